@@ -1,0 +1,1 @@
+"""The names that TTK users import: `python -m ttk` and `ttk.utilities`."""

@@ -1,0 +1,3 @@
+from ttk_mcp.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Batch tests for tensor operators: CSV cases in, verdicts and diagnoses out."""

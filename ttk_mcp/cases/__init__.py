@@ -1,0 +1,1 @@
+"""The Case model, and reading, writing and selecting case files."""

@@ -1,0 +1,1 @@
+"""What can run a case: torch backends, CANN and the emulator."""

@@ -1,0 +1,30 @@
+"""What can run a case."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Device:
+    """One card, or the host's CPU."""
+
+    backend: str
+    """`cpu`, a torch device module such as `cuda` or `npu`, `cann` or `emulator`."""
+    index: int = 0
+    model: str = ""
+    """The card's or SoC's name."""
+
+    def __str__(self) -> str:
+        return "cpu" if self.backend == "cpu" else f"{self.backend}:{self.index}"
+
+
+@dataclass(frozen=True)
+class Backend:
+    """A family of devices, and whether it can be used here."""
+
+    name: str
+    kind: Literal["cpu", "accelerator", "emulator"]
+    modes: tuple[str, ...]
+    devices: tuple[Device, ...] = ()
+    reason: str = ""
+    """Why there are no devices."""

@@ -1,0 +1,83 @@
+"""What a mode supplies to the one pipeline."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+from typing import Any
+
+from numpy.typing import NDArray
+
+from ttk_mcp.cases.model import Case, Row
+from ttk_mcp.devices.model import Device
+from ttk_mcp.errors import Fault
+from ttk_mcp.plugins.hooks import Hooks
+from ttk_mcp.settings import Settings
+
+Arrays = list[NDArray[Any] | None]
+"""Flat: the members of a tensor list stand side by side, and an omitted tensor is None."""
+
+
+@dataclass(frozen=True)
+class Context:
+    """Everything that one case is run with."""
+
+    case: Case
+    row: Row
+    hooks: Hooks
+    settings: Settings
+    device: Device
+
+
+@dataclass(frozen=True)
+class Execution:
+    """What one call of the operator left behind."""
+
+    outputs: Arrays
+    """On the host, in their logical shapes."""
+    faults: tuple[Fault, ...] = ()
+    """Each fails the case whatever the values are: a modified input, a guard band, an emulator check."""
+    warnings: tuple[str, ...] = ()
+    facts: dict[str, Any] = field(default_factory=dict)
+    """JSON values for reports and diagnosis, such as block_dim, tiling_key or tiling."""
+
+
+class Trial(ABC):
+    """One case on one device. Constructing it checks the row against the operator, and allocates nothing.
+
+    Every method reports trouble by raising CaseError. A refusal by the operator itself has the kind `exception` or
+    `tiling_error`, which is what `expect_error` looks for. No method changes the `inputs` that it is given.
+    """
+
+    legs: tuple[str, ...]
+    """TTK's names for the legs to run: eager, graph_cst, graph_dyn; dyn, cst, bin; aclnn."""
+    golden_source: str
+    """Where the golden comes from, in a few words."""
+    golden_is_independent: bool = True
+    """False when the golden is the same function on the same device."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.warnings: list[str] = []
+
+    @abstractmethod
+    def make_inputs(self) -> Arrays:
+        """The storage of each of the case's tensors: drawn or read, then fixed by attributes and the input hook."""
+
+    @abstractmethod
+    def execute(self, inputs: Arrays, leg: str) -> Execution:
+        """Call the operator once, on its own copy of the inputs and on poisoned outputs."""
+
+    @abstractmethod
+    def golden(self, inputs: Arrays, *, promote: bool) -> Arrays:
+        """One reference for each output, computed from its own copy of the inputs."""
+
+    @abstractmethod
+    def third_party(self, inputs: Arrays) -> Arrays | None:
+        """The third result that `cross_check` needs; None when the plugin names no source."""
+
+    @abstractmethod
+    def measure(self, inputs: Arrays, leg: str) -> list[float]:
+        """Microseconds for each timed repeat; empty where there is no real time to report."""
+
+    def build(self, inputs: Arrays, leg: str) -> dict[str, Any]:
+        """Compile and tile without launching, for `--compile-only`. Gives the same facts as an execution."""
+        return {}

@@ -1,0 +1,1 @@
+"""AscendC operator directories: definition, build, cache and tiling."""

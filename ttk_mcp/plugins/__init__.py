@@ -1,0 +1,1 @@
+"""Finding and calling users' goldens and hooks."""

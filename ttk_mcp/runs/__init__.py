@@ -1,0 +1,1 @@
+"""The pipeline, its workers and the run store."""

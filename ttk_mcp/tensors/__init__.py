@@ -1,0 +1,1 @@
+"""Dtypes, formats, views and input data."""
