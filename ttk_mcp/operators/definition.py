@@ -1,0 +1,47 @@
+"""What an operator declares about itself: its OpDef, as it stands on one SoC."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Presence = Literal["required", "optional", "dynamic"]
+AttributeType = Literal["bool", "int", "float", "string", "list_bool", "list_int", "list_float", "list_list_int"]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    """An input or an output. `dynamic` is a tensor list."""
+
+    name: str
+    presence: Presence
+    dtypes: tuple[str, ...]
+    """Column i of every parameter's dtypes and formats is one legal combination."""
+    formats: tuple[str, ...]
+    value_dependent: bool = False
+    """An input whose values the tiling reads."""
+    shape_depends_on_data: bool = False
+    initial_value: int | float | None = None
+    """What an output must hold before the launch."""
+
+
+@dataclass(frozen=True)
+class Attribute:
+    name: str
+    type: AttributeType
+    required: bool
+    default: Any = None
+
+
+@dataclass(frozen=True)
+class Definition:
+    op_type: str
+    """The OpDef's class name, such as `ScatterMax`."""
+    inputs: tuple[Parameter, ...]
+    outputs: tuple[Parameter, ...]
+    attributes: tuple[Attribute, ...]
+    kernel_file: str
+    """The stem of the kernel's entry file."""
+    kernel_function: str
+
+    def shared_input(self, output: Parameter) -> int | None:
+        """The input whose memory an output shares: the one with the same name."""
+        return next((index for index, input in enumerate(self.inputs) if input.name == output.name), None)

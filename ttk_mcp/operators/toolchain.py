@@ -1,0 +1,70 @@
+"""What turns a call of an operator into something to launch. The CPU build and the CANN adapter both implement it."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+from ttk_mcp.errors import Fault
+from ttk_mcp.operators.definition import Definition
+from ttk_mcp.tensors.spec import Slot
+
+Leg = Literal["dyn", "cst", "bin"]
+
+
+@dataclass(frozen=True)
+class Call:
+    """One slot for each of the definition's inputs and outputs, and one value for each of its attributes."""
+
+    inputs: tuple[Slot, ...]
+    outputs: tuple[Slot, ...]
+    attributes: tuple[Any, ...] = ()
+    values: dict[int, bytes] = field(default_factory=dict)
+    """The data of the value-dependent inputs, by flat index: list members side by side, omitted tensors counted."""
+
+
+@dataclass(frozen=True)
+class Tiling:
+    block_dim: int
+    key: int
+    data: bytes | None
+    """None when the tiling is compiled in, so that the kernel takes no such argument."""
+    workspaces: tuple[int, ...] = ()
+    """Bytes, the system's part included."""
+    schedule_mode: int | None = None
+    local_memory_size: int | None = None
+    clear_atomic: bool = False
+    values: dict[str, Any] = field(default_factory=dict)
+    """`data` by field name, where its layout is known. A nested field is named `outer.inner`."""
+
+
+@dataclass(frozen=True)
+class Kernel:
+    binary: Path
+    """Never changes once it exists, so a loaded binary can be kept by its path."""
+    metadata: dict[str, Any]
+    """In the form of CANN's kernel JSON: kernelName, magic, coreType, kernelList, optionalInputMode and the rest."""
+
+
+@dataclass(frozen=True)
+class Program:
+    tiling: Tiling
+    kernel: Kernel
+    compile_seconds: float = 0.0
+    """Spent compiling for this call; 0 when everything came from the cache."""
+    faults: tuple[Fault, ...] = ()
+    """What fails the case without keeping it from running, such as a shape inference that disagrees with the row."""
+    warnings: tuple[str, ...] = ()
+
+
+class Toolchain(Protocol):
+    """One operator on one SoC, as its sources stand now. Made anew for each case. Trouble is a CaseError."""
+
+    @property
+    def soc(self) -> str:
+        """As an OpDef spells it, such as `ascend910b`."""
+
+    @property
+    def definition(self) -> Definition: ...
+
+    def prepare(self, call: Call, leg: Leg) -> Program:
+        """Tile the call, and compile the kernel variant that it needs."""
