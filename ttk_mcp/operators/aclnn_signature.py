@@ -1,0 +1,100 @@
+"""Reads the parameters of aclnn functions out of C headers."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+ParameterType = Literal[
+    "tensor", "tensor_list", "scalar", "scalar_list", "int_array", "float_array", "bool_array", "string", "dtype",
+    "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64", "float", "double",
+]  # fmt: skip
+
+C_TYPES: dict[ParameterType, str] = {
+    "tensor": "aclTensor*",
+    "tensor_list": "aclTensorList*",
+    "scalar": "aclScalar*",
+    "scalar_list": "aclScalarList*",
+    "int_array": "aclIntArray*",
+    "float_array": "aclFloatArray*",
+    "bool_array": "aclBoolArray*",
+    "string": "char*",
+    "dtype": "aclDataType",
+    "bool": "bool",
+    "int8": "int8_t",
+    "int16": "int16_t",
+    "int32": "int32_t",
+    "int64": "int64_t",
+    "uint8": "uint8_t",
+    "uint16": "uint16_t",
+    "uint32": "uint32_t",
+    "uint64": "uint64_t",
+    "float": "float",
+    "double": "double",
+}
+
+_BY_SPELLING: dict[str, ParameterType] = {
+    **{spelling: name for name, spelling in C_TYPES.items()},
+    "short": "int16",
+    "int": "int32",
+    "aclFormat": "int32",
+    "long": "int64",
+    "long long": "int64",
+    "unsigned": "uint32",
+    "unsigned int": "uint32",
+    "size_t": "uint64",
+    "unsigned long": "uint64",
+    "unsigned long long": "uint64",
+}
+
+_NOT_CODE = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
+_DECLARATION = re.compile(r"\b(aclnn\w+)GetWorkspaceSize\s*\(((?:[^();]|\([^();]*\))*)\)")
+_TOKEN = re.compile(r"[\w:]+|\S")
+
+
+class SignatureError(Exception):
+    """A header declares the function, but not in a form that can be called."""
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: ParameterType
+    const: bool = False
+    """Only a hint of direction: many headers declare their outputs const."""
+
+
+@dataclass(frozen=True)
+class Signature:
+    name: str
+    parameters: tuple[Parameter, ...]
+    """Those of `<name>GetWorkspaceSize`, without the workspace size and the executor."""
+
+    def __str__(self) -> str:
+        return f"{self.name}({', '.join(f'{C_TYPES[each.type]} {each.name}' for each in self.parameters)})"
+
+
+def declarations(header: str) -> dict[str, str]:
+    """The text of each aclnn function's parameter list, by name. One that cannot be parsed spoils no other."""
+    return dict(_DECLARATION.findall(_NOT_CODE.sub(" ", header)))
+
+
+def parse_signature(name: str, parameter_list: str) -> Signature:
+    declared = [_split(text) for text in parameter_list.split(",")]
+    if [_BY_SPELLING.get(spelling[:-1], spelling) for spelling, _, _ in declared[-2:]] != ["uint64", "aclOpExecutor**"]:
+        raise SignatureError(f"{name}GetWorkspaceSize does not end with a uint64_t* and an aclOpExecutor**")
+    parameters = []
+    for position, (spelling, parameter, const) in enumerate(declared[:-2]):
+        parameter = parameter or f"arg{position}"
+        if spelling not in _BY_SPELLING:
+            raise SignatureError(f"parameter {parameter} of {name} has the type {spelling}, which a case cannot supply")
+        parameters.append(Parameter(parameter, _BY_SPELLING[spelling], const))
+    return Signature(name, tuple(parameters))
+
+
+def _split(declaration: str) -> tuple[str, str, bool]:
+    """One parameter's type, its name (empty if it has none) and whether it is const."""
+    tokens = _TOKEN.findall(declaration.partition("=")[0])
+    words = [token.removeprefix("std::") for token in tokens if token not in ("const", "struct", "enum")]
+    named = len(words) > 1 and words[-1].isidentifier() and words[-1] not in ("int", "long")
+    name = words.pop() if named else ""
+    return " ".join(words).replace(" *", "*"), name, "const" in tokens
