@@ -1,0 +1,16 @@
+// What a compiled kernel library exports.
+#pragma once
+
+#include <cstdint>
+
+namespace ttk::emulator {
+
+// A kernel library defines `extern "C" const ttk::emulator::Kernel ttk_kernel`, with default visibility.
+struct Kernel {
+  const char* soc;                           // a name from socs.def
+  void (*entry)(uint8_t* const* arguments);  // called once on each core, with the 8-byte slots of the argument block
+};
+
+inline constexpr char kKernelSymbol[] = "ttk_kernel";
+
+}  // namespace ttk::emulator
