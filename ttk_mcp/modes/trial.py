@@ -53,6 +53,10 @@ class Trial(ABC):
     """Where the golden comes from, in a few words."""
     golden_is_independent: bool = True
     """False when the golden is the same function on the same device."""
+    can_promote: bool = True
+    """False when no input has a wider dtype."""
+    output_groups: tuple[int | None, ...] = ()
+    """For each output, None for a tensor or the length of a list. Empty when none is a list."""
 
     def __init__(self, context: Context) -> None:
         self.context = context
@@ -69,6 +73,10 @@ class Trial(ABC):
     @abstractmethod
     def golden(self, inputs: Arrays, *, promote: bool) -> Arrays:
         """One reference for each output, computed from its own copy of the inputs."""
+
+    @abstractmethod
+    def expected_dtypes(self, goldens: Arrays) -> list[str | None]:
+        """The dtype that each output must have, given the latest goldens; None where nothing says."""
 
     @abstractmethod
     def third_party(self, inputs: Arrays) -> Arrays | None:

@@ -1,0 +1,17 @@
+"""What a coordinator sends to a worker."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Batch:
+    function: Callable[[Any], Any]
+    items: Sequence[Any]
+    search_path: tuple[str, ...]
+    threads: int
+
+
+class LastAnswer(Exception):
+    """Raised by a batch's function to give an answer and have its worker replaced, as after a device fault."""

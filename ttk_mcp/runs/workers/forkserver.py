@@ -1,0 +1,70 @@
+"""The nursery's own side. It lives as long as its control socket is open, and takes its workers with it."""
+
+import gc
+import importlib
+import os
+import signal
+import socket
+import sys
+from contextlib import suppress
+
+from ttk_mcp.runs.workers import serve
+from ttk_mcp.runs.workers.nursery import SPAWN
+
+
+def main(mode: str) -> None:
+    control = socket.socket(fileno=os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    _preload(mode)
+    workers: set[int] = set()
+    with suppress(ConnectionError):
+        while (message := socket.recv_fds(control, 32, 8))[0]:
+            request = int(message[0])
+            if request == SPAWN:
+                reply = _fork_worker(control, message[1])
+                workers.add(reply)
+            else:
+                workers.discard(request)
+                _kill(request)
+                reply = os.waitstatus_to_exitcode(os.waitpid(request, 0)[1])
+            control.send(b"%d" % reply)
+    for pid in workers:
+        _kill(pid)
+    for pid in workers:
+        os.waitpid(pid, 0)
+    os._exit(0)  # Tearing torch down in order takes longer than most runs.
+
+
+def _preload(mode: str) -> None:
+    # Libraries make no garbage as they load, and frozen objects stay shared with the forks.
+    gc.disable()
+    for module in ("ttk_mcp.runs.pipeline", f"ttk_mcp.modes.{mode}.trial"):
+        with suppress(Exception):  # The worker that needs the module meets the same error, and reports it.
+            importlib.import_module(module)
+    gc.freeze()
+    gc.enable()
+
+
+def _fork_worker(control: socket.socket, descriptors: list[int]) -> int:
+    parent = os.getpid()
+    pid = os.fork()
+    if pid == 0:
+        try:
+            control.close()
+            serve.main(parent, *descriptors)
+        finally:
+            os._exit(1)
+    os.setpgid(pid, pid)
+    for descriptor in descriptors:
+        os.close(descriptor)
+    return pid
+
+
+def _kill(pid: int) -> None:
+    os.kill(pid, signal.SIGKILL)
+    with suppress(ProcessLookupError):
+        os.killpg(pid, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

@@ -1,0 +1,63 @@
+"""A worker's own side: take a batch, call a function on each item, post each answer with what was printed."""
+
+import ctypes
+import faulthandler
+import importlib
+import os
+import resource
+import signal
+import sys
+from multiprocessing.connection import Connection
+
+from ttk_mcp._native import numerics
+from ttk_mcp.runs.workers import mailbox
+from ttk_mcp.runs.workers.batch import Batch, LastAnswer
+from ttk_mcp.runs.workers.freshness import Watcher
+
+_PR_SET_PDEATHSIG = 1
+
+
+def main(parent: int, channel: int, outbox: int, log: int) -> None:
+    _settle(parent, log)
+    for descriptor in (channel, outbox, log):
+        os.set_inheritable(descriptor, False)
+    connection = Connection(channel)
+    # The end of the channel is how the coordinator learns of our death, so no fork of ours may hold it open.
+    os.register_at_fork(after_in_child=connection.close)
+    watcher = Watcher()
+    try:
+        while True:
+            batch: Batch = connection.recv()
+            _prepare(batch)
+            spoiled = False
+            for item in batch.items:
+                try:
+                    answer = batch.function(item)
+                except LastAnswer as last:
+                    answer, spoiled = last.args[0], True
+                if connection.closed:  # User code forked, and the child came back here.
+                    return
+                mailbox.post(outbox, (answer, mailbox.take_text(log)))
+                if spoiled:
+                    break
+            connection.send((watcher.take_news(), spoiled))
+    except BaseException as error:
+        sys.excepthook(type(error), error, error.__traceback__)
+
+
+def _settle(parent: int, log: int) -> None:
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    if os.getppid() != parent:
+        os._exit(1)
+    os.dup2(log, 1)
+    os.dup2(log, 2)
+    faulthandler.enable()
+    resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
+    numerics.retain_freed_memory()
+
+
+def _prepare(batch: Batch) -> None:
+    sys.path[:0] = [folder for folder in batch.search_path if folder not in sys.path]
+    importlib.invalidate_caches()
+    if (torch := sys.modules.get("torch")) and torch.get_num_threads() != batch.threads:
+        torch.set_num_threads(batch.threads)
