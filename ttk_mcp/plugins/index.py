@@ -1,0 +1,124 @@
+"""Finds each operator's plugin code among files and folders, without running any of it."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from ttk_mcp.errors import UsageError
+from ttk_mcp.plugins.hooks import Flaw, Hooks, Symbol
+from ttk_mcp.plugins.markers import MARKERS, SPEC_SUFFIX, Entry, Registrations, read_markers
+from ttk_mcp.settings import Mode
+
+
+class Index:
+    def __init__(self, files: dict[str, Registrations]) -> None:
+        self._files = files
+        self._entries: dict[str | None, list[Entry]] = defaultdict(list)
+        for registrations in files.values():
+            for entry in registrations.entries:
+                self._entries[entry.key].append(entry)
+        self._found: dict[tuple[Mode, str], Hooks] = {}
+
+    @property
+    def files(self) -> tuple[str, ...]:
+        return tuple(self._files)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """For the run as a whole: each mistake that parsing shows, whether or not a selected case meets it."""
+        flaws = [file.syntax_error for file in self._files.values()]
+        targets = [entry.target for file in self._files.values() for entry in file.entries]
+        found = dict.fromkeys(flaw for flaw in (*flaws, *targets) if isinstance(flaw, Flaw))
+        return tuple(f"{flaw.file}:{flaw.line}: {flaw.message}" for flaw in found)
+
+    def hooks(self, mode: Mode, operator: str) -> Hooks:
+        if (mode, operator) not in self._found:
+            self._found[mode, operator] = self._find(mode, operator)
+        return self._found[mode, operator]
+
+    def _find(self, mode: Mode, operator: str) -> Hooks:
+        entries = [
+            entry for key in (operator, None) for entry in self._entries.get(key, ()) if entry.mode in (mode, None)
+        ]
+        symbols = {marker: _symbols(entries, marker) for marker in MARKERS}
+        symbols["__spec__"] = symbols["__spec__"] or self._named_classes(operator)
+        spec, golden, input_hook = (next(iter(symbols[marker]), None) for marker in MARKERS)
+
+        flaws = [*self._syntax_errors(operator)]
+        flaws += [_duplicate(operator, rivals) for rivals in symbols.values() if len(rivals) > 1]
+        doubts: list[Flaw] = []
+        for entry in entries:
+            if isinstance(entry.target, Flaw):
+                # An entry that cannot be read may be this operator's, unless that is registered readably.
+                settled = symbols[entry.marker] or (entry.key is None and (spec or golden))
+                (doubts if settled else flaws).append(entry.target)
+        files = sorted({symbol.file for symbol in (spec, golden, input_hook) if symbol})
+        doubts += [flaw for file in files for flaw in self._files[file].idle_tolerances]
+        warnings = [str(flaw) for flaw in doubts] if spec or golden else self._near_misses(mode, operator)
+        return Hooks(spec, golden, input_hook, tuple(flaws), tuple(dict.fromkeys(warnings)))
+
+    def _named_classes(self, operator: str) -> list[Symbol]:
+        name = _class_name(operator)
+        return [symbol for file in self._files.values() for symbol in file.spec_classes if symbol.name == name]
+
+    def _syntax_errors(self, operator: str) -> Iterator[Flaw]:
+        """Those of files that name the operator. One quote is enough: the other may be the typing error."""
+        key = re.escape(operator)
+        mention = rf"""["']{key}(?![\w.])|(?<![\w.]){key}["']|\b{re.escape(_class_name(operator))}\b"""
+        for file in self._files.values():
+            if file.syntax_error and re.search(mention, file.text):
+                yield file.syntax_error
+
+    def _near_misses(self, mode: Mode, operator: str) -> list[str]:
+        """Goldens that were probably meant for this operator."""
+        return [
+            f"{entry.target} is not used: it is registered for {entry.key!r} in {entry.mode or 'any'} mode, "
+            f"and the case is {operator!r} in {mode} mode"
+            for key, entries in self._entries.items()
+            if key and _plain(key) == _plain(operator)
+            for entry in entries
+            if entry.marker != "__input__" and isinstance(entry.target, Symbol)
+        ]
+
+
+def build_index(paths: Iterable[str | Path]) -> Index:
+    files = dict.fromkeys(file.resolve() for path in paths for file in _python_files(Path(path)))
+    try:
+        return Index({str(file): read_markers(str(file), file.read_bytes()) for file in files})
+    except OSError as error:
+        raise UsageError(f"cannot read the plugin {error.filename}: {error.strerror}") from error
+
+
+def _python_files(path: Path) -> Iterator[Path]:
+    if path.is_file():
+        yield path
+        return
+    if not path.is_dir():
+        raise UsageError(f"the plugin path {path} does not exist")
+    for folder, folders, names in os.walk(path):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        for name in sorted(names):
+            if name == "__init__.py" or (name.endswith(".py") and not name.startswith(("_", "."))):
+                yield Path(folder, name)
+
+
+def _symbols(entries: list[Entry], marker: str) -> list[Symbol]:
+    targets = [entry.target for entry in entries if entry.marker == marker]
+    return list({(symbol.file, symbol.name): symbol for symbol in targets if isinstance(symbol, Symbol)}.values())
+
+
+def _duplicate(operator: str, rivals: list[Symbol]) -> Flaw:
+    places = " and ".join(f"{symbol.name} at {symbol.file}:{symbol.line}" for symbol in rivals)
+    message = f"{operator!r} is registered more than once: {places}"
+    return Flaw(rivals[0].file, rivals[0].line, message, "Remove one, or give --plugin only the file that you mean.")
+
+
+def _class_name(operator: str) -> str:
+    return "".join(part.capitalize() for part in operator.split("_")) + SPEC_SUFFIX
+
+
+def _plain(key: str) -> str:
+    """Without case and inner underscores. A final one marks an in-place API, which is another operator."""
+    return re.sub("_(?!$)", "", key).lower()
