@@ -1,0 +1,87 @@
+"""TTK's configuration files, and the hardware segments that they name."""
+
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from ttk_mcp.errors import UsageError, did_you_mean
+
+FILE_NAME = "ttk.conf.yaml"
+KNOWN_LIBRARIES = ("npu", "cuda", "mlu")
+
+_ANY_NAME = "*"
+_REMOTE_KEYS = (
+    "endpoints", "backoff_base_s", "backoff_max_s", "backoff_jitter", "max_503_retries", "max_conn_retries",
+    "dispatch_deadline_s", "tls_ca", "tls_cert", "tls_key", "tls_skip_verify",
+)  # fmt: skip
+_KEYS: dict[str, Any] = {
+    "frameworks": {"torch": {_ANY_NAME: dict.fromkeys(("torch_lib", "profiler"))}},
+    "remote": dict.fromkeys(_REMOTE_KEYS),
+    "cascade": dict.fromkeys(("port_base", "port_step", "port_max", "hccl_port_range")),
+}
+_WITHOUT_EFFECT = {"remote": "third-party results are computed locally", "cascade": "no case spans several cards"}
+
+
+@dataclass(frozen=True)
+class Config:
+    libraries: tuple[str, ...] = ("npu",)
+    """The torch device module of each hardware segment, in order."""
+    warnings: tuple[str, ...] = ()
+
+
+def load_config(path: str | None = None, workspace: Path | None = None) -> Config:
+    """Merge the user's file, the workspace's and the one named with --config; the last wins."""
+    if path is not None and not Path(path).is_file():
+        raise UsageError(f"--config: there is no file {path}")
+    files = [Path.home() / ".config" / "ttk" / FILE_NAME, (workspace or Path.cwd()) / FILE_NAME]
+    if path is not None:
+        files.append(Path(path))
+    segments = {"npu": "npu"}
+    warnings = []
+    for file in filter(Path.is_file, files):
+        document = _read(file)
+        for name, segment in ((document.get("frameworks") or {}).get("torch") or {}).items():
+            library = (segment or {}).get("torch_lib", segments.get(name))
+            if not (isinstance(library, str) and library.isidentifier()):
+                raise UsageError(f"{file}: frameworks.torch.{name}.torch_lib must name a device module, such as cuda")
+            segments[name] = library
+        warnings += [f"{file}: {key} has no effect: {why}" for key, why in _WITHOUT_EFFECT.items() if document.get(key)]
+    return Config(tuple(dict.fromkeys(segments.values())), tuple(warnings))
+
+
+def installed_libraries(config: Config) -> tuple[str, ...]:
+    """The accelerators that are worth probing, told without importing torch. Empty on a machine with only a CPU."""
+    return tuple(filter(_is_installed, dict.fromkeys((*config.libraries, *KNOWN_LIBRARIES))))
+
+
+def _is_installed(library: str) -> bool:
+    if find_spec(f"torch_{library}"):
+        return True
+    torch = find_spec("torch")
+    built = {"cuda": ("cuda", "hip"), "cpu": ()}.get(library, (library,))
+    folder = Path(torch.origin).parent / "lib" if torch and torch.origin else None
+    return any(folder and (folder / f"libtorch_{name}.so").exists() for name in built)
+
+
+def _read(file: Path) -> dict[str, Any]:
+    import yaml  # Most runs have no file, and should not pay for the import.
+
+    try:
+        document: dict[str, Any] = yaml.safe_load(file.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, RecursionError, yaml.YAMLError) as error:
+        raise UsageError(f"{file} cannot be read as YAML: {error}") from None
+    _check(document, _KEYS, file, "")
+    return document or {}
+
+
+def _check(node: Any, keys: dict[str, Any] | None, file: Path, prefix: str) -> None:
+    if keys is None or node is None:
+        return
+    if not isinstance(node, dict):
+        raise UsageError(f"{file}: {prefix.rstrip('.') or 'the top level'} must be a mapping")
+    for key, value in node.items():
+        if key not in keys and _ANY_NAME not in keys:
+            nearest = did_you_mean(str(key), keys) or f"; the keys here are {', '.join(keys)}"
+            raise UsageError(f"{file}: unknown key {prefix}{key}{nearest}")
+        _check(value, keys.get(key, keys.get(_ANY_NAME)), file, f"{prefix}{key}.")

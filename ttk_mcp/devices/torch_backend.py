@@ -1,0 +1,88 @@
+"""One backend over torch's device modules: `torch.cuda`, `torch.npu` and their like. For workers only."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from time import perf_counter_ns
+from typing import Any
+
+import torch
+
+from ttk_mcp.devices.config import KNOWN_LIBRARIES
+from ttk_mcp.devices.model import Backend, Device
+from ttk_mcp.errors import CaseError, Fault
+
+_MODES = ("e2e",)
+
+
+@dataclass(frozen=True)
+class Card:
+    """A device that is known to be there."""
+
+    device: torch.device
+    module: Any = None
+    """Its device module; None for the CPU."""
+
+    def synchronize(self) -> None:
+        """Wait for every stream, so that no work hides on another."""
+        if self.module:
+            self.module.synchronize()
+
+    def time(self, call: Callable[[], object]) -> float:
+        """Microseconds from an idle device until it is idle again. Events would miss work on other streams."""
+        self.synchronize()
+        start = perf_counter_ns()
+        call()
+        self.synchronize()
+        return (perf_counter_ns() - start) / 1000
+
+
+CPU = Card(torch.device("cpu"))
+
+
+def probe(libraries: Sequence[str] = ()) -> list[Backend]:
+    """The configured libraries, then the known ones, then the CPU: the order in which to prefer them."""
+    names = [name for name in dict.fromkeys((*libraries, *KNOWN_LIBRARIES)) if name != "cpu"]
+    return [*map(_probe, names), Backend("cpu", "cpu", _MODES, (Device("cpu"),))]
+
+
+def select(device: Device) -> Card:
+    """Make this the process's current device. One that is absent is an error, never the CPU."""
+    if device.backend == "cpu":
+        return CPU
+    backend = _probe(device.backend)
+    if not 0 <= device.index < len(backend.devices):
+        reason = backend.reason or f"there are {len(backend.devices)}, counted from 0"
+        message = f"{device} is not available: {reason}"
+        raise CaseError("error", Fault("environment", message, "Run `ttk info` for the usable devices."))
+    module = getattr(torch, device.backend)
+    module.set_device(device.index)
+    return Card(torch.device(device.backend, device.index), module)
+
+
+@cache
+def _probe(library: str) -> Backend:
+    try:
+        devices, reason = _find_devices(library)
+    except Exception as error:  # A vendor's package fails in its own ways when its driver is missing.
+        devices, reason = (), f"{type(error).__name__}: {str(error).strip()}".splitlines()[0]
+    return Backend(library, "accelerator", _MODES, devices, reason)
+
+
+def _find_devices(library: str) -> tuple[tuple[Device, ...], str]:
+    package = f"torch_{library}"
+    if not hasattr(torch, library):
+        try:
+            import_module(package)
+        except ModuleNotFoundError as error:
+            if error.name != package:
+                raise
+            return (), f"{package} is not installed"
+    module = getattr(torch, library)
+    if library == "cuda" and not torch.backends.cuda.is_built():
+        return (), f"torch {torch.__version__} was built without CUDA"
+    count = module.device_count() if module.is_available() else 0
+    model = getattr(module, "get_device_name", lambda index: "")
+    devices = tuple(Device(library, index, model(index)) for index in range(count))
+    return devices, "" if devices else f"torch.{library} finds no card; check the driver and the visible devices"
