@@ -1,0 +1,20 @@
+"""How large a case file and its cells may be. docs/case-files.md states the same numbers."""
+
+MAX_FILE_BYTES = 64 * 2**20
+"""Of a file, and of everything in a zip or a workbook once unpacked."""
+MAX_ZIP_MEMBERS = 10_000
+MAX_ROWS = 200_000
+MAX_LINES = 2**20
+"""Blank ones too: a spreadsheet may save all of its rows."""
+MAX_COLUMNS = 2**14
+MAX_TITLE_LINES = 100
+
+MAX_CELL_CHARACTERS = 2**17
+MAX_NESTING = 32
+MAX_REPEATED_VALUES = 2**16
+"""What `*` and `+` on sequences may produce in one cell."""
+MAX_INTEGER_BITS = 1024
+
+MAX_TENSORS = 4096
+MAX_RANK = 32
+MAX_DIMENSION = 2**63 - 1
