@@ -1,0 +1,94 @@
+"""An open Ascend device, real or emulated. Both are driven through the same launcher."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+
+from ttk_mcp._native.launcher import AclError, Binary, Library, Runtime, Stream
+from ttk_mcp.devices import cann
+from ttk_mcp.devices.model import Device
+from ttk_mcp.errors import CaseError, Fault, Kind, Status
+
+_LOADED_BINARIES = 128
+
+_OUTCOMES: dict[int, tuple[Status, Kind]] = {
+    **dict.fromkeys((507014, 507017, 507034, 507046), ("timeout", "timeout")),
+    **dict.fromkeys((507015, 507016, 507018, 507035, 507036), ("crash", "crash")),
+    **dict.fromkeys((161001, 161002, 561001, 561003), ("error", "exception")),
+    561002: ("error", "tiling_error"),
+}
+"""By error code: a core that hung, a core that faulted, an operator that refused. The rest is the environment's."""
+
+
+def case_error(error: AclError) -> CaseError:
+    status, kind = _OUTCOMES.get(error.code, ("error", "environment"))
+    first, *rest = (line.strip() for line in str(error).splitlines())
+    return CaseError(status, Fault(kind, first, detail="\n".join(rest), facts={"code": error.code}))
+
+
+@contextmanager
+def acl_errors() -> Iterator[None]:
+    try:
+        yield
+    except AclError as error:
+        raise case_error(error) from error
+
+
+class Card:
+    def __init__(self, root: Path, index: int) -> None:
+        self.root = root
+        self.index = index
+        self.runtime = Runtime(str(cann.runtime_library(root)))
+        self.runtime.set_device(index)
+        self.stream = Stream(self.runtime)
+        self.is_emulator = self.runtime.has_extension
+        self.binary = lru_cache(_LOADED_BINARIES)(self._load_binary)
+
+    @cached_property
+    def model(self) -> str:
+        """The SoC's full name, such as `Ascend910B3`."""
+        return self.runtime.soc_name()
+
+    @cached_property
+    def soc(self) -> str:
+        """As an OpDef spells it. An emulator runs a kernel as the SoC that it was built for, whatever this says."""
+        return cann.short_soc(self.root, self.model)
+
+    @cached_property
+    def aclnn_objects(self) -> Library:
+        return Library(str(self.root / "lib64" / "libnnopbase.so"), True)
+
+    def require_soc(self, wanted: str | None) -> None:
+        if wanted and not self.is_emulator and wanted.lower() not in (self.soc, self.model.lower()):
+            message = f"the card is an {self.model}, but {wanted} was asked for"
+            raise CaseError("error", Fault("environment", message, "Leave out --plat, or run on the emulator."))
+
+    def _load_binary(self, path: Path, magic: int) -> Binary:
+        return Binary(self.runtime, path.read_bytes(), magic)
+
+
+_open_cards: dict[Device, Card] = {}
+
+
+def open_card(device: Device, soc: str | None = None) -> Card:
+    """Makes the device current. A real card must be of this SoC; an emulator can be any."""
+    with acl_errors():
+        if device not in _open_cards:
+            _open_cards[device] = Card(_root_of(device.backend), device.index)
+        card = _open_cards[device]
+        if len(_open_cards) > 1:
+            card.runtime.set_device(device.index)
+        card.require_soc(soc)
+    return card
+
+
+@cache
+def _root_of(backend: str) -> Path:
+    root = cann.emulator_root() if backend == "emulator" else cann.find_root()
+    if root is None:
+        raise CaseError("error", Fault("environment", "CANN was not found", "Set ASCEND_HOME_PATH."))
+    # The two runtimes export the same names, so the second would end up calling into the first.
+    if any(device.backend != backend for device in _open_cards):
+        raise CaseError("error", Fault("environment", "one process cannot drive both a card and the emulator"))
+    return root

@@ -1,0 +1,187 @@
+"""One use of a card: guarded memory, work on its stream, and what the checks found afterwards."""
+
+import json
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from types import TracebackType
+from typing import Any, Literal, Self, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ttk_mcp._native.launcher import AclError, Buffer, Event
+from ttk_mcp.devices.card import Card, case_error
+from ttk_mcp.errors import CaseError, Fault, Kind, Status
+from ttk_mcp.settings import Ascend, Timing
+from ttk_mcp.tensors.arrays import Array
+from ttk_mcp.tensors.dtypes import DTYPES
+from ttk_mcp.tensors.packing import from_device_bytes, to_device_bytes
+from ttk_mcp.tensors.poison import poison_bytes
+from ttk_mcp.tensors.spec import Shape, TensorSpec
+from ttk_mcp.tensors.views import storage_shape
+
+Role = Literal["input", "output", "workspace"]
+
+_ROLE_CODES = {role: code for code, role in enumerate(get_args(Role))}
+_UNFINISHED: dict[Kind, Status] = {"unsupported_api": "error", "crash": "crash", "timeout": "timeout"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    faults: tuple[Fault, ...]
+    warnings: tuple[str, ...]
+    facts: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(eq=False)
+class Memory:
+    """The storage of one tensor on the device."""
+
+    name: str
+    spec: TensorSpec
+    role: Role
+    buffer: Buffer
+    original: NDArray[np.uint8] | None = None
+    """What an input must still hold after the call."""
+
+    def write(self, storage: Array) -> None:
+        self.buffer.write(to_device_bytes(storage, self.spec.dtype))
+
+    def preset(self, pattern: bytes) -> None:
+        """Gives an output or a workspace a value that the kernel may rely on."""
+        self.buffer.fill(pattern)
+        self.describe(defined=True)
+
+    def describe(self, *, defined: bool) -> None:
+        self.buffer.describe(self.name, _ROLE_CODES[self.role], defined)
+
+    def read(self, shape: Shape | None = None) -> Array:
+        """The storage, or as much of its start as a smaller shape needs."""
+        data = np.empty(self.buffer.size, np.uint8)
+        self.buffer.read(data)
+        shape = storage_shape(self.spec) if shape is None else shape
+        return from_device_bytes(data[: DTYPES[self.spec.dtype].device_bytes(shape)], shape, self.spec.dtype)
+
+
+class Job:
+    """A context manager: it frees its memory at the end, and turns the runtime's errors into the case's."""
+
+    def __init__(self, card: Card, settings: Ascend) -> None:
+        self.card = card
+        self.settings = settings
+        self.memories: list[Memory] = []
+        self._reports: list[dict[str, Any]] = []
+
+    def __enter__(self) -> Self:
+        self.card.runtime.preset_unified_buffer(self.settings.clear_ub or b"")
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> None:
+        if error:  # Queued work must not outlive its memory, nor its findings this job.
+            with suppress(AclError):
+                self.card.stream.synchronize(self.settings.launch_timeout_ms)
+            self.card.runtime.take_reports()
+        for memory in self.memories:
+            memory.buffer.free()
+        if isinstance(error, AclError):
+            raise case_error(error) from error
+
+    def allocate(self, name: str, spec: TensorSpec, role: Role, storage: Array | None = None) -> Memory:
+        """Without a storage to start from, the memory is poisoned and counts as undefined."""
+        buffer = Buffer(self.card.runtime, DTYPES[spec.dtype].device_bytes(storage_shape(spec)))
+        memory = Memory(name, spec, role, buffer)
+        self.memories.append(memory)
+        if storage is not None:
+            data = to_device_bytes(storage, spec.dtype)
+            buffer.write(data)
+            memory.original = data if role == "input" else None
+        elif role == "output":
+            buffer.fill(poison_bytes(spec.dtype))
+        elif not self.card.is_emulator:  # whose fresh memory holds just this
+            buffer.fill(b"\xff")
+        memory.describe(defined=storage is not None)
+        return memory
+
+    def workspace(self, size: int, name: str = "workspace") -> Memory | None:
+        return self.allocate(name, TensorSpec((size,), "uint8"), "workspace") if size else None
+
+    def wait(self) -> None:
+        """A kernel that fails an emulator's check is stopped there; `finish` says why."""
+        try:
+            self.card.stream.synchronize(self.settings.launch_timeout_ms)
+        except AclError:
+            self._take_reports()
+            if not self.stopped:
+                raise
+        else:
+            self._take_reports()
+
+    @property
+    def stopped(self) -> bool:
+        return any(report["findings"] for report in self._reports)
+
+    def finish(self, outputs: Sequence[Memory | None] = ()) -> Outcome:
+        """Waits, and checks every buffer. The facts say which core wrote which elements of these outputs."""
+        self.wait()
+        faults = [Fault(**finding) for finding in self._gathered("findings")]
+        if faults and faults[0].kind in _UNFINISHED:
+            raise CaseError(_UNFINISHED[faults[0].kind], faults[0])
+        warnings = [warning["message"] for warning in self._gathered("warnings")]
+        if not faults:
+            faults = [fault for memory in self.memories for fault in _damage(memory)]
+        if not self._reports:  # An emulator has warned of these already, with their source lines.
+            warnings += [
+                _overrun(memory, span) for memory in self.memories if (span := memory.buffer.changes_in_slack())
+            ]
+        return Outcome(tuple(faults), tuple(warnings), self._facts(outputs) if self._reports else {})
+
+    def time(self, timing: Timing, prepare: Callable[[], Callable[[], None]]) -> list[float]:
+        """Microseconds between two events, around the launch that `prepare` gives. An emulator has no time to tell."""
+        if self.card.is_emulator:
+            return []
+        times = []
+        for _ in range(timing.warmup + timing.repeats):
+            launch = prepare()
+            start = Event(self.card.stream)
+            launch()
+            end = Event(self.card.stream)
+            self.wait()
+            times.append(end.microseconds_since(start))
+        return times[timing.warmup :]
+
+    def _take_reports(self) -> None:
+        self._reports += json.loads(self.card.runtime.take_reports().decode(errors="replace"))
+
+    def _gathered(self, key: str) -> list[dict[str, Any]]:
+        return [item for report in self._reports for item in report[key]]
+
+    def _facts(self, outputs: Sequence[Memory | None]) -> dict[str, Any]:
+        last = self._reports[-1]
+
+        def writes(memory: Memory) -> list[list[int]]:
+            bits = DTYPES[memory.spec.dtype].bits
+            runs = last["writers"].get(memory.name, ())
+            return [[core, first * 8 // bits, -(-end * 8 // bits)] for first, end, core in runs]
+
+        facts = {"counts": last["counts"], "core_writes": [writes(memory) if memory else [] for memory in outputs]}
+        if printed := self._gathered("printed"):
+            facts["kernel_output"] = printed
+        return facts
+
+
+def _damage(memory: Memory) -> list[Fault]:
+    def fault(kind: Kind, message: str, span: tuple[int, int]) -> Fault:
+        return Fault(kind, message, facts={"buffer": memory.name, "first_byte": span[0], "last_byte": span[1]})
+
+    buffer = memory.buffer
+    bands = filter(None, (buffer.changes_before(), buffer.changes_after()))
+    faults = [fault("gm_out_of_bounds", _overrun(memory, span), span) for span in bands]
+    if memory.original is not None and (span := buffer.changes_from(memory.original)):
+        message = f"the operator changed bytes {span[0]} to {span[1]} of the input {memory.name}, which is not in-place"
+        faults.append(fault("input_modified", message, span))
+    return faults
+
+
+def _overrun(memory: Memory, span: tuple[int, int]) -> str:
+    return f"the operator wrote bytes {span[0]} to {span[1]} of {memory.name}, which has {memory.buffer.size}"
