@@ -1,0 +1,151 @@
+"""The data that a case's tensors start with, in every mode."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ttk_mcp.cases.literal import parse_literal
+from ttk_mcp.cases.model import Case
+from ttk_mcp.errors import invalid_case
+from ttk_mcp.modes.data_files import read_input
+from ttk_mcp.modes.trial import Arrays, Context
+from ttk_mcp.tensors import formats
+from ttk_mcp.tensors.arrays import Array, cast, copy, host_shape, numpy_dtype, promote
+from ttk_mcp.tensors.fill import case_key, draw
+from ttk_mcp.tensors.spec import Slot, TensorSpec
+from ttk_mcp.tensors.views import storage_shape, view_of
+
+
+def draw_inputs(context: Context, outputs: Collection[int] = ()) -> Arrays:
+    """The storage of each of the case's tensors, read from its file or drawn. The slots in `outputs` are zeros."""
+    case, settings = context.case, context.settings
+    # Cases with batch slices are compared with each other, so their other tensors must not depend on the name.
+    key = case_key(settings.seed, "" if case.batch else case.name)
+    arrays: Arrays = []
+    for slot, index, spec in members(case.tensors):
+        if spec is None:
+            arrays.append(None)
+        elif path := _input_file(case, index):
+            arrays.append(read_input(path, spec))
+        elif slot in outputs:
+            arrays.append(np.zeros(host_shape(storage_shape(spec), spec.dtype), numpy_dtype(spec.dtype)))
+        else:
+            converted = needs_conversion(spec)
+            logical = logical_spec(spec) if converted else spec
+            array = draw(logical, key, index, settings.distribution)
+            if case.batch:
+                _redraw_batch_slices(view_of(array, logical), context, slot, index, spec)
+            arrays.append(to_run_format(array, spec, case) if converted else array)
+    return arrays
+
+
+def fix_values(arrays: Arrays, case: Case, names: Sequence[str | None]) -> None:
+    """Overwrites each drawn tensor whose parameter, `names[slot]`, is a key of the attributes."""
+    if case.attributes.keys().isdisjoint(names):
+        return
+    first_member: dict[int, int] = {}
+    for slot, index, spec in members(case.tensors):
+        member = index - first_member.setdefault(slot, index)
+        name, array = names[slot] if slot < len(names) else None, arrays[index]
+        if name in case.attributes and spec and array is not None and not _input_file(case, index):
+            value = member_value(name, case.attributes[name], case.tensors[slot], member)
+            view_of(array, spec)[...] = fixed_array(name, value, spec)
+
+
+def member_value(name: str, value: Any, slot: Slot, member: int) -> Any:
+    """The part of an attribute that is meant for one member of a list. A single value fills them all."""
+    if isinstance(value, str):
+        value = _literal(name, value)
+    if not isinstance(slot, tuple) or not isinstance(value, list | tuple):
+        return value
+    if len(value) not in (1, len(slot)):
+        raise invalid_case(f"attributes: {name!r} has {len(value)} values for a list of {len(slot)}")
+    return value[member % len(value)]
+
+
+def fixed_array(name: str, value: Any, spec: TensorSpec) -> Array:
+    try:
+        values = np.array(value)
+        if values.dtype.kind not in "biufc":
+            raise ValueError("it is not made of numbers")
+        fits = values.size == np.prod(spec.shape)
+        return cast(values.reshape(spec.shape) if fits else np.broadcast_to(values, spec.shape), spec.dtype)
+    except ValueError as error:
+        message = f"attributes: {name!r} is a tensor of shape {spec.shape}, which {value!r:.60} cannot fill"
+        raise invalid_case(message, "Give one number, or one for each element.") from error
+
+
+def own_copy(array: Array, dtype: str, *, promoted: bool) -> Array:
+    """A copy that user code may change, widened if asked and possible."""
+    widened = promote(array, dtype) if promoted else array
+    return copy(array) if widened is array else widened
+
+
+def promoted(array: Array, dtype: str) -> Array:
+    return own_copy(array, dtype, promoted=True)
+
+
+def members(slots: Sequence[Slot]) -> Iterator[tuple[int, int, TensorSpec | None]]:
+    """Each flat tensor, with the number of its slot and its own."""
+    index = 0
+    for number, slot in enumerate(slots):
+        for spec in slot if isinstance(slot, tuple) else (slot,):
+            yield number, index, spec
+            index += 1
+
+
+def needs_conversion(spec: TensorSpec) -> bool:
+    """Without an ori shape of its own, a tensor has no padding to zero, and is taken as it is laid out."""
+    return spec.ori_shape is not None and spec.format != spec.ori_format
+
+
+def logical_spec(spec: TensorSpec) -> TensorSpec:
+    return replace(spec, shape=spec.shape if spec.ori_shape is None else spec.ori_shape, format=spec.ori_format)
+
+
+def to_run_format(array: Array, spec: TensorSpec, case: Case) -> Array:
+    return _convert(array, logical_spec(spec), spec, case)
+
+
+def to_ori_format(array: Array, spec: TensorSpec, case: Case) -> Array:
+    return _convert(array, spec, logical_spec(spec), case)
+
+
+def batch_keywords(context: Context) -> dict[str, Any]:
+    """The batch columns, as hooks get them."""
+    columns = ("batch_axis", "batch_slice_info", "batch_seed") if context.case.batch else ()
+    return {column: parse_literal(context.row.cells[column]) for column in columns}
+
+
+def _convert(array: Array, source: TensorSpec, target: TensorSpec, case: Case) -> Array:
+    try:
+        groups = case.attributes.get("groups", 1)
+        return formats.convert(array, source.format, target.format, target.shape, groups=groups)
+    except ValueError as error:
+        message = f"{source.format} {source.shape} cannot become {target.format} {target.shape}: {error}"
+        raise invalid_case(message, "Make the shape, the ori shape and their formats agree.") from error
+
+
+def _input_file(case: Case, index: int) -> str | None:
+    return case.input_files[index] if index < len(case.input_files) else None
+
+
+def _literal(name: str, text: str) -> Any:
+    try:
+        return parse_literal(text)
+    except ValueError as error:
+        raise invalid_case(f"attributes: {name!r} is a tensor, and {text!r:.60} is not a number") from error
+
+
+def _redraw_batch_slices(tensor: Array, context: Context, slot: int, index: int, spec: TensorSpec) -> None:
+    """A slice's values depend on its own seed and shape alone, wherever in whichever case it lies."""
+    for batch in context.case.batch:
+        if batch.slot == slot:
+            logical = logical_spec(spec).shape if needs_conversion(spec) else spec.shape
+            if not -len(logical) <= batch.axis < len(logical):
+                raise invalid_case(f"batch_axis: a tensor of shape {logical} has no axis {batch.axis}")
+            part = tensor[(slice(None),) * (batch.axis % len(logical)) + (slice(batch.start, batch.stop, batch.step),)]
+            sample = TensorSpec(part.shape[: len(logical)], spec.dtype, spec.data_range)
+            part[...] = draw(sample, case_key(batch.seed, "batch"), index, context.settings.distribution)

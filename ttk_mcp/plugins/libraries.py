@@ -1,0 +1,116 @@
+"""Functions of numpy, torch and TensorFlow as goldens: finding them, and giving them tensors of their own kind."""
+
+import inspect
+import sys
+from collections.abc import Callable, Mapping, Sequence
+from functools import reduce
+from importlib import import_module
+from typing import Any, Literal
+
+import numpy as np
+
+from ttk_mcp.plugins.nesting import map_leaves
+from ttk_mcp.tensors.arrays import cast, dtype_name
+
+Library = Literal["numpy", "torch", "tensorflow"]
+
+ROOTS: dict[str, Library] = {
+    "numpy": "numpy",
+    "np": "numpy",
+    "torch": "torch",
+    "tf": "tensorflow",
+    "tensorflow": "tensorflow",
+    "npu_device": "tensorflow",
+    "npu_bridge": "tensorflow",
+}
+"""What a dotted path may start with."""
+
+PROVIDERS: dict[str, Library] = {"torch": "torch", "tf": "tensorflow", "tensorflow": "tensorflow", "numpy": "numpy"}
+"""The library that each key of `third_party` stands for."""
+
+_MODULES = {"np": "numpy", "tf": "tensorflow"}
+
+
+def resolve(path: str) -> Any:
+    root, *names = path.split(".")
+    return reduce(_member, names, import_module(_MODULES.get(root, root)))
+
+
+def _member(parent: Any, name: str) -> Any:
+    if inspect.ismodule(parent) and not hasattr(parent, name) and parent.__name__.startswith("npu_"):
+        return import_module(f"{parent.__name__}.{name}")  # These packages do not import their submodules.
+    return getattr(parent, name)
+
+
+def library_of(target: Any) -> Library | None:
+    """The library that a callable or a dotted path belongs to; None for the user's own code."""
+    if isinstance(target, np.ufunc):
+        return "numpy"
+    path = target if isinstance(target, str) else getattr(getattr(target, "__objclass__", target), "__module__", "")
+    return ROOTS.get((path or "").partition(".")[0])
+
+
+def to_numpy(value: Any) -> Any:
+    """A torch or TensorFlow tensor as an array; anything else as it is."""
+    if (torch := sys.modules.get("torch")) and isinstance(value, torch.Tensor):
+        from ttk_mcp.tensors import torch_bridge
+
+        return torch_bridge.to_numpy(value)
+    if (tensorflow := sys.modules.get("tensorflow")) and tensorflow.is_tensor(value):
+        return np.asarray(value)
+    return value
+
+
+def to_library(library: Library, value: Any) -> Any:
+    """`value` with each tensor in it made one of the library's."""
+
+    def convert(leaf: Any) -> Any:
+        array = to_numpy(leaf)
+        if library == "numpy" or not isinstance(array, np.ndarray):
+            return array
+        if library == "tensorflow":
+            return import_module("tensorflow").convert_to_tensor(array)
+        from ttk_mcp.tensors import torch_bridge
+
+        return torch_bridge.to_torch(array) if leaf is array else leaf
+
+    return map_leaves(convert, value)
+
+
+def keyword_names(library: Library, function: Any) -> frozenset[str] | None:
+    """The keywords that a library function takes; None where that is not known."""
+    if isinstance(function, np.ufunc):
+        return frozenset()  # Its `dtype`, `order` and `where` are not what an operator means by those names.
+    try:
+        parameters = inspect.signature(function).parameters.values()
+        if not any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
+            return frozenset(parameter.name for parameter in parameters)
+    except (TypeError, ValueError):
+        pass
+    if library != "torch":
+        return None
+    name = getattr(function, "__name__", "")
+    packet = function if hasattr(function, "overloads") else getattr(sys.modules["torch"].ops.aten, name, None)
+    if packet is None:
+        return None
+    schemas = (getattr(packet, overload)._schema for overload in packet.overloads())
+    return frozenset(argument.name for schema in schemas for argument in schema.arguments) | {"input", "axis"}
+
+
+def call_numpy(function: Callable[..., Any], positional: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+    """Computes bfloat16 in float32, since numpy would round after every step of a sum, and rounds once."""
+    narrow = False
+
+    def widen(value: Any) -> Any:
+        nonlocal narrow
+        if isinstance(value, np.ndarray) and value.dtype.name == "bfloat16":
+            narrow = True
+            return value.astype(np.float32)
+        return value
+
+    def round_back(value: Any) -> Any:
+        widened = isinstance(value, np.ndarray | np.generic) and dtype_name(np.asarray(value)) == "float32"
+        return cast(np.asarray(value), "bfloat16") if widened else value
+
+    result = function(*map_leaves(widen, positional), **keywords)
+    return map_leaves(round_back, result) if narrow else result

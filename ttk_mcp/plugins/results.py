@@ -1,0 +1,39 @@
+"""What user code returns, as the flat arrays that the other layers work with."""
+
+from typing import Any
+
+import numpy as np
+
+from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.plugins.libraries import to_numpy
+from ttk_mcp.plugins.nesting import leaves
+from ttk_mcp.tensors.arrays import Array
+
+
+def as_array(value: Any, source: str) -> Array | None:
+    """A tensor of any library, or a number, as an array. None stays None."""
+    if value is None or type(value) is np.ndarray and value.dtype.kind not in "OSU":
+        return value
+    try:
+        array = np.asarray(to_numpy(value))
+    except (TypeError, ValueError, RuntimeError, NotImplementedError) as error:
+        raise _bad_result(f"{source} returned a {type(value).__name__} that cannot be read: {error}") from error
+    if array.dtype.kind in "OSU":
+        raise _bad_result(f"{source} returned a {type(value).__name__} of other things than numbers")
+    return array
+
+
+def flat_arrays(returned: Any, source: str) -> list[Array | None]:
+    return [as_array(leaf, source) for leaf in leaves(returned)]
+
+
+def golden_arrays(returned: Any, source: str) -> list[Array | None]:
+    """A None entry stays: whether that output needs a golden is for the caller to say."""
+    arrays = flat_arrays(returned, source)
+    if all(array is None for array in arrays):
+        raise _bad_result(f"{source} returned no tensor")
+    return arrays
+
+
+def _bad_result(message: str) -> CaseError:
+    return CaseError("error", Fault("golden_error", message, "Return a tensor, or a list with one for each output."))
