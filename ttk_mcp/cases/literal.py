@@ -66,16 +66,16 @@ def parse_literal(text: str, *, loose: bool = False) -> Any:
     return _Parser(text, loose).cell()
 
 
-def format_literal(value: Any, depth: int = 0) -> str:
+def format_literal(value: Any, *, as_tuples: bool = False, depth: int = 0) -> str:
     """Text that `parse_literal` reads as this value, and that TTK reads too."""
     if depth > MAX_NESTING:
         raise LiteralError(_TOO_DEEP)
     if isinstance(value, dict):
-        pairs = (f"{format_literal(key, depth + 1)}: {format_literal(item, depth + 1)}" for key, item in value.items())
+        pairs = (": ".join(format_literal(part, depth=depth + 1) for part in pair) for pair in value.items())
         return "{" + ", ".join(pairs) + "}"
     if isinstance(value, tuple | list):
-        items = ", ".join(format_literal(item, depth + 1) for item in value)
-        if isinstance(value, list):
+        items = ", ".join(format_literal(item, as_tuples=as_tuples, depth=depth + 1) for item in value)
+        if isinstance(value, list) and not as_tuples:
             return f"[{items}]"
         return f"({items},)" if len(value) == 1 else f"({items})"
     if value is None or type(value) in (bool, int, float, complex, str):
