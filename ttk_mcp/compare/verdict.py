@@ -103,3 +103,5 @@ class Verdict:
     warnings: tuple[str, ...] = ()
     evidence: Evidence | None = None
     """For a failure on values."""
+    output: int = 0
+    """The flat index of the output. An omitted output has no verdict."""

@@ -1,7 +1,7 @@
 """The dtypes that a case may name. Pure Python, so that reading cases needs no numpy."""
 
 from dataclasses import dataclass
-from math import prod
+from math import frexp, inf, ldexp, prod
 from typing import Literal
 
 DTypeKind = Literal["bool", "int", "uint", "float", "complex"]
@@ -79,3 +79,41 @@ BY_ACL_ID = {dtype.acl_id: dtype for dtype in DTYPES.values()}
 def promoted_name(name: str) -> str:
     """The dtype that a promoted golden gets in place of this one, which is the same where nothing is wider."""
     return DTYPES[name].promoted or name
+
+
+@dataclass(frozen=True)
+class FloatLimits:
+    epsilon: float
+    """The step above 1."""
+    smallest: float
+    smallest_normal: float
+    largest: float
+    overflow: float = inf
+    """The least magnitude that rounds to infinity, in a dtype that has one."""
+
+    def ulp(self, magnitude: float) -> float:
+        """The step above a value; at the top of the range, the step below."""
+        binade = ldexp(0.5, frexp(min(magnitude, self.largest))[1]) if magnitude else 0.0
+        return max(binade * self.epsilon, self.smallest)
+
+
+def _ieee(exponent_bits: int, fraction_bits: int) -> FloatLimits:
+    epsilon, top = 2.0**-fraction_bits, 2.0 ** (2 ** (exponent_bits - 1) - 1)
+    return FloatLimits(epsilon, 2 / top * epsilon, 2 / top, top * (2 - epsilon), top * (2 - epsilon / 2))
+
+
+FLOAT_LIMITS = {
+    "float16": _ieee(5, 10),
+    "bfloat16": _ieee(8, 7),
+    "float32": _ieee(8, 23),
+    "float64": _ieee(11, 52),
+    "float8_e5m2": _ieee(5, 2),
+    "float8_e4m3fn": FloatLimits(2**-3, 2**-9, 2**-6, 448),
+    "float8_e8m0": FloatLimits(1, 2**-127, 2**-127, 2.0**127),
+    "hifloat8": FloatLimits(2**-3, 2**-22, 2**-15, 32768, 40960),
+    "float4_e2m1": FloatLimits(0.5, 0.5, 1, 6),
+    "float4_e1m2": FloatLimits(0.25, 0.25, 1, 1.75),
+}
+
+COMPLEX_PARTS = {"complex32": "float16", "complex64": "float32", "complex128": "float64"}
+"""The dtype of the real and imaginary parts."""

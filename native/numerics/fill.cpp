@@ -1,0 +1,209 @@
+#include "fill.h"
+
+#include <array>
+#include <cmath>
+#include <numeric>
+#include <vector>
+
+#include "isa.h"
+
+namespace ttk {
+namespace {
+
+constexpr size_t kMostCopiesPlanted = 2048;
+
+// A keyed hash of the position in one block. It needs only 32-bit multiplies, which every vector unit has.
+struct BlockHash {
+  BlockHash(uint64_t key, size_t start) {
+    const uint64_t block_key = DeriveKey(key, start);
+    offset = static_cast<uint32_t>(block_key);
+    mask = static_cast<uint32_t>(block_key >> 32);
+  }
+
+  uint32_t operator()(uint32_t position) const {
+    uint32_t x = offset + position * 0x9e3779b9u;
+    x = (x ^ x >> 16) * 0x7feb352du ^ mask;
+    x = (x ^ x >> 15) * 0x846ca68bu;
+    return x ^ x >> 16;
+  }
+
+  uint32_t offset, mask;
+};
+
+// `random` scaled to [0, bound).
+uint64_t Below(uint64_t bound, uint64_t random) {
+  return static_cast<uint64_t>(static_cast<unsigned __int128>(random) * bound >> 64);
+}
+
+// The area under exp(-t^2 / 2) from 0 to z. By its series, as libm's results differ between machines.
+double BellArea(double z) {
+  double area = 0, term = z;
+  for (int k = 0; k < 36; ++k) {
+    area += term / (2 * k + 1);
+    term *= -z * z / (2 * k + 2);
+  }
+  return area;
+}
+
+constexpr int kQuantileSteps = 1024;
+
+// Evenly spaced quantiles of a normal's magnitude, cut at three sigma and scaled to end at 1.
+const double* BellQuantiles() {
+  static const auto quantiles = [] {
+    std::array<double, kQuantileSteps + 2> table;
+    const double whole = BellArea(3);
+    for (size_t step = 0; step < table.size(); ++step) {
+      double quantile = 0;
+      for (double bit = 0.5; bit > 0x1p-24; bit /= 2) {
+        if (BellArea(3 * (quantile + bit)) * kQuantileSteps <= whole * step) quantile += bit;
+      }
+      table[step] = quantile;
+    }
+    return table;
+  }();
+  return quantiles.data();
+}
+
+// Turns a uniform value on [-1, 1] into a normal one.
+struct Bell {
+  template <class Real>
+  Real operator()(Real unit) const {
+    const double place = std::fabs(unit) * kQuantileSteps;
+    const int step = static_cast<int>(place);
+    return static_cast<Real>(
+        std::copysign(quantiles[step] + (place - step) * (quantiles[step + 1] - quantiles[step]), unit));
+  }
+
+  const double* quantiles = BellQuantiles();
+};
+
+// Stores `value(unit, position)` everywhere in `out`, where unit is a uniform Real on [-1, 1].
+template <class Real, class Value>
+void FillWith(const Elements& out, uint64_t key, Value value) {
+  Buffer<Real> buffer;
+  ForEachBlock(out.size, [&](size_t start, size_t n) {
+    Real* values = out.width == sizeof(Real) ? reinterpret_cast<Real*>(out.at(start)) : buffer.values;
+    Vectorised([=, hash = BlockHash(key, start), n = static_cast<uint32_t>(n)] {
+#pragma omp simd
+      for (uint32_t i = 0; i < n; ++i) {
+        Real unit = static_cast<Real>(static_cast<int32_t>(hash(i)));
+        if constexpr (sizeof(Real) == 8) unit += static_cast<int32_t>(hash(i + kBlock) >> 1) * 0x1p-31;
+        values[i] = value(unit * Real{0x1p-31}, start + i);
+      }
+    });
+    if (values == buffer.values) Store(values, n, out, start);
+  });
+}
+
+template <class Real, class Shape>
+void FillShaped(const Elements& out, uint64_t key, Real low, Real high, Shape shape) {
+  const Real middle = low / 2 + high / 2, radius = high / 2 - low / 2;
+  FillWith<Real>(out, key, [=](Real unit, size_t) {
+    const Real value = middle + radius * shape(unit);
+    const Real raised = value > low ? value : low;
+    return raised < high ? raised : high;
+  });
+}
+
+template <class Real>
+void FillRange(const Elements& out, uint64_t key, double low, double high, bool normal) {
+  if (normal) return FillShaped<Real>(out, key, low, high, Bell{});
+  FillShaped<Real>(out, key, low, high, [](Real unit) { return unit; });
+}
+
+// Moves `wanted` entries, chosen at random, to the front of `order`.
+void Shuffle(std::vector<size_t>& order, size_t wanted, uint64_t key) {
+  for (size_t i = 0; i < wanted && i + 1 < order.size(); ++i) {
+    std::swap(order[i], order[i + Below(order.size() - i, DeriveKey(key, i))]);
+  }
+}
+
+template <class Scalar>
+void PlantScalars(Scalar* out, size_t n, size_t stride, const Scalar* values, size_t k, uint64_t key) {
+  std::vector<size_t> order(n < k ? n + k : k);
+  std::iota(order.begin(), order.end(), 0);
+  if (n < k) {  // Too few places for all: the drawn values compete with the planted ones.
+    Shuffle(order, n, key);
+    for (size_t i = 0; i < n; ++i) {
+      if (order[i] < k) out[i * stride] = values[order[i]];
+    }
+    return;
+  }
+  // One value goes somewhere in each of `total` stretches that tile the array, so no place is picked twice.
+  const size_t copies = std::clamp(n / (4 * k), size_t{1}, kMostCopiesPlanted), total = copies * k;
+  const size_t shortest = n / total, longer = n % total;
+  size_t start = 0, stretch = 0;
+  for (size_t copy = 0; copy < copies; ++copy) {
+    const uint64_t copy_key = DeriveKey(key, copy);
+    Shuffle(order, k, copy_key);
+    for (size_t i = 0; i < k; ++i) {
+      const size_t length = shortest + (stretch++ < longer);
+      out[(start + Below(length, DeriveKey(copy_key, k + i))) * stride] = values[order[i]];
+      start += length;
+    }
+  }
+}
+
+}  // namespace
+
+uint64_t DeriveKey(uint64_t key, uint64_t index) {  // SplitMix64
+  uint64_t x = key + (index + 1) * 0x9e3779b97f4a7c15u;
+  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9u;
+  x = (x ^ x >> 27) * 0x94d049bb133111ebu;
+  return x ^ x >> 31;
+}
+
+void FillFloats(const Elements& out, uint64_t key, double low, double high, bool normal) {
+  if (out.format == Format::kF64) return FillRange<double>(out, key, low, high, normal);
+  FillRange<float>(out, key, low, high, normal);
+}
+
+void FillDecades(const Elements& out, uint64_t key, int first, int last) {
+  double power = 1;
+  for (int exponent = 0; exponent > first; --exponent) power /= 10;
+  std::vector<double> powers;
+  for (int exponent = std::min(first, 0); exponent <= last; ++exponent, power *= 10) {
+    if (exponent >= first) powers.push_back(power);
+  }
+  FillWith<double>(out, key, [decades = powers.data(), count = powers.size(), key](double unit, size_t position) {
+    return unit * decades[(DeriveKey(~key, position) >> 32) * count >> 32];
+  });
+}
+
+void FillIntegers(const Elements& out, uint64_t key, uint64_t low, uint64_t reach, bool normal) {
+  Buffer<int64_t> buffer;
+  int64_t* values = buffer;
+  const uint64_t span = reach + 1;  // Zero for the whole of 64 bits.
+  ForEachBlock(out.size, [&](size_t start, size_t n) {
+    if (!normal && reach < (1u << 20)) {  // Narrow enough for 32 random bits to be fair.
+      Vectorised([=, hash = BlockHash(key, start), span = static_cast<uint32_t>(span), n = static_cast<uint32_t>(n)] {
+#pragma omp simd
+        for (uint32_t i = 0; i < n; ++i) values[i] = low + (uint64_t{hash(i)} * span >> 32);
+      });
+    } else {
+      for (size_t i = 0; i < n; ++i) {
+        uint64_t random = DeriveKey(key, start + i);
+        if (normal)
+          random =
+              static_cast<uint64_t>((Bell{}(static_cast<int64_t>(random) * 0x1p-63) + 1) * 0x1p63) ^ (random & 0xfff);
+        values[i] = low + (span ? Below(span, random) : random);
+      }
+    }
+    Store<int64_t>(values, n, out, start);
+  });
+}
+
+void Plant(const Elements& out, uint64_t key, const Elements& values, size_t lane, size_t lanes) {
+  if (values.size < 2) return;
+  const auto plant = [&](auto scalar) {
+    using Scalar = decltype(scalar);
+    PlantScalars(static_cast<Scalar*>(out.data) + lane, out.size / lanes, lanes, static_cast<Scalar*>(values.data),
+                 values.size, DeriveKey(key ^ 0x706c616e74u, lane));
+  };
+  if (out.width == 1) plant(uint8_t{});
+  if (out.width == 2) plant(uint16_t{});
+  if (out.width == 4) plant(uint32_t{});
+  if (out.width == 8) plant(uint64_t{});
+}
+
+}  // namespace ttk
