@@ -12,7 +12,7 @@ from ttk_mcp.errors import invalid_case
 from ttk_mcp.modes.data_files import read_input
 from ttk_mcp.modes.trial import Arrays, Context
 from ttk_mcp.tensors import formats
-from ttk_mcp.tensors.arrays import Array, cast, copy, host_shape, numpy_dtype, promote
+from ttk_mcp.tensors.arrays import Array, cast, host_shape, numpy_dtype, promote
 from ttk_mcp.tensors.fill import case_key, draw
 from ttk_mcp.tensors.spec import Slot, TensorSpec
 from ttk_mcp.tensors.views import storage_shape, view_of
@@ -80,7 +80,7 @@ def fixed_array(name: str, value: Any, spec: TensorSpec) -> Array:
 def own_copy(array: Array, dtype: str, *, promoted: bool) -> Array:
     """A copy that user code may change, widened if asked and possible."""
     widened = promote(array, dtype) if promoted else array
-    return copy(array) if widened is array else widened
+    return array.copy() if widened is array else widened
 
 
 def promoted(array: Array, dtype: str) -> Array:

@@ -107,7 +107,9 @@ class _Reader:
         used = {symbol.name for symbol in (*named, *(entry.target for entry in entries)) if isinstance(symbol, Symbol)}
         used |= {base.id for node in classes for base in node.bases if isinstance(base, ast.Name)}
         idle = [
-            Flaw(self.file, value.lineno, f"the tolerance of {node.name} has no effect: __spec__ does not name the class")
+            Flaw(
+                self.file, value.lineno, f"the tolerance of {node.name} has no effect: __spec__ does not name the class"
+            )
             for node in classes
             if node.name not in used
             for statement in node.body

@@ -1,18 +1,20 @@
 """The third result that `cross_check` needs, computed on this machine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from importlib.util import find_spec
 
 from ttk_mcp.errors import CaseError, Fault
-from ttk_mcp.plugins.calls import Arguments
+from ttk_mcp.plugins.calls import Arguments, Hook
 from ttk_mcp.plugins.libraries import PROVIDERS, to_library
 from ttk_mcp.plugins.loader import Plugin
 from ttk_mcp.plugins.results import golden_arrays
 from ttk_mcp.tensors.arrays import Array
 
 
-def run_third_party(plugin: Plugin, arguments: Arguments, providers: Sequence[str] = ()) -> list[Array | None] | None:
+def run_third_party(
+    plugin: Plugin, arguments: Arguments | Callable[[Hook], Arguments], providers: Sequence[str] = ()
+) -> list[Array | None] | None:
     """Runs the first provider that is installed, among `providers` if any are given. None if the plugin has none."""
     if not plugin.third_party:
         return None
@@ -22,7 +24,6 @@ def run_third_party(plugin: Plugin, arguments: Arguments, providers: Sequence[st
         message = f"the plugin's third_party offers {', '.join(plugin.third_party)}, and none is installed and allowed"
         raise CaseError("error", Fault("environment", message, "Install one of them, or widen --provider."))
     hook = plugin.third_party[library]
-    if not hook.library:
-        named = hook.guarded(lambda: to_library(library, list(arguments.named.values())))
-        arguments = replace(arguments, named=dict(zip(arguments.named, named, strict=True)))
-    return golden_arrays(hook.call(arguments, by_name=True), hook.source)
+    given = arguments(hook) if callable(arguments) else arguments
+    named = hook.guarded(lambda: {name: to_library(library, value) for name, value in given.named.items()})
+    return golden_arrays(hook.call(replace(given, named=named), by_name=True), hook.source)

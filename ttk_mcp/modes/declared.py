@@ -1,0 +1,162 @@
+"""What kernel and aclnn trials share: the row declares their outputs, and the golden is never the operator itself."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from ttk_mcp.cases.model import flatten
+from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.modes.data_files import read_files
+from ttk_mcp.modes.inputs import batch_keywords
+from ttk_mcp.modes.trial import Arrays, Context, Trial
+from ttk_mcp.plugins.calls import Arguments, Hook
+from ttk_mcp.plugins.loader import load_plugin
+from ttk_mcp.plugins.nesting import groups_of
+from ttk_mcp.plugins.results import golden_arrays
+from ttk_mcp.plugins.third_party import run_third_party
+from ttk_mcp.tensors.arrays import Array, cast, contiguous, dtype_name, host_shape, numpy_dtype
+from ttk_mcp.tensors.dtypes import DTYPES
+from ttk_mcp.tensors.spec import Shape, Slot, TensorSpec
+
+_SOC = re.compile(r"ascend(910_9\d|910b|310[bp]|\d+)", re.IGNORECASE)
+
+
+class DeclaredTrial(Trial):
+    """The half of a trial that needs no device: goldens and third-party results."""
+
+    def __init__(self, context: Context, outputs: Sequence[Slot], soc: str | None) -> None:
+        super().__init__(context)
+        self.plugin = load_plugin(context.hooks)
+        self.output_specs = flatten(outputs)
+        self.output_groups = groups_of(outputs)
+        self.soc_name = soc or context.settings.ascend.soc or context.device.model
+
+    @property
+    def golden_source(self) -> str:  # type: ignore[override]
+        if any(self.context.case.golden_files):
+            return "manual_golden_binaries"
+        hook = self._golden_hook
+        return "none" if hook is None else f"plugin {hook.source}" if self.plugin.golden else f"built-in {hook.source}"
+
+    def golden(self, inputs: Arrays, *, promote: bool) -> Arrays:
+        if any(files := self.context.case.golden_files):
+            return self._fitted(read_files(files, self.output_specs), "manual_golden_binaries")
+        hook = self._golden_hook
+        if hook is None:
+            raise self._no_golden("no plugin registers one")
+        arguments = self.golden_arguments(hook, inputs, promote)
+        if self.plugin.golden is None and (unused := hook.unused(arguments.keywords)):
+            raise self._no_golden(f"no plugin registers one, and {hook.source} does not take {', '.join(unused)}")
+        return self._fitted(golden_arrays(hook.call(arguments), hook.source), hook.source)
+
+    def third_party(self, inputs: Arrays) -> Arrays | None:
+        if any(files := self.context.case.third_party_files):
+            return self._fitted(read_files(files, self.output_specs), "manual_xpu_binaries")
+        results = run_third_party(
+            self.plugin, lambda hook: self.third_party_arguments(hook, inputs), self.context.settings.providers
+        )
+        return results and self._fitted(results, "the third party")
+
+    def expected_dtypes(self, goldens: Arrays) -> list[str | None]:
+        return [spec and spec.dtype for spec in self.output_specs]
+
+    @abstractmethod
+    def built_in_golden(self) -> Hook | None:
+        """The library function that is known to be this very operator."""
+
+    @abstractmethod
+    def golden_arguments(self, hook: Hook, inputs: Arrays, promote: bool) -> Arguments: ...
+
+    @abstractmethod
+    def third_party_arguments(self, hook: Hook, inputs: Arrays) -> Arguments: ...
+
+    def fit(self, result: Array, spec: TensorSpec, index: int) -> Array:
+        """The result for a flat output in its declared shape, if that is the same layout. Others are left to fail."""
+        return reshaped(result, held_shape(result, spec))
+
+    def arguments(
+        self, named: dict[str, Any], keywords: dict[str, Any], extras: dict[str, Any], spare: int = 0
+    ) -> Arguments:
+        case, settings = self.context.case, self.context.settings
+        soc = _SOC.match(self.soc_name)
+        shared = {
+            "testcase_name": case.name,
+            "short_soc_version": f"Ascend{soc[1].upper()}" if soc else self.soc_name,
+            "full_soc_version": f"Ascend{self.soc_name[6:].upper()}" if soc else self.soc_name,
+            "device": "cpu",
+            **batch_keywords(self.context),
+        }
+        values = list(named.values())
+        return Arguments(values, keywords, named, shared | extras, spare, settings.seed, case.name, self.warnings)
+
+    def input_hook_extras(self) -> dict[str, Any]:
+        case = self.context.case
+        return {"input_ranges": describe_slots(case.tensors, _range), "batch_applied": bool(case.batch)}
+
+    @cached_property
+    def _golden_hook(self) -> Hook | None:
+        return self.plugin.golden or self.built_in_golden()
+
+    def _fitted(self, results: Arrays, source: str) -> Arrays:
+        """One for each flat output. A result list may leave out the outputs that the row omits, or have a surplus."""
+        specs = self.output_specs
+        present = [index for index, spec in enumerate(specs) if spec]
+        if len(results) == len(present):
+            by_index = dict(zip(present, results, strict=True))
+        elif not present or len(results) > present[-1]:
+            by_index = dict(enumerate(results))
+        else:
+            message = f"{source} gave {len(results)} results for {len(present)} outputs"
+            raise CaseError("error", Fault("golden_error", message, "Return a list with one tensor for each output."))
+        return [
+            self.fit(result, spec, index) if spec and (result := by_index[index]) is not None else None
+            for index, spec in enumerate(specs)
+        ]
+
+    def _no_golden(self, why: str) -> CaseError:
+        case = self.context.case
+        marker = f'__golden__ = {{"{case.mode}": {{"{case.operator}": "your_function"}}}}'
+        step = f"Write one, with {marker}, in the operator's tests/assets/golden.py or in a file given to --plugin."
+        return CaseError("error", Fault("golden_error", f"{case.operator} has no golden: {why}", step))
+
+
+def describe_slots(slots: Sequence[Slot], fact: Callable[[TensorSpec], Any]) -> tuple[Any, ...]:
+    """One fact about each tensor, nested as the slots are."""
+    return tuple(describe_slots(slot, fact) if isinstance(slot, tuple) else slot and fact(slot) for slot in slots)
+
+
+def held_shape(array: Array, spec: TensorSpec) -> Shape:
+    """The shape that the tensor has in an array of this one's dtype: complex32 may be held as pairs or as complex."""
+    return spec.shape if array.dtype.kind == "c" else host_shape(spec.shape, spec.dtype)
+
+
+def reshaped(array: Array, shape: Shape) -> Array:
+    """In `shape`, if the two differ only by axes of 1, or if either is flat or empty. Otherwise unchanged."""
+    long_axes = [size for size in shape if size != 1]
+    same_order = list(array.squeeze().shape) == long_axes or min(array.squeeze().ndim, len(long_axes)) <= 1
+    return array.reshape(shape) if array.size == prod(shape) and (same_order or not array.size) else array
+
+
+def as_input(hook: Hook, name: str, array: Array, spec: TensorSpec) -> Array:
+    """A tensor that the input hook returned, in the dtype and shape that the row declares."""
+    dtype = DTYPES[spec.dtype]
+    holds_bits = array.dtype == np.uint8 and dtype.kind == "float" and dtype.bits <= 8
+    if holds_bits:
+        array = array.view(numpy_dtype(spec.dtype))
+    elif dtype_name(array) != dtype_name(numpy_dtype(spec.dtype)):
+        is_pairs = spec.dtype == "complex32" and array.dtype.kind != "c"
+        array = cast(array, "float16" if is_pairs else spec.dtype)
+    shape = host_shape(spec.shape, spec.dtype)
+    if array.size != prod(shape):
+        complaint = f"returned the shape {array.shape} for {name}, and the row declares {spec.shape}"
+        raise hook.error(complaint, "Return each input in its own shape, or correct the row.")
+    return contiguous(array).reshape(shape)
+
+
+def _range(spec: TensorSpec) -> tuple[int | float, ...]:
+    return spec.data_range.low, spec.data_range.high, *spec.data_range.planted

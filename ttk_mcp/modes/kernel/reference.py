@@ -1,0 +1,120 @@
+"""The half of a kernel trial that needs no device and no build: inputs, golden and third party."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ttk_mcp.cases.model import flatten
+from ttk_mcp.modes import inputs as data
+from ttk_mcp.modes.declared import DeclaredTrial, as_input, describe_slots, held_shape, reshaped
+from ttk_mcp.modes.kernel.built_ins import built_in_golden
+from ttk_mcp.modes.kernel.input_names import fixing_key, input_names_without_build
+from ttk_mcp.modes.trial import Arrays, Context
+from ttk_mcp.plugins.calls import Arguments, Hook
+from ttk_mcp.plugins.nesting import groups_of, nest
+from ttk_mcp.plugins.results import flat_arrays
+from ttk_mcp.tensors.arrays import Array, onto_range
+from ttk_mcp.tensors.dtypes import promoted_name
+from ttk_mcp.tensors.spec import Slot, TensorSpec
+
+_HIDDEN = ("!", "#", "@")
+
+
+class KernelReference(DeclaredTrial):
+    def __init__(self, context: Context, input_names: Sequence[str] | None = None, soc: str | None = None) -> None:
+        """`input_names` are the definition's, in order. Without them the operator need not have been built."""
+        case = context.case
+        super().__init__(context, case.outputs, soc)
+        known = list(input_names if input_names is not None else input_names_without_build(context, self.plugin))
+        self._names = [known[slot] if slot < len(known) else f"input {slot}" for slot in range(len(case.tensors))]
+        self._fixing_keys = [fixing_key(name, case.attributes) for name in self._names]
+        self._specs = flatten(case.tensors)
+        self.attributes = {
+            key: value
+            for key, value in case.attributes.items()
+            if key not in self._fixing_keys and not key.startswith(_HIDDEN) and key != "batch_deterministic_level"
+        }
+        """The operator's own: without those that fix an input's values, and those meant for the test tool."""
+        self.can_promote = any(spec and promoted_name(spec.dtype) != spec.dtype for spec in self._specs)
+
+    def make_inputs(self) -> Arrays:
+        case = self.context.case
+        arrays = data.draw_inputs(self.context)
+        if any(case.input_files):
+            return arrays
+        data.fix_values(
+            arrays, case, [key if case.attributes.get(key) is not None else None for key in self._fixing_keys]
+        )
+        return self._customised(self.plugin.input, arrays) if self.plugin.input else arrays
+
+    def built_in_golden(self) -> Hook | None:
+        return built_in_golden(self.context.case)
+
+    def golden_arguments(self, hook: Hook, inputs: Arrays, promote: bool) -> Arguments:
+        copies = [
+            data.own_copy(array, spec.dtype, promoted=promote) if spec and array is not None else None
+            for array, spec in zip(inputs, self._specs, strict=True)
+        ]
+        extras = self._layout(promote and self.can_promote) | {"golden_mode": "Promote" if promote else "Enable"}
+        return self._arguments(copies, extras)
+
+    def third_party_arguments(self, hook: Hook, inputs: Arrays) -> Arguments:
+        def original(array: Array, spec: TensorSpec) -> Array:
+            return data.to_ori_format(array, spec, self.context.case) if data.needs_conversion(spec) else array
+
+        copies = [
+            original(array, spec).copy() if spec and array is not None else None
+            for array, spec in zip(inputs, self._specs, strict=True)
+        ]
+        return self._arguments(copies, self._layout(promoted=False))
+
+    def golden(self, inputs: Arrays, *, promote: bool) -> Arrays:
+        goldens = super().golden(inputs, promote=promote)
+        return [
+            onto_range(golden, spec.dtype) if spec and golden is not None else None
+            for golden, spec in zip(goldens, self.output_specs, strict=True)
+        ]
+
+    def fit(self, result: Array, spec: TensorSpec, index: int) -> Array:
+        if index in self.context.case.unknown_shape_indexes:
+            return result
+        if data.needs_conversion(spec) and result.shape == spec.ori_shape:
+            return data.to_run_format(result, spec, self.context.case)
+        return reshaped(result, held_shape(result, spec))
+
+    def _customised(self, hook: Hook, arrays: Arrays) -> Arrays:
+        returned = hook.call(self._arguments(arrays, self._layout(promoted=False) | self.input_hook_extras()))
+        if returned is None:
+            return arrays
+        results = flat_arrays(returned, hook.source)
+        if len(results) == sum(spec is not None for spec in self._specs):
+            given = iter(results)
+            results = [spec and next(given) for spec in self._specs]
+        if len(results) < len(arrays) or any(result is not None for result in results[len(arrays) :]):
+            complaint = f"returned {len(results)} tensors for {len(arrays)} inputs"
+            raise hook.error(complaint, "Return all the inputs, in order, or None after editing them in place.")
+        return [
+            arrays[index] if spec is None or result is None else as_input(hook, self._names[slot], result, spec)
+            for (slot, index, spec), result in zip(data.members(self.context.case.tensors), results, strict=False)
+        ]
+
+    def _arguments(self, arrays: Arrays, extras: dict[str, Any]) -> Arguments:
+        # Kernel plugins index a rank-0 tensor, because TTK allocates it as (1,).
+        values = nest(
+            (array if array is None else np.atleast_1d(array) for array in arrays), groups_of(self.context.case.tensors)
+        )
+        return self.arguments(dict(zip(self._names, values, strict=True)), self.attributes, extras)
+
+    def _layout(self, promoted: bool) -> dict[str, Any]:
+        case = self.context.case
+        return _layout("input", case.tensors, promoted) | _layout("output", case.outputs, promoted)
+
+
+def _layout(side: str, slots: Sequence[Slot], promoted: bool) -> dict[str, Any]:
+    return {
+        f"{side}_dtypes": describe_slots(slots, lambda spec: promoted_name(spec.dtype) if promoted else spec.dtype),
+        f"{side}_formats": describe_slots(slots, lambda spec: spec.format),
+        f"{side}_ori_formats": describe_slots(slots, lambda spec: spec.ori_format),
+        f"{side}_ori_shapes": describe_slots(slots, lambda spec: data.logical_spec(spec).shape),
+    }
