@@ -1,0 +1,1 @@
+"""E2E mode: a Python API, called through its framework."""

@@ -1,0 +1,120 @@
+"""One call of an API on tensors of its own."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Any
+
+from ttk_mcp.modes.e2e.binding import SlotValue
+from ttk_mcp.modes.e2e.frameworks import Framework, Function, Gradients
+from ttk_mcp.modes.e2e.plan import Plan
+from ttk_mcp.modes.e2e.values import DeviceValue, DTypeValue, GeneratorValue
+from ttk_mcp.tensors.dtypes import DTYPES
+from ttk_mcp.tensors.spec import TensorSpec
+
+
+@dataclass
+class Results:
+    """A call's results in the framework's own types, flat."""
+
+    values: list[Any] = field(default_factory=list)
+    groups: list[int | None] = field(default_factory=list)
+    """For each result, None for a tensor or the length of a list."""
+    gradients: list[Any] = field(default_factory=list)
+
+    def add(self, result: Any) -> None:
+        if isinstance(result, list | tuple | Mapping):
+            members = _flat(result)
+            self.values += members
+            self.groups.append(len(members))
+        else:
+            self.values.append(result)
+            self.groups.append(None)
+
+    @classmethod
+    def of(cls, returned: Any) -> "Results":
+        """A tuple is several results, and a list is one that is a tensor list."""
+        results = cls()
+        if returned is not None:
+            for result in returned if isinstance(returned, tuple) else (returned,):
+                results.add(result)
+        return results
+
+
+def _flat(value: Any) -> list[Any]:
+    if isinstance(value, Mapping):
+        value = list(value.values())
+    return [leaf for member in value for leaf in _flat(member)] if isinstance(value, list | tuple) else [value]
+
+
+class Call:
+    def __init__(
+        self,
+        plan: Plan,
+        framework: Framework,
+        specs: Sequence[TensorSpec | None],
+        storages: Sequence[Any],
+        widened: Mapping[str, str] | None = None,
+    ) -> None:
+        """`storages` are the framework's. `widened` replaces the dtypes that arguments name."""
+        self.plan = plan
+        self.framework = framework
+        self.specs = specs
+        self.storages = storages
+        self.widened = widened or {}
+        written = plan.written
+        self.tensors = [
+            spec and framework.view(storage, spec, is_written=index in written)
+            for index, (spec, storage) in enumerate(zip(specs, storages, strict=True))
+        ]
+
+    def value(self, argument: Any) -> Any:
+        """What is passed for one argument of the plan."""
+        match argument:
+            case SlotValue(slot):
+                span = self.plan.spans[slot]
+                is_list = isinstance(self.plan.structure[slot], int)
+                return self.tensors[span.start : span.stop] if is_list else self.tensors[span.start]
+            case DTypeValue(name):
+                return self.framework.dtype(self.widened.get(name, name))
+            case GeneratorValue():
+                return self.framework.generator(argument)
+            case DeviceValue():
+                return self.framework.card.device
+            case list() | tuple():
+                return type(argument)(map(self.value, argument))
+            case dict() | set():
+                return deepcopy(argument)  # the plan outlives whatever the callee does to it
+        return argument
+
+    def arguments(self) -> tuple[list[Any], dict[str, Any]]:
+        positional, keywords = self.plan.call
+        return list(map(self.value, positional)), {name: self.value(each) for name, each in keywords.items()}
+
+    def run(self, function: Function, *, backward: bool) -> Results:
+        if not backward:
+            return self._forward(function)
+        with self.recording() as gradients:
+            results = self._forward(function)
+            results.gradients = gradients(results.values)
+        return results
+
+    def recording(self) -> AbstractContextManager[Gradients]:
+        """Track every float input, for `.backward`."""
+        passed = {index for slot in self.plan.binding.slots for index in self.plan.spans[slot]} - self.plan.poisoned
+        leaves = [i for i, spec in enumerate(self.specs) if spec and i in passed and not DTYPES[spec.dtype].is_integral]
+        return self.framework.recording(self.tensors, leaves, self.plan.written)
+
+    def sources(self, results: Results) -> list[int | None]:
+        """For each result, the flat tensor that it is, if it is one of those passed."""
+        passed = {id(tensor): index for index, tensor in enumerate(self.tensors) if tensor is not None}
+        return [passed.get(id(value)) for value in results.values]
+
+    def _forward(self, function: Function) -> Results:
+        positional, keywords = self.arguments()
+        returned = function(*positional, **keywords)
+        results = Results() if self.plan.shown else Results.of(returned)
+        for slot in (*self.plan.shown, *self.plan.appended):
+            results.add(self.value(SlotValue(slot)))
+        return results

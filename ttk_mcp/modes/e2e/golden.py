@@ -1,0 +1,185 @@
+"""The reference for an E2E case: `golden_api`, else the plugin's golden, else a framework's own API on the CPU."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from ttk_mcp.devices.torch_backend import CPU
+from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.modes.e2e.binding import SlotValue
+from ttk_mcp.modes.e2e.call import Call, Results
+from ttk_mcp.modes.e2e.dtypes import Expectation, Names, dtypes_of
+from ttk_mcp.modes.e2e.frameworks import framework_for, to_array
+from ttk_mcp.modes.e2e.hooks import hook_arguments
+from ttk_mcp.modes.e2e.plan import Plan
+from ttk_mcp.modes.e2e.setup import Setup
+from ttk_mcp.modes.e2e.values import GeneratorValue
+from ttk_mcp.modes.inputs import own_copy
+from ttk_mcp.modes.trial import Arrays, Context
+from ttk_mcp.plugins.calls import Hook
+from ttk_mcp.plugins.faults import USER_ERRORS, fault_from
+from ttk_mcp.plugins.results import golden_arrays
+from ttk_mcp.tensors.dtypes import DTYPES
+from ttk_mcp.tensors.spec import TensorSpec
+
+WIDER = {name: dtype.promoted for name, dtype in DTYPES.items() if dtype.promoted}
+_WIDEST = {name: "complex128" if name.startswith("complex") else "float64" for name in WIDER}
+_WIDEST_DTYPES = ("float64", "complex128")
+_PLUGIN_PRECISIONS = ("float32", "complex64", *_WIDEST_DTYPES)
+_HOW_TO_GIVE_ONE = "Name a reference in the golden_api column, or register a golden with --plugin."
+
+
+class Golden:
+    def __init__(
+        self,
+        context: Context,
+        setup: Setup,
+        specs: Sequence[TensorSpec | None],
+        hook: Hook | None,
+        seed: int,
+        warnings: list[str],
+    ) -> None:
+        self._context, self._specs, self._seed, self._warnings = context, specs, seed, warnings
+        self._setup, self._operator = setup, setup.operator
+        self._inputs: Arrays = []
+        self._plan = setup.golden or setup.operator
+        self.hook = None if setup.golden else hook
+        self.api = self._plan.binding.api
+        self.sources: list[int | None] | None = None
+        """Set once the operator has run: for each of its forward outputs, the flat tensor that it is, if any."""
+        self.widened: dict[str, str] = {}
+        """The promotion of the latest run."""
+        operator = setup.operator.binding.api
+        if self.hook:
+            self.source = self.hook.source
+            self.is_same_function = self.hook.guarded(lambda: hook and hook.function) == operator.function
+        else:
+            self.source = f"{self.api.path} on the CPU"
+            self.is_same_function = self.api.is_same_as(operator)
+        is_named = bool(setup.golden or hook)
+        self._is_missing = self.is_same_function and not operator.is_own and not (is_named and context.device.is_card)
+        if self._is_missing:
+            self.source = ""
+
+    def compute(self, inputs: Arrays, *, promote: bool) -> Arrays:
+        if self._is_missing:
+            path = self._operator.binding.api.path
+            message = f"{path} has no golden: only an API of torch or TensorFlow may be its own"
+            raise CaseError("error", Fault("golden_error", message, _HOW_TO_GIVE_ONE))
+        self._inputs, self.widened = inputs, WIDER if promote else {}
+        if self.hook:
+            return self._from_hook(self.hook, inputs)
+        try:
+            return self._from_api(inputs)
+        except CaseError as error:
+            if not promote or error.status != "error":
+                raise
+            return self._after_promotion_failed(inputs, error)
+
+    def expected_dtypes(self, goldens: Arrays, actual: Names) -> Names:
+        """Undo the promotion. Where that leaves doubt, ask the unpromoted golden, once for all rows of one kind."""
+        specs, plan = self._specs, self._operator
+        given = [spec.dtype for spec in specs if spec] + plan.dtype_arguments
+        written = {index: spec.dtype for index, spec in enumerate(specs) if spec and index in plan.written}
+        declared = {at: written[source] for at, source in enumerate(self.sources or ()) if source in written}
+        expectation, computed = Expectation(given, declared, actual), dtypes_of(goldens)
+        is_users = not (self.hook or self.api.is_own)
+        working = _PLUGIN_PRECISIONS if self.hook else _WIDEST_DTYPES if is_users else ()
+        if not self.widened:
+            return expectation.following(computed, working)
+        guess = expectation.undoing(computed, self.widened)
+        # A user's function that gives float32 for float16 inputs may do so with or without promotion.
+        if guess == actual and not (is_users and "float32" in computed):
+            return guess
+        known, key = self._setup.golden_dtypes, (self.source, *given)
+        if key not in known:
+            try:
+                known[key] = dtypes_of(self.compute(self._inputs, promote=False))
+            except CaseError:  # such as a CPU kernel that exists only for the wider dtype
+                return guess
+        return expectation.following(known[key], working)
+
+    def call(self, plan: Plan, inputs: Arrays, widened: dict[str, str]) -> Call:
+        """A call on the CPU, with its own copy of the inputs."""
+        framework = framework_for(plan.binding.api.library, CPU)
+        storages = []
+        for index, (spec, array) in enumerate(zip(self._specs, inputs, strict=True)):
+            if spec is None or array is None:
+                storages.append(None)
+                continue
+            dtype = spec.dtype
+            array = own_copy(array, dtype, promoted=dtype in widened)
+            if widened is _WIDEST and dtype in WIDER:
+                array = array.astype(_WIDEST[dtype])
+            # An `out` that is empty is there to be resized, which torch does only to memory of its own.
+            wrap = framework.upload if index in plan.poisoned and not array.size else framework.adopt
+            storages.append(wrap(array, widened.get(dtype, dtype)))
+        return Call(plan, framework, self._specs, storages, widened)
+
+    def _from_api(self, inputs: Arrays) -> Arrays:
+        call = self.call(self._plan, inputs, self.widened)
+        framework = call.framework
+        framework.seed(self._seed)
+        state = framework.random_state() if self.is_same_function else None
+        try:
+            results = call.run(self.api.function, backward=self._operator.binding.api.backward)
+            values = self._completed(results.values, call, read_back=True)
+            goldens = [to_array(value) for value in (*values, *results.gradients)]
+        except CaseError:
+            raise
+        except USER_ERRORS as error:
+            subject = f"the golden {self.api.path}" + ", given wider dtypes," * bool(self.widened)
+            raise CaseError("error", fault_from(error, "golden_error", subject)) from None
+        if self.is_same_function and (state != framework.random_state() or self._takes_generator()):
+            message = f"{self.api.path} draws random numbers, so it cannot be its own golden"
+            raise CaseError("skip", Fault("golden_error", message, "Check its statistics in a plugin's `compare`."))
+        return goldens
+
+    def _takes_generator(self) -> bool:
+        return any(isinstance(value, GeneratorValue) for value in self._plan.binding.values.values())
+
+    def _after_promotion_failed(self, inputs: Arrays, error: CaseError) -> Arrays:
+        """Some APIs take float16 beside float32, yet not float32 beside float64, and some have no wider kernel."""
+        if self.api.is_own and len({WIDER.get(spec.dtype) for spec in self._specs if spec} - {None}) > 1:
+            self.widened = _WIDEST
+            try:
+                return self._from_api(inputs)
+            except CaseError:
+                pass
+        if self.is_same_function and not self._context.device.is_card and self.sources is not None:
+            raise CaseError("skip", replace(error.fault, next_step=_HOW_TO_GIVE_ONE))
+        raise error
+
+    def _from_hook(self, hook: Hook, inputs: Arrays) -> Arrays:
+        call = self.call(self._operator, inputs, self.widened)
+
+        def forward() -> list[Any]:
+            lean = hook.library is not None
+            arguments = hook_arguments(call, self._context, self._warnings, lean=lean, device="cpu")
+            return Results.of(hook.call(arguments)).values
+
+        if not self.api.backward:
+            return golden_arrays(self._completed(forward(), call, read_back=False), hook.source)
+        with call.recording() as gradients:
+            values = forward()
+            # A golden may give the gradients itself. If it stops after the forward results, autograd supplies them.
+            if self.sources is None or len(values) <= len(self.sources):
+                values = self._completed(values, call, read_back=False) + hook.guarded(lambda: gradients(values))
+        return golden_arrays(values, hook.source)
+
+    def _completed(self, values: list[Any], call: Call, *, read_back: bool) -> list[Any]:
+        """Add the results that the operator leaves in its inputs, where the golden has not returned them.
+
+        An input that the operator also returns takes the golden's value for that result. Any other is read from the
+        golden's own input, but never for a plugin: one that forgot its `return` would bless an operator that is idle.
+        """
+        if self.sources is None:
+            appended = () if self._plan.appended or not read_back else self._operator.appended
+            return values + Results.of(tuple(call.value(SlotValue(slot)) for slot in appended)).values
+        returned = dict(zip(self.sources, values, strict=False))
+        rest = []
+        for source in self.sources[len(values) :]:
+            if source is None or not (source in returned or read_back):
+                break
+            rest.append(returned.get(source, call.tensors[source]))
+        return values + rest

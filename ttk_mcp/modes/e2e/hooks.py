@@ -1,0 +1,107 @@
+"""TTK's E2E conventions for a plugin's hooks: what they are given, and what is done with their answers."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ttk_mcp.modes.e2e.binding import SlotValue
+from ttk_mcp.modes.e2e.call import Call
+from ttk_mcp.modes.e2e.signatures import REQUIRED
+from ttk_mcp.modes.inputs import batch_keywords
+from ttk_mcp.modes.trial import Arrays, Context
+from ttk_mcp.plugins.calls import Arguments, Hook
+from ttk_mcp.plugins.nesting import leaves, map_leaves
+from ttk_mcp.plugins.results import as_array
+from ttk_mcp.tensors.arrays import cast
+from ttk_mcp.tensors.views import view_of
+
+
+def hook_arguments(
+    call: Call, context: Context, warnings: list[str], *, lean: bool = False, **extras: Any
+) -> Arguments:
+    """Every positional parameter, defaults filled in. With `lean`, only what the row gives: for a library function."""
+    binding = call.plan.binding
+    parameters = binding.overload.parameters
+    positional, keywords = binding.arguments(with_defaults=not lean)
+    given = {name: call.value(value) for name, value in binding.values.items()}
+    keywords = {name: call.value(value) for name, value in keywords.items()} | binding.extra
+    outs = {each.name: keywords.pop(each.name) for each in parameters if each.is_out and each.name in keywords}
+    defaults = {
+        each.name: each.default for each in parameters if each.passing == "keyword" and each.default is not REQUIRED
+    }
+    inputs = {binding.slots[slot].name for slot in binding.slots if slot not in call.plan.outs}
+    last_input = max((at for at, each in enumerate(positional) if _is_input(each, call)), default=-1)
+    return Arguments(
+        positional=list(map(call.value, positional)),
+        keywords=keywords,
+        named={name: value for name, value in given.items() if name not in keywords and name not in outs},
+        extras=defaults | {name: given[name] for name in given if name not in inputs} | _facts(call, context) | extras,
+        spare=len(positional) - last_input - 1,
+        seed=context.settings.seed,
+        case=context.case.name,
+        warnings=warnings,
+    )
+
+
+def _is_input(argument: Any, call: Call) -> bool:
+    return isinstance(argument, SlotValue) and argument.index not in call.plan.outs
+
+
+def _facts(call: Call, context: Context) -> dict[str, Any]:
+    slots = context.case.tensors
+    use_numpy = call.plan.binding.api.library == "numpy"
+    return {
+        "testcase_name": context.case.name,
+        "short_soc_version": context.settings.ascend.soc or context.device.model,
+        "tensor_dtypes": map_leaves(lambda spec: spec and call.widened.get(spec.dtype, spec.dtype), slots),
+        "tensor_formats": map_leaves(lambda spec: spec and spec.format, slots),
+        "use_numpy": use_numpy,
+        "use_torch": not use_numpy,
+        "golden_mode": "Promote" if call.widened else context.settings.golden_mode,
+        "backend": context.device.backend,
+        **batch_keywords(context),
+    }
+
+
+def run_input_hook(hook: Hook, call: Call, storages: Arrays, context: Context, warnings: list[str]) -> None:
+    """`call` shares the memory of `storages`, so edits in place need nothing more. Returned tensors are copied in."""
+    ranges = map_leaves(
+        lambda spec: spec and (spec.data_range.low, spec.data_range.high, *spec.data_range.planted),
+        context.case.tensors,
+    )
+    returned = hook.call(hook_arguments(call, context, warnings, input_ranges=ranges))
+    values = leaves(returned)
+    tensors = [value for value in values if hasattr(value, "shape")]
+    if not tensors:
+        return
+    indexes = [index for index in range(len(storages)) if index not in call.plan.poisoned]
+    present = [index for index in indexes if storages[index] is not None]
+    readings = [(indexes, values), (present, tensors), ([i for i, spec in enumerate(call.specs) if spec], tensors)]
+    pairs = next((zip(*reading, strict=True) for reading in readings if len(reading[0]) == len(reading[1])), None)
+    if pairs is None:
+        complaint = f"returned {len(tensors)} tensor(s) for {len(present)} input(s)"
+        raise hook.error(complaint, "Return one value for each input, with None for one that stays, or edit in place.")
+    for index, value in pairs:
+        spec, storage = call.specs[index], storages[index]
+        if spec and storage is not None and value is not call.tensors[index]:
+            if (array := as_array(value, hook.source)) is None:
+                continue
+            target, array = view_of(storage, spec), cast(array, spec.dtype)
+            if array.shape != target.shape:
+                complaint = f"returned shape {array.shape} for {call.plan.describe(index)}, which is {target.shape}"
+                raise hook.error(complaint, "Keep the row's shapes.")
+            np.copyto(target, array)
+
+
+def run_preprocess(hook: Hook, call: Call, context: Context, warnings: list[str]) -> None:
+    """The hook sees the operator's own tensors, on the card, and may replace some by name."""
+    replacements = hook.call(hook_arguments(call, context, warnings))
+    if replacements is None:
+        return
+    slots = {parameter.name: slot for slot, parameter in call.plan.binding.slots.items()}
+    if not isinstance(replacements, Mapping) or not replacements.keys() <= slots.keys():
+        raise hook.error("must return None, or a dict of tensors by parameter", f"Use the names {', '.join(slots)}.")
+    for name, tensor in replacements.items():
+        for index, member in zip(call.plan.spans[slots[name]], leaves(tensor), strict=False):
+            call.tensors[index] = member
