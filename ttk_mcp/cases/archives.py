@@ -1,8 +1,10 @@
 """Finds the tables in a zip of CSV files, or in an Excel workbook, which is a zip too."""
 
 import io
+import re
 import warnings
 import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from itertools import chain, islice
@@ -12,6 +14,10 @@ from typing import Any
 from ttk_mcp.cases.limits import MAX_FILE_BYTES, MAX_LINES, MAX_ROWS, MAX_TITLE_LINES, MAX_ZIP_MEMBERS
 from ttk_mcp.cases.tables import TOO_LARGE, Record, Table, is_header, make_table, read_bytes
 from ttk_mcp.errors import UsageError, did_you_mean
+
+_FORMULA = re.compile(rb"</(?:\w{1,16}:)?f>")
+_FILLED_ROW_ENDS = (b"</v></c></row>", b"</is></c></row>")
+_MERGED_RANGE = re.compile(rb'mergeCell ref="([A-Z]{1,3}[0-9]{1,7}:[A-Z]{1,3}[0-9]{1,7})"')
 
 
 def csv_members(path: Path) -> list[tuple[str, bytes]]:
@@ -30,12 +36,12 @@ def workbook_table(path: Path, sheet: str | None) -> Table | None:
 
     data = read_bytes(path)
     with _reading(path, "an Excel workbook"), _open_zip(path, data) as archive, warnings.catch_warnings():
-        for member in archive.infolist():
-            # openpyxl would take many seconds to find this out.
-            if _unpack(archive, member).count(b"</c></row>") > MAX_ROWS + MAX_TITLE_LINES:
-                raise UsageError(f"{path} has more than the limit of {MAX_ROWS} rows; split it")
+        parts = {member.filename: _unpack(archive, member) for member in archive.infolist()}
+        # openpyxl would take many seconds to find this out.
+        if any(sum(map(part.count, _FILLED_ROW_ENDS)) > MAX_ROWS + MAX_TITLE_LINES for part in parts.values()):
+            raise UsageError(f"{path} has more than the limit of {MAX_ROWS} rows; split it")
+        has_formulas = any(map(_FORMULA.search, parts.values()))
         warnings.simplefilter("ignore")  # about styles and extensions, which hold no cases
-        has_formulas = any(b"</f>" in _unpack(archive, member) for member in archive.infolist())
         with (
             closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True)) as book,
             closing(load_workbook(io.BytesIO(data), read_only=True) if has_formulas else book) as formulas,
@@ -45,9 +51,10 @@ def workbook_table(path: Path, sheet: str | None) -> Table | None:
                 raise UsageError(f"{path} has no sheet {sheet!r}, only {names}{did_you_mean(sheet, names)}")
             for name in names if sheet is None else [sheet]:
                 records = _records(path, book[name], formulas[name] if has_formulas else None)
+                sheet_xml = parts[book[name]._worksheet_path]
                 for record in islice(records, MAX_TITLE_LINES):
                     if is_header(record.cells):
-                        return make_table(str(path), chain([record], records))
+                        return make_table(str(path), chain([record], _unmerged(records, sheet_xml)))
     return None
 
 
@@ -97,6 +104,26 @@ def _records(path: Path, page: Any, formulas: Any) -> Iterator[Record]:
                     "open the file in a spreadsheet program and save it, or write the value itself"
                 )
         yield Record(line, line, [_text(cell.value) for cell in cells])
+
+
+def _unmerged(records: Iterator[Record], sheet_xml: bytes) -> Iterator[Record]:
+    """A cell that is merged down a column belongs to each of its rows, though only the first stores it."""
+    from openpyxl.utils import range_boundaries
+
+    starts = defaultdict(list)
+    for merged in _MERGED_RANGE.findall(sheet_xml):
+        column, first_line, _, last_line = range_boundaries(merged.decode())
+        starts[first_line].append((column - 1, last_line))
+    carried: dict[int, tuple[str, int]] = {}
+    for record in records:
+        cells = record.cells
+        carried = {column: (text, last) for column, (text, last) in carried.items() if record.line <= last}
+        if any(cells):
+            for column, (text, _) in carried.items():
+                cells += [""] * (column + 1 - len(cells))
+                cells[column] = text
+        carried |= {column: (cells[column], last) for column, last in starts.get(record.line, ()) if cells[column:]}
+        yield record
 
 
 def _text(value: Any) -> str:

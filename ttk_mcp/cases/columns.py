@@ -167,12 +167,14 @@ def column_name(header: str) -> str:
 def stray_columns(header: tuple[str, ...], mode: Mode) -> tuple[tuple[str, str | None], ...]:
     """The columns that this mode does not read, each with the column that it may be a slip for."""
     known = MODE_COLUMNS[mode].keys() | LEGACY_COLUMNS | _UNUSED_COLUMNS
+    if ("op_name" if mode == "kernel" else "api_name") in header:
+        known |= {"op_name", "api_name"}  # beside the one that counts, the other is a label
     if "precision_status" in header:
         known |= RESULT_COLUMNS
     return tuple((column, _meant(column, mode)) for column in header if column not in known)
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def _meant(column: str, mode: Mode) -> str | None:
     columns = MODE_COLUMNS[mode]
     word = re.sub(r"[\s-]+", "_", column.lower())
@@ -180,6 +182,6 @@ def _meant(column: str, mode: Mode) -> str | None:
         return next((meant for meant in _SYNONYMS[word] if meant in columns), None)
     if column in RESULT_COLUMNS or column in CASE_COLUMNS:
         return None
-    nearest = get_close_matches(word, [*columns, *LEGACY_NAMES], n=1, cutoff=0.8)
+    nearest = get_close_matches(word, [*columns, *LEGACY_NAMES], n=1, cutoff=0.82)
     # A slip in the name of a label changes no case.
     return nearest[0] if nearest and nearest[0] not in LABEL_COLUMNS else None

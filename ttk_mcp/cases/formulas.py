@@ -3,7 +3,7 @@
 import re
 
 # Text that already starts with apostrophes gets one more, so that exactly one can always be taken off.
-_FORMULA = re.compile(r"['\s]*[-=+@\uff0d\uff1d\uff0b\uff20]|'*[\t\r]")
+_FORMULA = re.compile(r"['\s]*[-=+@\t\r\uff0d\uff1d\uff0b\uff20]")
 _NUMBER = re.compile(r"[-+]\d+(\.\d+)?([eE][-+]?\d+)?")
 
 

@@ -3,10 +3,13 @@
 MAX_FILE_BYTES = 64 * 2**20
 """Of a file, and of everything in a zip or a workbook once unpacked."""
 MAX_ZIP_MEMBERS = 10_000
-MAX_ROWS = 200_000
+MAX_ROWS = 100_000
 MAX_LINES = 2**20
 """Blank ones too: a spreadsheet may save all of its rows."""
-MAX_COLUMNS = 2**14
+MAX_LINE_CHARACTERS = 2**22
+MAX_COLUMNS = 1000
+MAX_CELLS_IN_ROW = 2**14
+"""Blank ones too."""
 MAX_TITLE_LINES = 100
 
 MAX_CELL_CHARACTERS = 2**17

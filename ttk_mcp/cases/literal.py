@@ -20,11 +20,12 @@ class LiteralError(ValueError):
 
 _TOKEN = re.compile(
     r"""
-      \( (?:(?:0|[1-9][0-9]{0,17}),[ ]?)++ (?:0|[1-9][0-9]{0,17})? \)  # a whole shape, as most text is shapes
+    ( \( (?:(?:0|[1-9][0-9]{0,17}),[ ]?)++ (?:0|[1-9][0-9]{0,17})? \)  # a whole shape, as most text is shapes
     | [rRuU]? (?: '(?:[^'\\]|\\.)*+' | "(?:[^"\\]|\\.)*+" )
     | [\u2018\u2019][^\u2018\u2019]*+[\u2018\u2019] | [\u201c\u201d][^\u201c\u201d]*+[\u201c\u201d]
     | 0[xXoObB]\w+ | \.?[0-9] (?:[eE][-+]|[\w.])*+
-    | \w[\w.]*+ | \*\* | // | << | >> | \S
+    | \w[\w.]*+ | \*\* | // | << | >> | [^\s'"]
+    ) | ['"].*  # a quote that is never closed: it takes the rest, and gives an empty token
     """,
     re.VERBOSE | re.DOTALL,
 )
@@ -100,9 +101,10 @@ class _Parser:
         self.text = text
         self.loose = loose
         tokens = _TOKEN.findall(text)
+        if tokens and not tokens[-1]:
+            raise LiteralError(f"the quote at character {_position(text, -1)} is never closed")
         if not text.isascii():
             tokens = [_PUNCTUATION.get(token, token) for token in tokens]
-        self.count = len(tokens)
         self.pending: list[str] = [_END, *reversed(tokens)]
         self.values_left = MAX_REPEATED_VALUES
 
@@ -204,7 +206,7 @@ class _Parser:
         if symbol == "*" and isinstance(left, int) and isinstance(right, _SEQUENCES):
             left, right = right, left
         if symbol == "*" and isinstance(left, _SEQUENCES) and isinstance(right, int):
-            self.spend(_weight(left) * max(right, 1))
+            self.spend(sum(map(_weight, left)) * max(right, 1))
         elif symbol == "+" and isinstance(left, _SEQUENCES) and isinstance(right, type(left)):
             self.spend(len(left) + len(right))
         elif not (isinstance(left, _NUMBERS) and isinstance(right, _NUMBERS)):
@@ -232,10 +234,12 @@ class _Parser:
                 f"{brief(self.text)} ends where {wanted} is needed",
                 "close every bracket, and in a CSV put double quotes around a cell that holds commas",
             )
-        position = list(_TOKEN.finditer(self.text))[self.count + 1 - len(self.pending)].start() + 1
-        if token in _QUOTES:
-            return LiteralError(f"the quote at character {position} is never closed")
+        position = _position(self.text, 1 - len(self.pending))
         return LiteralError(f"found {brief(token)} at character {position}, where {wanted} is needed")
+
+
+def _position(text: str, token_index: int) -> int:
+    return list(_TOKEN.finditer(text))[token_index].start() + 1
 
 
 def _shape(token: str) -> tuple[int, ...]:
@@ -293,5 +297,5 @@ def _weight(value: Any) -> int:
     if isinstance(value, dict):
         return _weight(tuple(value.items()))
     if isinstance(value, tuple | list):
-        return sum(map(_weight, value)) + 1 if len(value) != 1 else _weight(value[0])
+        return sum(map(_weight, value)) + 1
     return max(len(value), 1) if isinstance(value, str) else 1

@@ -13,7 +13,7 @@ from ttk_mcp.cases.limits import MAX_ROWS
 from ttk_mcp.cases.literal import brief
 from ttk_mcp.cases.model import Problem, Row
 from ttk_mcp.cases.rows import automatic_name, build_row
-from ttk_mcp.cases.tables import Record, Table, csv_table, decode, read_bytes, split_lines
+from ttk_mcp.cases.tables import Record, Table, csv_table, decode, is_header, read_bytes, split_lines
 from ttk_mcp.errors import UsageError, did_you_mean
 
 _WORKBOOKS = (".xlsx", ".xlsm")
@@ -56,9 +56,11 @@ def entries_of(table: Table) -> list[Entry]:
         cells = dict(zip(columns, texts, strict=False))
         cells.pop("", None)
         operator = cells.get("api_name") or cells.get("op_name")
-        is_comment = not operator and texts[0].startswith("#")
-        is_header_again = operator and operator[-4:].lower() == "name" and list(map(column_name, texts)) == columns
-        if is_comment or is_header_again:
+        if not operator and texts[0].startswith(("#", "```")):
+            continue
+        if (NAME in texts or (operator and operator[-4:].lower() == "name")) and is_header(texts):
+            if any(column_name(text) != column for text, column in zip(texts, columns, strict=False)):
+                raise UsageError(f"{table.file}:{record.line}: a second, different header; split the file here")
             continue
         is_irregular = record.is_unclosed or len(texts) > len(columns)
         entries.append(Entry(record, cells, _irregularity(table, record, cells) if is_irregular else None))

@@ -13,7 +13,6 @@ from ttk_mcp.cases.model import BatchSlice, Tolerance
 from ttk_mcp.cases.slots import Layout, is_per_member, layout_of, members, nest
 from ttk_mcp.cases.specs import Tensors
 from ttk_mcp.cases.values import as_integer, as_items, is_blank, read_indexes, read_paths
-from ttk_mcp.tensors.spec import TensorSpec
 
 BATCH_COLUMNS = ("batch_axis", "batch_slice_info", "batch_seed")
 _TOLERANCE_COLUMNS = {
@@ -62,7 +61,7 @@ def _tolerances(texts: tuple[str, ...], outputs: Layout, complete: bool) -> tupl
             columns.append(cells.per_tensor(column, reader, layout))
     count = max(map(len, columns))
     pairs, atols = (values * count if len(values) == 1 else values for values in columns)
-    tolerances = tuple(Tolerance(*(pair or (None, None)), atol) for pair, atol in zip_longest(pairs, atols))
+    tolerances = tuple(Tolerance(pair and pair[0], pair and pair[1], atol) for pair, atol in zip_longest(pairs, atols))
     return (tolerances if set(tolerances) - {Tolerance()} else ()), cells
 
 
@@ -108,12 +107,12 @@ def read_batch(cells: Cells, tensors: Tensors) -> tuple[BatchSlice, ...]:
 def _slices(tensors: Tensors, *columns: Any) -> Iterator[BatchSlice]:
     slots = tensors.slots
     for slot, (axes, *of_slot) in enumerate(zip_longest(*map(as_items, columns))):
+        listed = as_items(slots[slot]) if slot < len(slots) else ()
+        rank = min((len(tensor.shape) for tensor in listed if tensor), default=0)
         for axis, spans, seeds in zip_longest(*map(as_items, (axes, *of_slot))):
             if axis is None or spans is None:
                 continue
-            tensor = slots[slot] if slot < len(slots) else None
-            ranks = [len(member.shape) for member in as_items(tensor) if isinstance(member, TensorSpec)]
-            if not ranks or not -min(ranks) <= as_integer(axis) < min(ranks):
+            if not -rank <= as_integer(axis) < rank:
                 raise LiteralError(f"tensor {slot} has no axis {brief(axis)}")
             for span, seed in zip_longest(as_items(spans), as_items(seeds)):
                 if len(as_items(span)) != 3 or span[2] == 0:

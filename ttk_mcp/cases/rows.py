@@ -135,6 +135,8 @@ def _case(cells: Cells, plan: _Plan, name: str, mode: Mode, folder: str) -> Case
         cells.refuse(operator_column, "no operator is named", "fill in op_name for a kernel, or else api_name")
     if len(name) + len(operator) > MAX_CELL_CHARACTERS:
         cells.refuse(NAME, f"the names are longer than the limit of {MAX_CELL_CHARACTERS} characters")
+    if "\0" in name:
+        cells.refuse(NAME, "the name holds a NUL character", "remove it")
     return Case(name, mode, operator, tensors.slots, attributes=attributes, named_range=tensors.named_range, **fields)
 
 

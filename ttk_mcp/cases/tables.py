@@ -1,7 +1,6 @@
 """Finds the table in the text of a CSV file: its header, and its records."""
 
 import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -11,12 +10,21 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ttk_mcp.cases.columns import CASE_COLUMNS, NAME, column_name
 from ttk_mcp.cases.formulas import unescape_cell
-from ttk_mcp.cases.limits import MAX_COLUMNS, MAX_FILE_BYTES, MAX_LINES, MAX_ROWS, MAX_TITLE_LINES
+from ttk_mcp.cases.limits import (
+    MAX_CELLS_IN_ROW,
+    MAX_COLUMNS,
+    MAX_FILE_BYTES,
+    MAX_LINE_CHARACTERS,
+    MAX_LINES,
+    MAX_ROWS,
+    MAX_TITLE_LINES,
+)
 from ttk_mcp.errors import UsageError
 
 if TYPE_CHECKING:
     from _csv import Reader
 
+_LINE = re.compile(r"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _DELIMITERS = ",;\t|"
 _MAX_HEADER_CHARACTERS = 2**16
 TOO_LARGE = f"larger than the limit of {MAX_FILE_BYTES // 2**20} MiB; split it"
@@ -71,7 +79,10 @@ def split_lines(text: str, file: str) -> list[str]:
     """With their ends. Unlike `str.splitlines`, only CR and LF end a line."""
     if max(text.count("\n"), text.count("\r")) > MAX_LINES:
         raise UsageError(f"{file} has more than the limit of {MAX_LINES} lines; split it")
-    return io.StringIO(text.removeprefix("\ufeff"), newline="").readlines()
+    lines = _LINE.findall(text.removeprefix("\ufeff"))
+    if max(map(len, lines), default=0) > MAX_LINE_CHARACTERS:
+        raise UsageError(f"{file} has a line longer than the limit of {MAX_LINE_CHARACTERS} characters")
+    return lines
 
 
 def csv_table(lines: list[str], file: str) -> Table | None:
@@ -87,7 +98,7 @@ def csv_table(lines: list[str], file: str) -> Table | None:
 def is_header(cells: Sequence[str]) -> bool:
     if len(cells) < 2:
         return False
-    known = CASE_COLUMNS.intersection(map(column_name, filter(None, cells[:1000])))
+    known = CASE_COLUMNS.intersection(map(column_name, filter(None, cells[:MAX_COLUMNS])))
     return len(known) >= 2 and not known.isdisjoint({NAME, "op_name", "api_name", "tensor_view_shapes", "input_shapes"})
 
 
@@ -96,6 +107,8 @@ def make_table(file: str, records: Iterator[Record], delimiter: str = ",") -> Ta
     header = next(records)
     _check_width(file, header)
     columns = [column_name(unescape_cell(cell.strip())) for cell in header.cells]
+    if len(set(columns) - {""}) > MAX_COLUMNS:
+        raise UsageError(f"{file}:{header.line}: the header has more than the limit of {MAX_COLUMNS} columns")
     for column in sorted(CASE_COLUMNS.intersection(columns)):
         if columns.count(column) > 1:
             raise UsageError(f"{file}:{header.line}: the header has {column!r} twice; remove or rename one")
@@ -113,8 +126,8 @@ def _filled(file: str, records: Iterable[Record]) -> Iterator[Record]:
 
 
 def _check_width(file: str, record: Record) -> None:
-    if len(record.cells) > MAX_COLUMNS:
-        raise UsageError(f"{file}:{record.line}: the row has more than the limit of {MAX_COLUMNS} cells")
+    if len(record.cells) > MAX_CELLS_IN_ROW:
+        raise UsageError(f"{file}:{record.line}: the row has more than the limit of {MAX_CELLS_IN_ROW} cells")
 
 
 def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> "Reader":

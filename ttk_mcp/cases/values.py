@@ -1,6 +1,7 @@
 """Reads the cells whose meaning does not depend on the row's tensors. Most recur down a file, hence the caches."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
@@ -37,16 +38,17 @@ def read_flag(text: str) -> bool:
     word = text.lower()
     if word in _ON or word in _OFF:
         return word in _ON
-    value = parse_literal(text, loose=True)
-    if value is not None and not isinstance(value, int | float):
-        raise LiteralError(f"{brief(text)} is neither true nor false", "write True or False")
-    return value != 0
+    with suppress(LiteralError):
+        if (value := parse_literal(text, loose=True)) is None or isinstance(value, int | float):
+            return value != 0
+    raise LiteralError(f"{brief(text)} is neither true nor false", "write True or False")
 
 
 @lru_cache(maxsize=256)
 def read_priority(text: str) -> int:
-    value = parse_literal(text, loose=True)
-    return 0 if value is None else as_integer(value)
+    with suppress(LiteralError):
+        return as_integer(parse_literal(text) or 0)
+    raise LiteralError(f"{brief(text)} is not an integer", "write one in plain digits, or leave the cell blank")
 
 
 def read_expected_error(text: str) -> str | None:
