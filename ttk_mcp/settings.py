@@ -52,9 +52,13 @@ class Ascend:
     compile_options: tuple[str, ...] = ()
     block_dim: int | None = None
     clear_atomic: bool = False
-    clear_ub: bytes | None = None
-    """The bytes of one value, repeated over the unified buffer before each launch."""
+    clear_ub_hex: str = ""
     launch_timeout_ms: int = 0
+
+    @property
+    def clear_ub(self) -> bytes | None:
+        """The bytes of one value, repeated over the unified buffer before each launch."""
+        return bytes.fromhex(self.clear_ub_hex) or None
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,10 @@ class Device:
     model: str = ""
     """The card's or SoC's name."""
 
+    @property
+    def is_card(self) -> bool:
+        return self.backend not in ("cpu", "emulator")
+
     def __str__(self) -> str:
         return "cpu" if self.backend == "cpu" else f"{self.backend}:{self.index}"
 

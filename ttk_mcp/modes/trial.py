@@ -1,6 +1,7 @@
 """What a mode supplies to the one pipeline."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +12,7 @@ from ttk_mcp.devices.model import Device
 from ttk_mcp.errors import Fault
 from ttk_mcp.plugins.hooks import Hooks
 from ttk_mcp.settings import Settings
+from ttk_mcp.tensors.spec import TensorSpec
 
 Arrays = list[NDArray[Any] | None]
 """Flat: the members of a tensor list stand side by side, and an omitted tensor is None."""
@@ -55,6 +57,9 @@ class Trial(ABC):
     """False when the golden is the same function on the same device."""
     can_promote: bool = True
     """False when no input has a wider dtype."""
+    output_specs: Sequence[TensorSpec | None] = ()
+    """Flat. Empty in a mode whose rows do not declare their outputs."""
+    scalars: Sequence[NDArray[Any] | None] = ()
     output_groups: tuple[int | None, ...] = ()
     """For each output, None for a tensor or the length of a list. Empty when none is a list."""
 

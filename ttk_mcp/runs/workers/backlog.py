@@ -20,7 +20,7 @@ class Group(NamedTuple):
 @dataclass(slots=True)
 class Task:
     item: Any
-    group: Group = Group()
+    group: Group
     memory: int = 0
     """The bytes that it needs while it runs."""
     device: Device | None = None

@@ -8,11 +8,17 @@ import socket
 import sys
 from contextlib import suppress
 
-from ttk_mcp.runs.workers import serve
+from ttk_mcp.devices.cann import worker_environment
 from ttk_mcp.runs.workers.nursery import SPAWN
+
+_SERVE = "ttk_mcp.runs.workers.serve"
+_RESTARTED = "--restarted"
 
 
 def main(mode: str) -> None:
+    # The loader reads its library path only when a process starts.
+    if _RESTARTED not in sys.argv and (toolkit := worker_environment()):
+        os.execve(sys.executable, [*sys.orig_argv, _RESTARTED], os.environ | toolkit)
     control = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     _preload(mode)
@@ -38,7 +44,7 @@ def main(mode: str) -> None:
 def _preload(mode: str) -> None:
     # Libraries make no garbage as they load, and frozen objects stay shared with the forks.
     gc.disable()
-    for module in ("ttk_mcp.runs.pipeline", f"ttk_mcp.modes.{mode}.trial"):
+    for module in (_SERVE, "ttk_mcp.runs.pipeline", f"ttk_mcp.modes.{mode}.trial"):
         with suppress(Exception):  # The worker that needs the module meets the same error, and reports it.
             importlib.import_module(module)
     gc.freeze()
@@ -51,7 +57,7 @@ def _fork_worker(control: socket.socket, descriptors: list[int]) -> int:
     if pid == 0:
         try:
             control.close()
-            serve.main(parent, *descriptors)
+            importlib.import_module(_SERVE).main(parent, *descriptors)
         finally:
             os._exit(1)
     os.setpgid(pid, pid)

@@ -22,7 +22,7 @@ class Nursery:
             # Started by exec, so that it inherits no protocol pipe; in its own session, so that Ctrl-C reaches only us.
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-u", "-m", "ttk_mcp.runs.workers.forkserver", mode],
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,

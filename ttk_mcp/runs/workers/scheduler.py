@@ -6,8 +6,9 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, Literal, NamedTuple
 
 from ttk_mcp.devices.model import Device
@@ -70,7 +71,7 @@ class Scheduler:
     limits: Limits = field(default_factory=Limits)
     cancelled: threading.Event = field(default_factory=threading.Event)
 
-    def run(self, tasks: Sequence[Task], devices: Sequence[Device]) -> Iterator[list[Answer]]:
+    def run(self, tasks: Sequence[Task], devices: Sequence[Device]) -> Generator[list[Answer], None, None]:
         """Yield answers as they come. `devices` has an entry for each worker, so it may repeat a device."""
         self._backlog = Backlog(tasks)
         self._lanes = [_Lane(device) for device in devices]
@@ -169,6 +170,13 @@ class Scheduler:
         else:
             self.pool.give_back(lane.worker)
             lane.worker, lane.peak_memory = None, 0
+
+
+def call_in_worker(pool: Pool, mode: str, function: Callable[[Any], Any], item: object, seconds: float) -> Any:
+    """One call in a worker of its own, which is then dismissed. Gives a Loss if the worker does not survive."""
+    scheduler = Scheduler(pool, mode, lambda _: function, Limits(seconds, reuse_workers=False))
+    (answer,) = chain.from_iterable(scheduler.run([Task(item, Group(code=object()))], [Device("cpu")]))
+    return answer.value
 
 
 def _wait(lanes: list[_Lane]) -> set[int]:

@@ -9,10 +9,10 @@ import signal
 import sys
 from multiprocessing.connection import Connection
 
-from ttk_mcp._native import numerics
 from ttk_mcp.runs.workers import mailbox
 from ttk_mcp.runs.workers.batch import Batch, LastAnswer
 from ttk_mcp.runs.workers.freshness import Watcher
+from ttk_mcp.tensors.memory import keep_freed_memory
 
 _PR_SET_PDEATHSIG = 1
 
@@ -53,7 +53,7 @@ def _settle(parent: int, log: int) -> None:
     os.dup2(log, 2)
     faulthandler.enable()
     resource.setrlimit(resource.RLIMIT_CORE, (0, resource.getrlimit(resource.RLIMIT_CORE)[1]))
-    numerics.retain_freed_memory()
+    keep_freed_memory()
 
 
 def _prepare(batch: Batch) -> None:

@@ -1,0 +1,89 @@
+"""Each operation, once. The CLI and the MCP server are thin skins over this."""
+
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from ttk_mcp.cases.model import Row
+from ttk_mcp.cases.read import read_rows
+from ttk_mcp.cases.select import Selection, select_rows
+from ttk_mcp.cases.write import prepare_cases, write_rows
+from ttk_mcp.devices.config import load_config
+from ttk_mcp.diagnose.diagnosis import Diagnosis, diagnose
+from ttk_mcp.errors import UsageError
+from ttk_mcp.reports.listings import BackendInfo, CaseInfo, CaseList, DeviceList, WrittenCases
+from ttk_mcp.runs.engine import Engine
+from ttk_mcp.runs.request import DeviceChoice, RunRequest, Scheduling
+from ttk_mcp.runs.run import Run
+from ttk_mcp.runs.store import Record, Store
+from ttk_mcp.runs.workers.pool import Pool
+from ttk_mcp.settings import Settings
+
+_CHECK_SECONDS = 20
+
+
+class Workspace:
+    """A folder whose runs are stored in it, and the workers that serve it. Operations raise UsageError."""
+
+    def __init__(self, root: Path, pool: Pool) -> None:
+        if not root.is_dir():
+            raise UsageError(f"the workspace {root} is not a folder")
+        self.root = root.resolve()
+        self._engine = Engine(self.root, pool)
+        self._store = Store(self.root)
+
+    def list_devices(self, config: str | None = None) -> DeviceList:
+        backends = self._engine.hardware.backends(load_config(config, self.root))
+        return DeviceList([BackendInfo.of(backend) for backend in backends])
+
+    def list_cases(self, path: str, selection: Selection, *, encoding: str, sheet: str | None) -> CaseList:
+        rows = select_rows(read_rows(path, encoding=encoding, sheet=sheet), selection)
+        return CaseList([CaseInfo.of(row) for row in rows])
+
+    def write_cases(self, path: Path, cases: Sequence[Mapping[str, Any]]) -> WrittenCases:
+        """Add cases to a file, or replace those of the same name. If any is invalid, none is written."""
+        rows = prepare_cases(path, cases)
+        warnings = self._check_against_apis(path, [row for row in rows if row.mode == "e2e"])
+        written = write_rows(path, rows)
+        return WrittenCases(str(path), len(written.added), len(written.replaced), written.total, warnings)
+
+    def prepare_run(self, request: RunRequest) -> Run:
+        if request.failed_in is not None:
+            request = replace(request, failed_in=self._store.resolve(request.failed_in))
+        return Run(request, self._engine, self._store)
+
+    def open_run(self, run_id: str) -> Record:
+        return self._store.open(run_id)
+
+    def resolve_run(self, run_id: str) -> str:
+        return self._store.resolve(run_id)
+
+    def choose_seed(self, seed: int | None, failed_in: str | None) -> int:
+        """Failures are run again on the inputs that they failed on; anything else gets fresh ones."""
+        if seed is not None:
+            return seed
+        return self.open_run(failed_in).manifest.request.settings.seed if failed_in else secrets.randbelow(1 << 31)
+
+    def diagnose(self, record: Record, case: str | None) -> Diagnosis:
+        return diagnose(record, case, self.root)
+
+    def _check_against_apis(self, path: Path, rows: list[Row]) -> list[str]:
+        """Refuses rows that their API cannot take. One whose function is still to be written only gets a warning."""
+        request = RunRequest(
+            str(path),
+            settings=Settings(validate_only=True),
+            devices=DeviceChoice("cpu"),
+            scheduling=Scheduling(timeout_s=_CHECK_SECONDS),
+        )
+        refusals: list[str] = []
+        warnings: list[str] = []
+        for result in self._engine.results(request, rows):
+            warnings += [f"{result.name}: {warning}" for warning in result.warnings]
+            for fault in result.faults:
+                refused = result.status == "invalid" and "unresolved" not in fault.facts
+                (refusals if refused else warnings).append(f"{result.name}: {fault.message} {fault.next_step}".strip())
+        if refusals:
+            raise UsageError("\n".join(["nothing was written:", *refusals]))
+        return warnings

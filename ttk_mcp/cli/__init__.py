@@ -1,0 +1,21 @@
+"""The `ttk` command."""
+
+import gc
+import sys
+from typing import NoReturn
+
+from ttk_mcp.runs.workers.pool import Pool
+
+
+def main() -> NoReturn:
+    arguments = sys.argv[1:]
+    with Pool() as pool:
+        # Importing torch is most of a short run, so a nursery starts on it before the rest of this program loads.
+        if arguments[1:] and arguments[0] in ("kernel", "aclnn", "e2e"):
+            pool.warm(arguments[0])
+        gc.set_threshold(100_000)  # Rows and results are many and hold no cycles.
+        from ttk_mcp.cli.commands import dispatch
+
+        status = dispatch(arguments, pool)
+    gc.freeze()  # Spares the collections at exit.
+    sys.exit(status)

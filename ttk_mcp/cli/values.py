@@ -1,0 +1,102 @@
+"""The values of flags. Each reader refuses what it cannot read, where TTK would guess."""
+
+import math
+import re
+import struct
+from argparse import ArgumentTypeError
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TypeVar
+
+from ttk_mcp.cases.select import parse_names, parse_spans
+from ttk_mcp.errors import UsageError, did_you_mean
+from ttk_mcp.settings import DumpRole
+
+T = TypeVar("T")
+
+_BOOLEANS = dict.fromkeys(("true", "1", "yes", "on"), True) | dict.fromkeys(("false", "0", "no", "off"), False)
+_ROLES: dict[str, tuple[DumpRole, ...]] = {
+    "in": ("input",),
+    "out": ("output",),
+    "golden": ("golden",),
+    "xpu": ("xpu",),
+    "full": ("input", "output", "golden", "xpu"),
+}
+_STRUCT_CODES = {
+    "float16": "e", "float32": "f", "float64": "d", "int8": "b", "uint8": "B", "int16": "h", "uint16": "H",
+    "int32": "i", "uint32": "I", "int64": "q", "uint64": "Q",
+}  # fmt: skip
+_MOST_DEVICES = 4096
+
+
+def flag_value(read: Callable[[str], T]) -> Callable[[str], T]:
+    """Lets argparse name the flag in a reader's own message."""
+
+    def checked(text: str) -> T:
+        try:
+            return read(text)
+        except (UsageError, ValueError, OverflowError, struct.error) as error:
+            raise ArgumentTypeError(str(error)) from error
+
+    return checked
+
+
+def one_of(choices: Mapping[str, T]) -> Callable[[str], T]:
+    def read(text: str) -> T:
+        for name, value in choices.items():
+            if name.lower() == text.lower():
+                return value
+        raise ArgumentTypeError(f"{text!r} is not one of {', '.join(choices)}{did_you_mean(text, choices)}")
+
+    return read
+
+
+def at_least(least: int, kind: Callable[[str], float] = int) -> Callable[[str], float]:
+    def read(text: str) -> float:
+        if not least <= (value := kind(text)) < math.inf:
+            raise ValueError(f"must be at least {least}, not {text}")
+        return value
+
+    return flag_value(read)
+
+
+boolean = one_of(_BOOLEANS)
+binary_leg = one_of({**_BOOLEANS, "release": "release"})
+names = flag_value(parse_names)
+spans = flag_value(parse_spans)
+
+
+def path(text: str) -> str:
+    """Absolute, so that a stored run means the same from any folder."""
+    return str(Path(text).expanduser().absolute())
+
+
+def paths(text: str) -> tuple[str, ...]:
+    return tuple(map(path, names(text)))
+
+
+def dump_roles(text: str) -> tuple[DumpRole, ...]:
+    return tuple(dict.fromkeys(role for word in names(text) for role in one_of(_ROLES)(word)))
+
+
+def device_ids(text: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The ids that `0-5,^4` takes, and those that it leaves out."""
+    taken: list[int] = []
+    left_out: list[int] = []
+    for item in names(text):
+        ((low, high),) = spans(item.removeprefix("^"))
+        if high is None or high > _MOST_DEVICES:
+            raise ArgumentTypeError(f"{item!r} needs an upper end of at most {_MOST_DEVICES}")
+        (left_out if item.startswith("^") else taken).extend(range(low, high + 1))
+    return tuple(dict.fromkeys(taken)), tuple(left_out)
+
+
+@flag_value
+def fill_value(text: str) -> str:
+    """The bytes, in hex, of `7` (int32), `0.5` or `nan` (float32), `float16(1)` or `bytes(3c00)`."""
+    match = re.fullmatch(r"(\w+)\((.+)\)", text)
+    dtype, number = match.groups() if match else ("int32" if re.fullmatch(r"-?\d+", text) else "float32", text)
+    if dtype == "bytes":
+        return bytes.fromhex(number).hex()
+    code = one_of(_STRUCT_CODES)(dtype)
+    return struct.pack(f"<{code}", float(number) if dtype.startswith("float") else int(number, 0)).hex()

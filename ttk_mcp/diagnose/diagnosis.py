@@ -1,0 +1,109 @@
+"""Why one case of a run ended as it did."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from ttk_mcp.compare.verdict import Verdict, WrongElement
+from ttk_mcp.diagnose.finding import Finding, finding
+from ttk_mcp.diagnose.patterns import patterns
+from ttk_mcp.errors import Status, UsageError, did_you_mean
+from ttk_mcp.runs.command import reproduce_command
+from ttk_mcp.runs.result import UNWELL, Result
+from ttk_mcp.runs.store import Record
+
+_LOG_TAIL = 1000
+_TILING_FACTS = ("soc", "block_dim", "tiling_key", "tiling")
+
+
+@dataclass(frozen=True)
+class WrongOutput:
+    leg: str
+    output: int
+    shape: tuple[int, ...]
+    dtype: str
+    wrong: int
+    worst: tuple[WrongElement, ...]
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    run_id: str
+    case: str
+    row: str
+    """Its file and line."""
+    status: Status
+    reason: str
+    device: str
+    golden_source: str
+    method: str
+    findings: list[Finding]
+    """Likeliest first."""
+    outputs: list[WrongOutput]
+    reproduce: str
+    warnings: tuple[str, ...] = ()
+    launch: dict[str, Any] = field(default_factory=dict)
+    """The SoC and the tiling."""
+    log: str = ""
+    log_tail: str = ""
+    left_out: str = ""
+
+
+def findings(result: Result) -> list[Finding]:
+    """What the stored result shows, likeliest first. Nothing is run."""
+    found = [finding(fault.kind, fault.message, fault.next_step, fault.detail) for fault in result.faults]
+    failures = [verdict for verdict in result.verdicts if verdict.outcome == "fail"]
+    for verdict in failures:
+        found += _explain(verdict)
+    if failures and not found:
+        found.append(finding("unexplained", failures[0].reason))
+    return list(dict.fromkeys(found))
+
+
+def diagnose(record: Record, name: str | None, workspace: Path) -> Diagnosis:
+    """Without a name, the run's first failure."""
+    result = _find(record, name)
+    row = record.rows[result.position]
+    log = record.folder / result.log
+    facts = next((leg.facts for leg in result.legs if leg.facts), {})
+    return Diagnosis(
+        run_id=record.run_id,
+        case=result.name,
+        row=f"{row.file}:{row.line}",
+        status=result.status,
+        reason=result.reason,
+        device=result.device,
+        golden_source=result.golden_source,
+        method=result.method,
+        findings=findings(result),
+        outputs=[
+            WrongOutput(leg.name, verdict.output, evidence.shape, evidence.dtype, evidence.wrong, evidence.worst)
+            for leg in result.legs
+            for verdict in leg.verdicts
+            if (evidence := verdict.evidence)
+        ],
+        reproduce=reproduce_command(record.manifest.request, row, workspace),
+        warnings=result.warnings,
+        launch={name: facts[name] for name in _TILING_FACTS if name in facts},
+        log=str(log) if result.log else "",
+        log_tail=log.read_text(encoding="utf-8")[-_LOG_TAIL:] if log.is_file() else "",
+    )
+
+
+def _explain(verdict: Verdict) -> list[Finding]:
+    found = list(patterns(verdict.evidence)) if verdict.evidence else []
+    if verdict.kind and all(verdict.kind != known.kind for known in found):
+        found.append(finding(verdict.kind, verdict.reason))
+    return found
+
+
+def _find(record: Record, name: str | None) -> Result:
+    """The files of a folder may repeat a name; a failure is the one that is meant."""
+    named = [result for result in record.results if name in (None, result.name)]
+    failures = [result for result in named if result.status in UNWELL]
+    if name is None and not failures:
+        raise UsageError(f"no case failed in the run {record.run_id}")
+    if not named:
+        hint = did_you_mean(name or "", (row.name for row in record.rows))
+        raise UsageError(f"the run {record.run_id} has no case {name!r}{hint}")
+    return (failures or named)[0]

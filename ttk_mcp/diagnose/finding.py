@@ -1,0 +1,58 @@
+"""A named cause, and what to do about each kind."""
+
+from dataclasses import dataclass
+
+from ttk_mcp.errors import Kind
+
+NEXT_STEPS: dict[Kind, str] = {
+    "unwritten_output": "Make the operator write every output element: check its loop bounds and early returns.",
+    "tail_block": "Handle the remainder after the last full block: round the block count up, and shorten the last one.",
+    "one_block": "Check the offset and length that this one block or core is given.",
+    "wrong_layout": "The values are right but in other places: check transposes, strides and the format.",
+    "shifted": "Check the offset at which the data is read or written.",
+    "scale": "Look for a missing or extra factor, or a wrong sign.",
+    "offset": "Look for a missing or extra term, such as a bias or an initial value.",
+    "low_precision": "Compute and accumulate in float32 or wider, and round once at the end.",
+    "overflow": "Keep intermediate values in range: widen them, or subtract the maximum first.",
+    "special_values": "Handle NaN, infinities and signed zeros as the golden does.",
+    "duplicate_index": "Combine the updates that share an index; do not let the last one win.",
+    "noncontiguous": "Honour the strides and offset of the inputs, or make them contiguous first.",
+    "wrong_shape": "Return as many outputs as the golden, in its shapes: check keepdim, broadcasting and reshapes.",
+    "wrong_dtype": "Cast the result to the expected dtype before returning it.",
+    "input_modified": "Work on a copy of that input. If the operator is meant to be in place, declare that in the row.",
+    "nondeterministic": "Look for random numbers, state kept between calls, uninitialised memory or a race.",
+    "invalid_case": "Correct the row, then run it again.",
+    "golden_error": "Repair the golden, or name one with a plugin or the golden_api column.",
+    "tolerance_too_tight": "The errors are rounding. Remove the row's tolerances or --compare, so that `auto` judges.",
+    "environment": "Install what is missing, or choose a device that this host has.",
+    "compile_error": "Correct the source at the line shown.",
+    "tiling_error": "Make the tiling function accept these shapes, or correct the row if it is right to refuse.",
+    "exception": "Correct the line shown. If the operator is right to refuse, correct the row or set expect_error.",
+    "crash": "Look for an access out of bounds, or a call that exits, in the frames shown; read the case's log.",
+    "timeout": "Look for a loop that never ends in the frames shown. If the case is only slow, raise the time limit.",
+    "unsupported_api": "This is a gap in ttk-mcp, not a fault of the operator. Run it on a card, or avoid the call.",
+    "gm_out_of_bounds": "Limit the copy to the tensor's length, above all on the last core and the last tile.",
+    "ub_overflow": "Allocate fewer or smaller buffers, and make the tiling budget for all of them.",
+    "ub_out_of_bounds": "Keep the count within the local tensor, or allocate a larger one.",
+    "misaligned": "Start every local operand at a multiple of 32 bytes.",
+    "uninitialised_read": "Write those bytes before they are used: check copy lengths and padding.",
+    "queue_misuse": "Use each tensor in the order AllocTensor, EnQue, DeQue, FreeTensor.",
+    "missing_sync": "Order the two pipes with a queue, or with SetFlag and WaitFlag.",
+    "core_race": "Give each core its own range, or use atomics or SyncAll between the accesses.",
+    "deadlock": "Let every launched core reach each SyncAll, and give every WaitFlag its SetFlag.",
+    "unsupported_cast": "Cast in steps that this SoC supports.",
+    "unexplained": "Work out the worst element by hand, with both the operator's formula and the golden's.",
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    kind: Kind
+    evidence: str
+    next_step: str
+    detail: str = ""
+    """Lines of a traceback or of compiler output."""
+
+
+def finding(kind: Kind, evidence: str, next_step: str = "", detail: str = "") -> Finding:
+    return Finding(kind, evidence, next_step or NEXT_STEPS[kind], detail)

@@ -1,0 +1,61 @@
+"""The replies that list devices and cases."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from ttk_mcp.cases.model import Row
+from ttk_mcp.devices.model import Backend
+
+
+@dataclass(frozen=True)
+class BackendInfo:
+    name: str
+    kind: str
+    modes: tuple[str, ...]
+    usable: bool
+    devices: list[str]
+    reason: str
+
+    @classmethod
+    def of(cls, backend: Backend) -> Self:
+        devices = [f"{device} ({device.model})" if device.model else str(device) for device in backend.devices]
+        return cls(backend.name, backend.kind, backend.modes, bool(devices), devices, backend.reason)
+
+
+@dataclass(frozen=True)
+class DeviceList:
+    backends: list[BackendInfo]
+    left_out: str = ""
+
+
+@dataclass(frozen=True)
+class CaseInfo:
+    name: str
+    enabled: bool
+    elements: int
+    problems: list[str]
+    mode: str
+    operator: str
+    file: str
+    line: int
+
+    @classmethod
+    def of(cls, row: Row) -> Self:
+        problems = [f"{row.file}:{row.line}: {problem}" for problem in row.problems]
+        return cls(row.name, row.enabled, row.elements, problems, row.mode, row.operator, row.file, row.line)
+
+
+@dataclass(frozen=True)
+class CaseList:
+    cases: list[CaseInfo]
+
+
+@dataclass(frozen=True)
+class WrittenCases:
+    path: str
+    added: int
+    replaced: int
+    total: int
+    warnings: list[str]
+    next_step: str = ""
+    left_out: str = ""

@@ -1,0 +1,76 @@
+"""Takes planned rows through the workers. Stored runs and passing checks both go this way."""
+
+import math
+import threading
+from collections.abc import Generator
+from contextlib import closing
+from functools import partial
+from itertools import chain
+from pathlib import Path
+
+from ttk_mcp.cases.model import Row
+from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.runs.hardware import Hardware, lanes
+from ttk_mcp.runs.job import case_runner
+from ttk_mcp.runs.planning import Planner
+from ttk_mcp.runs.request import RunRequest
+from ttk_mcp.runs.result import Result
+from ttk_mcp.runs.workers.pool import Pool
+from ttk_mcp.runs.workers.scheduler import Answer, Limits, Loss, Scheduler
+from ttk_mcp.settings import Mode
+
+Outcomes = Generator[list[tuple[Result, str]], None, None]
+"""Results as they come, a few at a time, each with what its case printed."""
+
+_STACK_LINES = 6
+
+
+class Engine:
+    def __init__(self, workspace: Path, pool: Pool) -> None:
+        self.workspace = workspace
+        self.pool = pool
+        self.hardware = Hardware(pool)
+
+    def results(self, request: RunRequest, rows: list[Row]) -> list[Result]:
+        """Run rows without storing anything. The results are in the rows' order."""
+        outcomes = self.outcomes(Planner(request, self.workspace, rows), threading.Event())
+        return sorted((result for result, _ in chain.from_iterable(outcomes)), key=lambda result: result.position)
+
+    def outcomes(self, planner: Planner, cancelled: threading.Event) -> Outcomes:
+        for mode in planner.modes:
+            self.pool.warm(mode)
+        for mode in planner.modes:
+            if not cancelled.is_set():
+                yield from self._outcomes_of_mode(planner, mode, cancelled)
+
+    def _outcomes_of_mode(self, planner: Planner, mode: Mode, cancelled: threading.Event) -> Outcomes:
+        request, scheduling = planner.request, planner.request.scheduling
+        try:
+            devices = self.hardware.choose(mode, request.devices, planner.config)
+        except CaseError as error:
+            yield [(result, "") for result in planner.plan(mode, error).settled]
+            return
+        plan = planner.plan(mode, devices)
+        yield [(result, "") for result in plan.settled]
+        limits = Limits(scheduling.timeout_s or math.inf, planner.memory, scheduling.reuse_workers)
+        scheduler = Scheduler(self.pool, mode, partial(case_runner, request.settings), limits, cancelled)
+        with closing(scheduler.run(plan.tasks, lanes(devices, scheduling.workers_per_device))) as answer_lists:
+            for answers in answer_lists:
+                yield [(_result(answer), answer.log) for answer in answers]
+
+
+def _result(answer: Answer) -> Result:
+    job, value = answer.task.item, answer.value
+    if isinstance(value, Result):
+        return value
+    assert isinstance(value, Loss)
+    fault = Fault(value.kind, value.message, detail=_last_stack(answer.log))
+    return Result.of_fault(job.position, job.row.name, value.kind, fault, str(answer.device))
+
+
+def _last_stack(log: str) -> str:
+    """The innermost frames of the stack that a dying worker writes, without our own."""
+    _, found, stack = log.rpartition("Current thread ")
+    frames = [line.strip() for line in stack.partition("\n\n")[0].splitlines()[1:]] if found else []
+    ours = (str(Path(__file__).parents[1]), "<frozen")
+    return "\n".join([frame for frame in frames if not any(part in frame for part in ours)][:_STACK_LINES])

@@ -1,0 +1,34 @@
+"""One case, as it is sent to a worker."""
+
+from collections.abc import Callable
+from functools import partial
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
+
+from ttk_mcp.cases.model import Row
+from ttk_mcp.devices.model import Device
+from ttk_mcp.plugins.hooks import Hooks
+from ttk_mcp.settings import Settings
+
+
+class Job(NamedTuple):
+    position: int
+    row: Row
+    hooks: Hooks
+
+
+class InWorker:
+    """A function that a coordinator can name without importing it. Unpickled, it is the function itself."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return resolve_name, (self._name,)
+
+    def __call__(self, *arguments: Any) -> Any:
+        return resolve_name(self._name)(*arguments)
+
+
+def case_runner(settings: Settings, device: Device) -> Callable[[Job], Any]:
+    return partial(InWorker("ttk_mcp.runs.pipeline:run_case"), settings, device)

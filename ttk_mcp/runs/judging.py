@@ -1,0 +1,125 @@
+"""Gets a case's goldens, once and only as far as they are needed, and judges outputs against them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ttk_mcp.cases.model import flatten
+from ttk_mcp.compare import judge as judging
+from ttk_mcp.compare.references import References, Results
+from ttk_mcp.compare.rules import Rule, needs_promotion, resolve_rules
+from ttk_mcp.compare.verdict import Verdict
+from ttk_mcp.modes.trial import Arrays, Trial
+from ttk_mcp.plugins.comparing import CompareContext, Judgement, run_compare, run_pre_compare
+from ttk_mcp.plugins.loader import load_plugin
+from ttk_mcp.runs.dumps import CaseDump
+from ttk_mcp.tensors.arrays import dtype_name
+from ttk_mcp.tensors.dtypes import DTYPES
+from ttk_mcp.tensors.fill import case_key, jittered
+
+
+class Judge:
+    def __init__(self, trial: Trial, inputs: Arrays, dump: CaseDump) -> None:
+        self._trial, self._inputs, self._dump = trial, inputs, dump
+        self._case, self._settings = trial.context.case, trial.context.settings
+        self._plugin = load_plugin(trial.context.hooks)
+        self._references: References | None = None
+        self.disabled = self._settings.golden_mode == "Disable" or (self._case.golden_api or "").lower() == "disable"
+        self.golden_source = ""
+
+    def prepare(self) -> None:
+        """Compute the goldens with no outputs to go by, so that they can be dumped."""
+        if not self.disabled:
+            likely = self._declared_dtypes() or [spec.dtype for spec in flatten(self._case.tensors) if spec]
+            self._refer(self._rules(likely))
+
+    def verdicts(self, outputs: Arrays) -> tuple[Verdict, ...]:
+        if self.disabled:
+            return ()
+        rules = self._rules(self._declared_dtypes() or _dtypes(outputs))
+        references = self._references or self._refer(rules)
+        if self._plugin.pre_compare or self._plugin.compare:
+            return self._judge_with_hooks(outputs, rules, references)
+        return judging.judge(outputs, rules, references)
+
+    def _declared_dtypes(self) -> list[str | None]:
+        return [spec.dtype if spec else None for spec in self._trial.output_specs]
+
+    def _rules(self, dtypes: Sequence[str | None]) -> tuple[Rule, ...]:
+        case, tolerance = self._case, self._plugin.tolerance or None
+        only_quant_asks = tolerance or self._settings.method == "quant"
+        has_float = not only_quant_asks or any(s and not DTYPES[s.dtype].is_integral for s in flatten(case.tensors))
+        return resolve_rules(dtypes, self._settings.method, case.tolerances, tolerance, has_float_input=has_float)
+
+    def _refer(self, rules: tuple[Rule, ...]) -> References:
+        trial, inputs, dump = self._trial, self._inputs, self._dump
+        wanted = needs_promotion(rules) or self._settings.golden_mode == "Promote" or not trial.golden_is_independent
+        promote = wanted and trial.can_promote
+        self.golden_source = trial.golden_source
+        if goldens := dump.replayed("golden"):
+            self.golden_source = "replayed data"
+        else:
+            goldens = trial.golden(inputs, promote=promote)
+        dump.offer("golden", goldens)
+
+        def unpromoted() -> Arrays:
+            return trial.golden(inputs, promote=False)
+
+        def jitter(attempt: int) -> Arrays:
+            key = case_key(self._settings.seed, self._case.name)
+            return trial.golden(jittered(inputs, key, attempt), promote=True)
+
+        def third_party() -> Arrays | None:
+            results = dump.replayed("xpu") or trial.third_party(inputs)
+            dump.offer("xpu", results or [])
+            return results
+
+        dtypes = trial.expected_dtypes(goldens)
+        self._references = References(
+            goldens, promote, trial.golden_is_independent, dtypes, unpromoted, jitter, third_party
+        )
+        return self._references
+
+    def _judge_with_hooks(
+        self, outputs: Arrays, rules: tuple[Rule, ...], references: References
+    ) -> tuple[Verdict, ...]:
+        plugin, groups = self._plugin, self._trial.output_groups
+        if hook := plugin.pre_compare:
+            # The hook may reshape and convert, so dtypes are checked before it and shapes after.
+            if wrong := tuple(v for v in judging.breaches(outputs, rules, references) if v.kind == "wrong_dtype"):
+                return wrong
+            given, plain = outputs, references
+
+            def treated(results: Results | None) -> Arrays:
+                return run_pre_compare(hook, given, results, groups)[1] if results else []
+
+            outputs, goldens = run_pre_compare(hook, given, plain.goldens, groups)
+            dtypes = _dtypes(outputs)
+            rules = self._rules(dtypes)
+            references = replace(
+                plain,
+                goldens=goldens,
+                dtypes=dtypes,
+                unpromoted=lambda: treated(plain.unpromoted_results),
+                jittered=lambda attempt: treated(plain.jittered_results[attempt]),
+                third_party=lambda: treated(plain.third_party_results) or None,
+            )
+        if plugin.compare is None:
+            return judging.judge(outputs, rules, references)
+        if wrong := judging.breaches(outputs, rules, references):
+            return wrong
+        context = CompareContext.of(self._case, self._trial.context.row, self._inputs, self._trial.scalars)
+        judgements = run_compare(plugin.compare, outputs, references.goldens, groups, context)
+        return tuple(_hook_verdict(judgement, index) for index, judgement in enumerate(judgements))
+
+
+def _dtypes(outputs: Arrays) -> list[str | None]:
+    return [None if output is None else dtype_name(output) for output in outputs]
+
+
+def _hook_verdict(judgement: Judgement, output: int) -> Verdict:
+    metrics = {"standard": "plugin", "pass": judgement.passed, **judgement.metrics}
+    if judgement.passed:
+        return Verdict("pass", "plugin", "plugin", judgement.precision, metrics, output=output)
+    where = f", first at {list(judgement.indexes[:5])}" if judgement.indexes else ""
+    reason = f"the plugin's compare gives {judgement.precision}{where}. {judgement.message}".strip()
+    return Verdict("fail", "plugin", "plugin", judgement.precision, metrics, reason, output=output)

@@ -1,0 +1,190 @@
+"""The one pipeline, run in a worker: a case, its inputs, the device's outputs, the golden, a verdict."""
+
+import importlib
+import traceback
+from dataclasses import replace
+
+from ttk_mcp.cases.rows import described
+from ttk_mcp.devices.model import Device
+from ttk_mcp.errors import CaseError, Fault, Status, invalid_case
+from ttk_mcp.modes.trial import Arrays, Context, Execution, Trial
+from ttk_mcp.plugins.describing import describe
+from ttk_mcp.plugins.loader import load_plugin
+from ttk_mcp.runs.dumps import CaseDump
+from ttk_mcp.runs.job import Job
+from ttk_mcp.runs.judging import Judge
+from ttk_mcp.runs.result import Leg, Result
+from ttk_mcp.runs.workers.batch import LastAnswer
+from ttk_mcp.settings import Settings
+from ttk_mcp.tensors.arrays import same_bytes
+
+Conclusion = tuple[Status, str]
+
+_REFUSALS = ("exception", "tiling_error")
+
+
+def run_case(settings: Settings, device: Device, job: Job) -> Result:
+    attempt = Attempt(settings, device, job)
+    result = attempt.run()
+    # A fault on a card can leave its driver failing every later call.
+    if device.is_card and attempt.was_launched and (result.faults or job.row.cells.get("expect_error")):
+        raise LastAnswer(result)
+    return result
+
+
+def open_trial(settings: Settings, device: Device, job: Job) -> Trial:
+    row = job.row
+    if row.parameters and (description := describe(job.hooks, row.parameters)):
+        row = described(row, *description)
+    if row.case is None:
+        raise invalid_case(row.describe_problems())
+    mode = importlib.import_module(f"ttk_mcp.modes.{row.mode}.trial")
+    trial: Trial = mode.open_trial(Context(row.case, row, job.hooks, settings, device))
+    return trial
+
+
+class Attempt:
+    """Gathers what is learnt about a case, so that none of it is lost when a later step raises."""
+
+    def __init__(self, settings: Settings, device: Device, job: Job) -> None:
+        self._settings, self._device, self._job = settings, device, job
+        self._trial: Trial | None = None
+        self._legs: list[Leg] = []
+        self._faults: list[Fault] = []
+        self._warnings = list(job.row.warnings)
+        self._golden_source = ""
+        self.was_launched = False
+
+    def run(self) -> Result:
+        try:
+            status, reason = self._conclude()
+        except Exception as error:
+            stop = _as_case_error(error)
+            status = "fail" if self._faults else stop.status
+            self._faults.append(stop.fault)
+            reason = self._faults[0].message
+        if self._trial:
+            self._warnings += self._trial.warnings
+        return Result(
+            self._job.position,
+            self._job.row.name,
+            status,
+            reason,
+            str(self._device),
+            self._golden_source,
+            tuple(self._legs),
+            tuple(self._faults),
+            tuple(dict.fromkeys(self._warnings)),
+        )
+
+    def _conclude(self) -> Conclusion:
+        settings = self._settings
+        self._trial = trial = open_trial(settings, self._device, self._job)
+        self._warnings += load_plugin(self._job.hooks).warnings
+        if settings.validate_only:
+            return "skip", "the row is valid; it was not run"
+        dump = CaseDump(trial)
+        inputs = dump.replayed_inputs() or trial.make_inputs()
+        dump.offer("input", inputs)
+        if settings.ascend.compile_only:
+            self._legs = [Leg(leg, facts=trial.build(inputs, leg)) for leg in trial.legs]
+            return "skip", "compiled only"
+        judge = Judge(trial, inputs, dump)
+        if settings.dumps.prepare_only:
+            if "golden" in settings.dumps.roles:
+                judge.prepare()
+                self._golden_source = judge.golden_source
+            return "skip", "its data was written; it was not run"
+        if trial.context.case.expect_error is not None:
+            return self._expect_refusal(trial, inputs, trial.context.case.expect_error)
+
+        for leg in trial.legs:
+            self._run_leg(trial, inputs, leg, judge, dump)
+        status, reason = self._weigh(judge)
+        if status == "fail":
+            dump.write_on_failure()
+        return status, reason
+
+    def _run_leg(self, trial: Trial, inputs: Arrays, name: str, judge: Judge, dump: CaseDump) -> None:
+        execution = self._execute(trial, inputs, name)
+        dump.offer("output", execution.outputs, name)
+        deterministic = self._repeats_itself(trial, inputs, name, execution)
+        self._legs.append(Leg(name, facts=execution.facts))
+        verdicts = judge.verdicts(execution.outputs)
+        self._golden_source = judge.golden_source
+        self._warnings += (warning for verdict in verdicts for warning in verdict.warnings)
+        enabled = self._settings.timing.enabled
+        timed = not self._faults and (self._device.is_card if enabled is None else enabled)
+        times = tuple(trial.measure(inputs, name)) if timed else ()
+        self._legs[-1] = Leg(name, verdicts, deterministic, times, execution.facts)
+
+    def _execute(self, trial: Trial, inputs: Arrays, leg: str) -> Execution:
+        self.was_launched = True
+        execution = trial.execute(inputs, leg)
+        self._faults += execution.faults
+        self._warnings += execution.warnings
+        return execution
+
+    def _repeats_itself(self, trial: Trial, inputs: Arrays, leg: str, first: Execution) -> bool | None:
+        if not self._settings.deterministic_level:
+            return None
+        for call in range(2, max(2, self._settings.timing.repeats) + 1):
+            if not _identical(first.outputs, trial.execute(inputs, leg).outputs):
+                message = f"calls 1 and {call} gave different outputs for the same inputs"
+                self._faults.append(Fault("nondeterministic", message))
+                return False
+        return True
+
+    def _expect_refusal(self, trial: Trial, inputs: Arrays, text: str) -> Conclusion:
+        self._golden_source = "expect_error"
+        for leg in trial.legs:
+            try:
+                self._execute(trial, inputs, leg)
+            except CaseError as error:
+                refusal = error.fault
+                if refusal.kind not in _REFUSALS:
+                    raise
+                if text not in refusal.message and text not in refusal.detail:
+                    message = f"expected a refusal that says {text!r}, but {refusal.message}"
+                    raise CaseError("fail", replace(refusal, message=message)) from error
+            else:
+                step = "Make the operator refuse these arguments, or clear the row's expect_error if they are legal."
+                raise CaseError("fail", Fault("unexplained", "expected a refusal, but the operator ran", step))
+        return "pass", ""
+
+    def _weigh(self, judge: Judge) -> Conclusion:
+        if self._faults:
+            return "fail", self._faults[0].message
+        for outcome in ("fail", "skip"):
+            for leg in self._legs:
+                for verdict in leg.verdicts:
+                    if verdict.outcome == outcome:
+                        places = [leg.name] * (len(self._legs) > 1) + [f"output {verdict.output}"] * (
+                            len(leg.verdicts) > 1
+                        )
+                        return verdict.outcome, ": ".join([*places, verdict.reason])
+        if not all(leg.verdicts for leg in self._legs) or not self._legs:
+            return (
+                "skip",
+                "the golden is disabled, so nothing was compared" if judge.disabled else "no output to compare",
+            )
+        return "pass", ""
+
+
+def _identical(first: Arrays, second: Arrays) -> bool:
+    return len(first) == len(second) and all(
+        a is b if a is None or b is None else a.shape == b.shape and same_bytes(a, b)
+        for a, b in zip(first, second, strict=True)
+    )
+
+
+def _as_case_error(error: Exception) -> CaseError:
+    if isinstance(error, CaseError):
+        return error
+    if isinstance(error, MemoryError | OSError):
+        return CaseError("error", Fault("environment", f"{type(error).__name__}: {error}"))
+    detail = "".join(traceback.format_exception(error, limit=-4))
+    message = f"internal error: {type(error).__name__}: {error}"
+    return CaseError(
+        "error", Fault("unsupported_api", message, "This is a fault of ttk-mcp; please report it.", detail)
+    )

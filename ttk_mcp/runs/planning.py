@@ -1,0 +1,133 @@
+"""Turns each selected row into work for a worker or, where it cannot or need not run, straight into its result."""
+
+import hashlib
+import math
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+from ttk_mcp.cases.model import Case, Row
+from ttk_mcp.cases.select import runs_on
+from ttk_mcp.devices.config import load_config
+from ttk_mcp.devices.model import Device
+from ttk_mcp.errors import CaseError, Fault, invalid_case
+from ttk_mcp.operators.locate import find_operator, plugin_folder, source_files
+from ttk_mcp.plugins.hooks import NO_HOOKS, Hooks
+from ttk_mcp.plugins.index import build_index
+from ttk_mcp.runs.hardware import available_memory
+from ttk_mcp.runs.job import Job
+from ttk_mcp.runs.request import RunRequest
+from ttk_mcp.runs.result import Result
+from ttk_mcp.runs.workers.backlog import Group, Task
+from ttk_mcp.settings import Mode
+
+# A tensor is held as drawn, on the device, and at twice the width for the golden.
+_COPIES = 4
+_GIB = 1 << 30
+
+
+@dataclass
+class Plan:
+    tasks: list[Task] = field(default_factory=list)
+    settled: list[Result] = field(default_factory=list)
+
+
+class Planner:
+    def __init__(self, request: RunRequest, workspace: Path, rows: list[Row]) -> None:
+        self.request, self._workspace, self._rows = request, workspace, rows
+        self.modes = list(dict.fromkeys(row.mode for row in rows))
+        self.config = load_config(request.config, workspace)
+        self._plugins = build_index(request.plugins)
+        self._assets = cache(build_index)
+        self._sources = set(map(Path, {row.file for row in rows}))
+        self._code = {
+            key: self._find_code(row) for key, row in {(row.file, row.mode, row.operator): row for row in rows}.items()
+        }
+        self.memory = available_memory() if request.scheduling.memory_check else math.inf
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return *self.config.warnings, *self._plugins.warnings
+
+    def hashes(self) -> dict[str, str]:
+        files = sorted(path for path in {Path(self.request.path), *self._sources} if path.is_file())
+        return {str(path): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+
+    def plan(self, mode: Mode, devices: list[Device] | CaseError) -> Plan:
+        plan = Plan()
+        for position, row in enumerate(self._rows):
+            if row.mode != mode:
+                continue
+            if reason := self._reason_to_skip(row, devices):
+                plan.settled.append(Result(position, row.name, "skip", reason))
+                continue
+            try:
+                plan.tasks.append(self._task(position, row, devices))
+            except CaseError as error:
+                plan.settled.append(Result.of_fault(position, row.name, error.status, error.fault))
+        return plan
+
+    def _find_code(self, row: Row) -> tuple[Hooks, Group]:
+        """The row's plugin code, and the group of rows that load the same code."""
+        hooks = self._plugins.hooks(row.mode, row.operator)
+        package = ""
+        if row.mode == "e2e":
+            package = row.operator.partition(".")[0]
+        elif directory := find_operator(row.operator, row.file, self.request.settings.ascend.op_dir):
+            self._sources.update(source_files(directory))
+            assets = plugin_folder(directory)
+            hooks = hooks.over(self._assets((assets,)).hooks(row.mode, row.operator) if assets else NO_HOOKS)
+        self._sources.update(map(Path, hooks.files))
+        plugin_folders = (path if path.is_dir() else path.parent for path in map(Path, self.request.plugins))
+        folders = (row.folder, self._workspace, *plugin_folders) if row.mode == "e2e" else ()
+        return hooks, Group(tuple(dict.fromkeys(map(str, folders))), (hooks.files, package))
+
+    def _reason_to_skip(self, row: Row, devices: list[Device] | CaseError) -> str:
+        if not row.enabled:
+            return "the row is disabled"
+        if row.case and row.case.soc_series and isinstance(devices, list):
+            soc = self.request.settings.ascend.soc or (devices[0].model if devices[0].is_card else None)
+            if not runs_on(row.case.soc_series, soc):
+                return f"soc_series leaves out {soc}"
+        return ""
+
+    def _task(self, position: int, row: Row, devices: list[Device] | CaseError) -> Task:
+        hooks, group = self._code[row.file, row.mode, row.operator]
+        if row.problems and not (row.parameters and hooks.files):  # A plugin may yet describe its tensors.
+            problem = row.problems[0]
+            facts: dict[str, str | int] = {"file": row.file, "line": row.line, "column": problem.column}
+            raise CaseError("invalid", Fault("invalid_case", row.describe_problems(), problem.fix, facts=facts))
+        if isinstance(devices, CaseError):
+            raise devices.with_traceback(None)
+        job = Job(position, row, hooks)
+        if row.case is None:
+            return Task(job, group)
+        if row.case.data_problem:
+            raise invalid_case(str(row.case.data_problem))
+        return Task(job, group, self._memory_need(row.case), _pinned_device(row.case, devices))
+
+    def _memory_need(self, case: Case) -> int:
+        size, limit = case.nbytes, self.request.scheduling.limit_gib
+        if size > limit * _GIB:
+            raise invalid_case(
+                f"its tensors take {size >> 20:,} MiB, over the limit of {limit:g} GiB",
+                "Use smaller shapes, or raise --limit.",
+            )
+        need = 0 if self.request.settings.validate_only else _COPIES * size
+        if need > self.memory:
+            message = f"it needs about {need / _GIB:.1f} GiB of memory, and {self.memory / _GIB:.1f} GiB is available"
+            step = "Use smaller shapes or a larger host. --no-memory-check tries it anyway."
+            raise CaseError("error", Fault("environment", message, step))
+        return need
+
+
+def _pinned_device(case: Case, devices: list[Device]) -> Device | None:
+    if case.device_ids is None or devices[0].backend == "cpu":
+        return None
+    if not case.device_ids.isdecimal():
+        message = f"device_ids {case.device_ids!r} asks for a case on several cards, which is not supported"
+        raise CaseError("error", Fault("unsupported_api", message))
+    for device in devices:
+        if device.index == int(case.device_ids):
+            return device
+    raise CaseError("error", Fault("environment", f"device_ids names card {case.device_ids}, which this run lacks"))

@@ -1,0 +1,43 @@
+"""Everything that a run is asked to do. It is stored in the run's manifest."""
+
+from dataclasses import dataclass, field
+
+from ttk_mcp.cases.select import Selection
+from ttk_mcp.settings import Mode, Settings
+
+
+@dataclass(frozen=True)
+class DeviceChoice:
+    backend: str | None = None
+    """None takes the first accelerator that works, and otherwise the CPU."""
+    ids: tuple[int, ...] = ()
+    excluded_ids: tuple[int, ...] = ()
+    count: int | None = None
+
+
+@dataclass(frozen=True)
+class Scheduling:
+    workers_per_device: int | None = None
+    timeout_s: float = 3600
+    """For one case; 0 is no limit."""
+    reuse_workers: bool = True
+    memory_check: bool = True
+    limit_gib: float = 30
+    """A case whose tensors are larger is invalid."""
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    path: str
+    mode: Mode | None = None
+    """In a folder, only rows of this mode are taken. A file's own columns decide."""
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    selection: Selection = field(default_factory=Selection)
+    failed_in: str | None = None
+    """Take only the cases that failed in this run."""
+    plugins: tuple[str, ...] = ()
+    config: str | None = None
+    settings: Settings = field(default_factory=Settings)
+    devices: DeviceChoice = DeviceChoice()
+    scheduling: Scheduling = Scheduling()

@@ -1,0 +1,53 @@
+"""What became of one row. Plain values, which cross a pipe by pickle and are stored as JSON."""
+
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+from ttk_mcp.compare.verdict import Verdict
+from ttk_mcp.errors import Fault, Status
+
+UNWELL: tuple[Status, ...] = ("fail", "invalid", "error", "crash", "timeout")
+"""The statuses that make a run fail."""
+
+
+@dataclass(frozen=True)
+class Leg:
+    """One way of building and calling the operator."""
+
+    name: str
+    verdicts: tuple[Verdict, ...] = ()
+    """One for each output."""
+    deterministic: bool | None = None
+    """None when it was not checked."""
+    times_us: tuple[float, ...] = ()
+    facts: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Result:
+    position: int
+    """Of the row, among those of its run."""
+    name: str
+    status: Status
+    reason: str = ""
+    device: str = ""
+    golden_source: str = ""
+    legs: tuple[Leg, ...] = ()
+    faults: tuple[Fault, ...] = ()
+    warnings: tuple[str, ...] = ()
+    log: str = ""
+    """The file of what the case printed, if it printed anything, relative to the run's folder."""
+
+    @classmethod
+    def of_fault(cls, position: int, name: str, status: Status, fault: Fault, device: str = "") -> Self:
+        return cls(position, name, status, fault.message, device, faults=(fault,))
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [verdict for leg in self.legs for verdict in leg.verdicts]
+
+    @property
+    def method(self) -> str:
+        """How the outputs were compared, and where the tolerances came from."""
+        used = (f"{verdict.method} ({verdict.tolerance_source} tolerances)" for verdict in self.verdicts)
+        return ", ".join(dict.fromkeys(used))

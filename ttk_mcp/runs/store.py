@@ -1,0 +1,164 @@
+"""Runs on disk: a folder each, with a manifest, the rows as they were read, and results appended a line at a time."""
+
+import json
+import os
+import re
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from ttk_mcp.cases.model import Row
+from ttk_mcp.errors import UsageError, did_you_mean
+from ttk_mcp.runs.names import file_name
+from ttk_mcp.runs.request import RunRequest
+from ttk_mcp.runs.result import Result
+from ttk_mcp.settings import Mode
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+FORMAT_VERSION = 1
+
+_RUN_ID = re.compile(r"[\w-]{1,100}")
+_encode = json.JSONEncoder(default=vars, separators=(",", ":"), check_circular=False).encode
+
+
+@dataclass(frozen=True)
+class Manifest:
+    run_id: str
+    request: RunRequest
+    hashes: dict[str, str]
+    """The SHA-256 of each case file, plugin and operator source, by path."""
+    warnings: tuple[str, ...] = ()
+    format_version: int = FORMAT_VERSION
+
+
+@dataclass(frozen=True)
+class StoredRow:
+    file: str
+    line: int
+    index: int
+    name: str
+    mode: Mode
+    operator: str
+    cells: dict[str, str]
+
+    @classmethod
+    def of(cls, row: Row) -> Self:
+        return cls(row.file, row.line, row.index, row.name, row.mode, row.operator, row.cells)
+
+
+@dataclass
+class Record:
+    """One run, as far as it has got."""
+
+    folder: Path
+    manifest: Manifest
+    rows: list[StoredRow]
+    finished: dict[int, Result] = field(default_factory=dict)
+    """By the row's position."""
+
+    @property
+    def run_id(self) -> str:
+        return self.manifest.run_id
+
+    @property
+    def complete(self) -> bool:
+        return len(self.finished) == len(self.rows)
+
+    @property
+    def results(self) -> list[Result]:
+        """One for each row, in the rows' order."""
+        return [
+            self.finished.get(position) or Result(position, row.name, "skip", "not run: the run was stopped first")
+            for position, row in enumerate(self.rows)
+        ]
+
+    def append(self, results: list[Result]) -> None:
+        _append_lines(self.folder / "results.jsonl", results)
+        self.finished |= {result.position: result for result in results}
+
+    def write_log(self, position: int, text: str) -> str:
+        name = f"logs/{position}_{file_name(self.rows[position].name)}.log"
+        (self.folder / "logs").mkdir(exist_ok=True)
+        (self.folder / name).write_text(text, encoding="utf-8")
+        return name
+
+
+class Store:
+    def __init__(self, workspace: Path) -> None:
+        self._root = workspace / ".ttk" / "runs"
+
+    @staticmethod
+    def new_id() -> str:
+        return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}"
+
+    def folder(self, run_id: str) -> Path:
+        return self._root / run_id
+
+    def create(self, manifest: Manifest, rows: Iterable[Row]) -> Record:
+        folder = self.folder(manifest.run_id)
+        folder.mkdir(parents=True)
+        (self._root.parent / ".gitignore").write_text("*\n", encoding="utf-8")
+        record = Record(folder, manifest, [StoredRow.of(row) for row in rows])
+        _append_lines(folder / "rows.jsonl", record.rows)
+        _append_lines(folder / "results.jsonl", [])
+        # Last and at once: a folder with a manifest is a whole run.
+        _append_lines(folder / "manifest.tmp", [manifest])
+        (folder / "manifest.tmp").rename(folder / "manifest.json")
+        return record
+
+    def run_ids(self) -> list[str]:
+        """Oldest first."""
+        manifests = sorted(self._root.glob("*/manifest.json"), key=lambda path: (path.stat().st_mtime_ns, path))
+        return [manifest.parent.name for manifest in manifests]
+
+    def resolve(self, run_id: str) -> str:
+        """`last` stands for the latest run."""
+        if _RUN_ID.fullmatch(run_id) and (self.folder(run_id) / "manifest.json").is_file():
+            return run_id
+        known = self.run_ids()
+        if not known:
+            raise UsageError(f"there is no run in {self._root}; run some cases first")
+        if run_id != "last":
+            hint = did_you_mean(run_id, known) or f"; the latest is {known[-1]}"
+            raise UsageError(f"there is no run {run_id!r} in {self._root}{hint}")
+        return known[-1]
+
+    def open(self, run_id: str) -> Record:
+        folder = self.folder(self.resolve(run_id))
+        try:
+            (manifest,) = _read_lines(folder / "manifest.json")
+            if manifest["format_version"] > FORMAT_VERSION:
+                raise UsageError(f"the run {folder.name} was stored by a newer ttk-mcp; upgrade to open it")
+            return Record(
+                folder,
+                _adapter(Manifest).validate_python(manifest),
+                _adapter(list[StoredRow]).validate_python(_read_lines(folder / "rows.jsonl")),
+                {
+                    result.position: result
+                    for result in _adapter(list[Result]).validate_python(_read_lines(folder / "results.jsonl"))
+                },
+            )
+        except (OSError, ValueError, KeyError) as error:
+            raise UsageError(f"the run in {folder} is damaged: {error}") from error
+
+
+def _append_lines(path: Path, values: Iterable[object]) -> None:
+    with path.open("a", encoding="ascii") as file:
+        file.writelines(f"{_encode(value)}\n" for value in values)
+
+
+def _read_lines(path: Path) -> Iterator[Any]:
+    """A last line without its end was cut short by a kill, or is being written."""
+    return (json.loads(line) for line in path.read_bytes().split(b"\n")[:-1])
+
+
+@cache
+def _adapter(kind: type) -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter  # Late: a run that only writes does not need it.
+
+    return TypeAdapter(kind)

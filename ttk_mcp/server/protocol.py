@@ -1,0 +1,74 @@
+"""Speaks MCP: lists the tools, checks their arguments, and sends each reply as both text and structure."""
+
+import logging
+import os
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
+
+from ttk_mcp.api import Workspace
+from ttk_mcp.errors import CaseError, UsageError, did_you_mean
+from ttk_mcp.reports.plain import to_plain
+from ttk_mcp.reports.text import render
+from ttk_mcp.runs.workers.pool import Pool
+from ttk_mcp.server.background import BackgroundRuns
+from ttk_mcp.server.tool import REPLY_BYTES, Call
+from ttk_mcp.server.tools import TOOLS
+
+_INSTRUCTIONS = """\
+Tests tensor operators in batches: PyTorch or your own Python functions (e2e), AscendC kernels and aclnn APIs, \
+which also run on a CPU. The loop: write_case, run_cases, diagnose_failure, fix the operator, then run_cases with \
+failed_in. Edited code is picked up on the next run. Failing cases are a normal reply. Only `pass` means compared \
+and right: never make a case pass by loosening its tolerance, narrowing its range or editing its golden."""
+
+
+def serve(root: Path, pool: Pool, wire: int) -> None:
+    """Until the client closes standard input. `wire` is the descriptor that replies go to."""
+    workspace = Workspace(root, pool)
+    with BackgroundRuns(workspace) as runs, os.fdopen(wire, "w", encoding="utf-8", newline="\n") as replies:
+
+        async def run() -> None:
+            server = _server(workspace, runs)
+            async with stdio_server(stdout=anyio.wrap_file(replies)) as (requests, responses):
+                await server.run(requests, responses, server.create_initialization_options())
+
+        anyio.run(run)
+
+
+def _server(workspace: Workspace, runs: BackgroundRuns) -> Server[Any]:
+    tools = {tool.tool_name: tool for tool in TOOLS}
+
+    async def list_tools(context: ServerRequestContext[Any], params: object) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[tool.definition() for tool in TOOLS])
+
+    async def call_tool(
+        context: ServerRequestContext[Any], params: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        if params.name not in tools:
+            return _error(f"there is no tool {params.name!r}{did_you_mean(params.name, tools)}")
+        try:
+            tool = tools[params.name].parse(params.arguments or {})
+            reply = await tool.answer(Call(workspace, runs, context.session.report_progress))
+        except (UsageError, CaseError, OSError) as error:
+            return _error(str(error))
+        except Exception as error:
+            logging.getLogger(__name__).exception("%s failed", params.name)
+            return _error(f"internal error in ttk-mcp: {type(error).__name__}: {error}")
+        return types.CallToolResult(content=[types.TextContent(text=render(reply))], structured_content=to_plain(reply))
+
+    return Server(
+        "ttk", version=version("ttk-mcp"), instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
+
+
+def _error(message: str) -> types.CallToolResult:
+    data = message.encode(errors="backslashreplace")
+    more = "\n[More was left out; correct these first.]" if len(data) > REPLY_BYTES else ""
+    text = data[:REPLY_BYTES].decode(errors="ignore") + more
+    return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)

@@ -1,0 +1,108 @@
+"""What a tool is: a model of its arguments, whose docstring describes it, and a method that answers."""
+
+import inspect
+import json
+from abc import abstractmethod
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, ClassVar, Self, TypeVar
+
+import anyio.to_thread
+from mcp import types
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from ttk_mcp.api import Workspace
+from ttk_mcp.errors import UsageError, did_you_mean
+from ttk_mcp.server.background import BackgroundRuns
+
+T = TypeVar("T")
+
+REPLY_BYTES = 3900
+"""Of a reply's structured form. Its text says the same, and the two together stay within 8 KB."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """What a tool works with."""
+
+    workspace: Workspace
+    runs: BackgroundRuns
+    report_progress: Callable[[float, float | None, str | None], Awaitable[None]]
+
+    def path(self, text: str) -> str:
+        return str(self.workspace.root / text)
+
+    def writable_path(self, text: str) -> Path:
+        """Links are followed before the check."""
+        root = self.workspace.root
+        path = (root / text).resolve()
+        if not path.is_relative_to(root) or path.is_relative_to(root / ".ttk"):
+            raise UsageError(f"{text} is not a place for your files: they belong in the workspace, {root}")
+        return path
+
+
+class Tool(BaseModel):
+    model_config = ConfigDict(use_attribute_docstrings=True, defer_build=True)
+
+    tool_name: ClassVar[str]
+    read_only: ClassVar[bool] = False
+
+    @abstractmethod
+    async def answer(self, call: Call) -> object: ...
+
+    @classmethod
+    def definition(cls) -> types.Tool:
+        schema = cls.model_json_schema()
+        return types.Tool(
+            name=cls.tool_name,
+            description=" ".join(inspect.cleandoc(cls.__doc__ or "").split()),
+            input_schema={
+                "type": "object",
+                "properties": {name: _portable(field) for name, field in schema["properties"].items()},
+                "required": schema.get("required", []),
+                "additionalProperties": False,
+            },
+            annotations=types.ToolAnnotations(read_only_hint=cls.read_only, open_world_hint=False),
+        )
+
+    @classmethod
+    def parse(cls, arguments: dict[str, Any]) -> Self:
+        known = cls.model_fields
+        for name in arguments:
+            if name not in known:
+                hint = did_you_mean(name, known) or f"; it takes {', '.join(known) or 'none'}"
+                raise UsageError(f"{cls.tool_name} has no argument {name!r}{hint}")
+        given = {
+            name: _as_list(value) if "list[" in str(known[name].annotation) else value
+            for name, value in arguments.items()
+            if value is not None
+        }
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            problems = (f"{'.'.join(map(str, problem['loc']))}: {problem['msg']}" for problem in error.errors())
+            raise UsageError(f"bad arguments for {cls.tool_name}: {'; '.join(problems)}") from error
+
+
+async def in_thread(function: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
+    """Other requests are answered meanwhile, and a cancelled call does not hold the server up."""
+    return await anyio.to_thread.run_sync(partial(function, *arguments, **keywords), abandon_on_cancel=True)
+
+
+def _as_list(value: Any) -> Any:
+    """Some clients send a list as JSON text, and models send one item bare."""
+    if isinstance(value, str) and value.lstrip().startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    return value if isinstance(value, list) else [value]
+
+
+def _portable(field: dict[str, Any]) -> dict[str, Any]:
+    """One type and no union, as some providers refuse every request otherwise. Null is said by leaving it out."""
+    (kind,) = (option for option in field.get("anyOf", [{}]) if option.get("type") != "null")
+    if "description" in field:
+        field["description"] = " ".join(field["description"].split())
+    return {key: value for key, value in (kind | field).items() if key not in ("anyOf", "title") and value is not None}
