@@ -19,8 +19,17 @@ class Parameter:
     value_dependent: bool = False
     """An input whose values the tiling reads."""
     shape_depends_on_data: bool = False
-    initial_value: int | float | None = None
-    """What an output must hold before the launch."""
+    initial_values: tuple[int | float, ...] = ()
+    """What an output must hold before the launch, by column; empty when it need not."""
+    scalar: bool = False
+    """Its aclnn form is an aclScalar, or a list of them."""
+    scalar_dtype: str | None = None
+    """The dtype that such a scalar is converted to."""
+    scalar_dtype_from: str | None = None
+    """The input whose dtype it is converted to."""
+
+    def initial_value(self, dtype: str) -> int | float | None:
+        return self.initial_values[self.dtypes.index(dtype)] if self.initial_values else None
 
 
 @dataclass(frozen=True)

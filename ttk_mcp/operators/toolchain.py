@@ -55,6 +55,19 @@ class Program:
     """What fails the case without keeping it from running, such as a shape inference that disagrees with the row."""
     warnings: tuple[str, ...] = ()
 
+    def facts(self, soc: str) -> dict[str, Any]:
+        """For a result's columns and its diagnosis."""
+        return {
+            "soc": soc,
+            "kernel_name": self.kernel.metadata.get("entry") or self.kernel.metadata.get("kernelName", ""),
+            "block_dim": self.tiling.block_dim,
+            "tiling_key": self.tiling.key,
+            "tiling": self.tiling.values,
+            "tiling_data": (self.tiling.data or b"").hex(),
+            "workspaces": list(self.tiling.workspaces),
+            "compile_s": round(self.compile_seconds, 3),
+        }
+
 
 class Toolchain(Protocol):
     """One operator on one SoC, as its sources stand now. Made anew for each case. Trouble is a CaseError."""

@@ -34,7 +34,7 @@ struct TtkPlatform {
   int64_t npu_arch;
   int64_t vector_cores;
   int64_t cube_cores;
-  int64_t ub_bytes;  // As the tiling is told.
+  int64_t ub_bytes;
   int64_t l1_bytes;
   int64_t l0a_bytes;
   int64_t l0b_bytes;
@@ -53,7 +53,7 @@ struct TtkCall {
   int64_t deterministic;
 };
 
-enum TtkStatus : int64_t { kTtkDone, kTtkRefused, kTtkNotRegistered, kTtkUnsupported };
+enum TtkStatus : int64_t { kTtkDone, kTtkRefused, kTtkNotRegistered };
 
 struct TtkTiling {
   TtkStatus status;
@@ -73,7 +73,7 @@ struct TtkTiling {
 struct TtkInference {
   TtkStatus status;
   const char* log;
-  const TtkShape* shapes;  // One for each of the call's outputs; the rank is -1 where none was inferred.
+  const TtkShape* shapes;  // One for each of the call's outputs.
 };
 
 // JSON: the registered operator definitions and macro-defined tiling structs.

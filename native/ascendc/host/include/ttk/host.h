@@ -1,0 +1,23 @@
+// Precompiled, and included before every host file: the core API, and the standard headers that CANN's bring along.
+#ifndef TTK_HOST_H_
+#define TTK_HOST_H_
+
+#include <algorithm>
+#include <array>
+#include <cinttypes>
+#include <climits>
+#include <cmath>
+#include <functional>
+#include <iostream>
+#include <mutex>
+#include <numeric>
+#include <sstream>
+#include <tuple>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "ttk/op_def.h"
+#include "ttk/secure_c.h"
+#include "ttk/tiling_def.h"
+
+#endif

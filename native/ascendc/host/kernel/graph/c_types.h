@@ -1,0 +1,1 @@
+#include "../../include/ttk/c_types.h"

@@ -1,0 +1,131 @@
+"""Kernel mode: tile a case, compile the variant that it needs, and launch it."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, cast
+
+from ttk_mcp.cases.model import flatten
+from ttk_mcp.cases.select import runs_on
+from ttk_mcp.devices.card import open_card
+from ttk_mcp.devices.programs import Operation, run_operation, time_operation
+from ttk_mcp.errors import CaseError, Fault, invalid_case
+from ttk_mcp.modes.kernel.reference import KernelReference
+from ttk_mcp.modes.trial import Arrays, Context, Execution, Trial
+from ttk_mcp.operators.binding import bind
+from ttk_mcp.operators.cpu import CpuToolchain
+from ttk_mcp.operators.locate import find_operator
+from ttk_mcp.operators.toolchain import Leg, Toolchain
+from ttk_mcp.settings import Legs
+from ttk_mcp.tensors.packing import to_device_bytes
+
+_ONE_LEG = (
+    "the cst and bin legs need CANN's compiler and were not run: the emulator ran the operator's source once, as dyn"
+)
+
+
+def open_trial(context: Context) -> Trial:
+    if context.settings.dumps.prepare_only:
+        return _DataOnlyTrial(context)
+    toolchain = _toolchain(context)
+    if not runs_on(context.case.soc_series, toolchain.soc):
+        message = f"soc_series excludes {toolchain.soc}, which the operator would run on"
+        raise CaseError("skip", Fault("environment", message))
+    return KernelTrial(context, toolchain)
+
+
+class KernelTrial(KernelReference):
+    def __init__(self, context: Context, toolchain: Toolchain) -> None:
+        definition, case = toolchain.definition, context.case
+        super().__init__(context, [parameter.name for parameter in definition.inputs], toolchain.soc)
+        self._toolchain = toolchain
+        declared = {a.name: case.attributes[a.name] for a in definition.attributes if a.name in case.attributes}
+        self._call = bind(definition, case.tensors, case.outputs, self.attributes | declared)
+        self.legs = self._choose_legs(context.settings.legs)
+
+    def execute(self, inputs: Arrays, leg: str) -> Execution:
+        operation, settings = self._operation(inputs, leg), self.context.settings.ascend
+        program = operation.program
+        if refusals := [fault for fault in program.faults if fault.kind == "tiling_error"]:
+            raise CaseError("error", refusals[0])
+        card = open_card(self.context.device, settings.soc)
+        outputs, outcome = run_operation(card, settings, operation, self._padded(inputs))
+        return Execution(
+            outputs[: len(self.output_specs)] + [None] * (len(self.output_specs) - len(outputs)),
+            program.faults + outcome.faults,
+            program.warnings + outcome.warnings,
+            program.facts(self._toolchain.soc) | outcome.facts,
+        )
+
+    def build(self, inputs: Arrays, leg: str) -> dict[str, Any]:
+        program = self._operation(inputs, leg).program
+        self.warnings += program.warnings
+        if program.faults:
+            raise CaseError("fail", program.faults[0])
+        return program.facts(self._toolchain.soc)
+
+    def measure(self, inputs: Arrays, leg: str) -> list[float]:
+        settings = self.context.settings
+        card = open_card(self.context.device, settings.ascend.soc)
+        operation = self._operation(inputs, leg)
+        return time_operation(card, settings.ascend, operation, self._padded(inputs), settings.timing)
+
+    def _choose_legs(self, asked: Legs) -> tuple[str, ...]:
+        switches = {"dyn": asked.dynamic is not False, "cst": asked.const, "bin": asked.binary}
+        legs = tuple(leg for leg, on in switches.items() if on)
+        if not legs:
+            raise CaseError("skip", Fault("environment", "every leg is turned off", "Turn on -d, -c or -b."))
+        if self.context.device.is_card or legs == ("dyn",):
+            return legs
+        if legs == ("bin",) and asked.released_binary:
+            raise CaseError("skip", Fault("environment", "a released binary runs only on a card"))
+        self.warnings.append(_ONE_LEG)
+        return ("dyn",)
+
+    def _operation(self, inputs: Arrays, leg: str) -> Operation:
+        definition, case = self._toolchain.definition, self.context.case
+        call = replace(self._call, values=self._values(self._padded(inputs)))
+        program = self._toolchain.prepare(call, cast(Leg, leg))
+        if (block_dim := self.context.settings.ascend.block_dim) is not None:
+            program = replace(program, tiling=replace(program.tiling, block_dim=block_dim))
+        shared = case.inplace_indexes if any(index is not None for index in case.inplace_indexes) else ()
+        return Operation(definition, call, program, shared, case.unknown_shape_indexes)
+
+    def _values(self, inputs: Arrays) -> dict[int, bytes]:
+        slots = zip(self._toolchain.definition.inputs, self._call.inputs, strict=True)
+        flat = [(parameter, spec) for parameter, slot in slots for spec in flatten([slot])]
+        return {
+            index: to_device_bytes(array, spec.dtype).tobytes()
+            for index, ((parameter, spec), array) in enumerate(zip(flat, inputs, strict=False))
+            if parameter.value_dependent and spec is not None and array is not None
+        }
+
+    def _padded(self, inputs: Arrays) -> Arrays:
+        """With the optional inputs that the row leaves off the end."""
+        return [*inputs, *[None] * (len(self._call.inputs) - len(self.context.case.tensors))]
+
+
+class _DataOnlyTrial(KernelReference):
+    """Inputs and goldens, for a run that launches nothing and so needs no build."""
+
+    legs = ()
+
+    def execute(self, inputs: Arrays, leg: str) -> Execution:
+        raise AssertionError("there is no leg to execute")
+
+    def measure(self, inputs: Arrays, leg: str) -> list[float]:
+        return []
+
+
+def _toolchain(context: Context) -> Toolchain:
+    case, settings = context.case, context.settings
+    if context.device.is_card:
+        from ttk_mcp.devices.cann_toolchain import CannToolchain
+
+        return CannToolchain(case.operator, open_card(context.device, settings.ascend.soc), settings)
+    directory = find_operator(case.operator, context.row.file, settings.ascend.op_dir)
+    if directory is None:
+        where = f"under {settings.ascend.op_dir}" if settings.ascend.op_dir else "around the case file"
+        next_step = "Check op_name, or give --op-dir the folder that holds the operator's op_host/ and op_kernel/."
+        raise invalid_case(f"there is no operator directory for {case.operator!r} {where}", next_step)
+    hints = (*case.soc_series, *Path(context.row.file).parent.parts)
+    return CpuToolchain(directory, settings.ascend, settings.deterministic_level, name=case.operator, soc_hints=hints)

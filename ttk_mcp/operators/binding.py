@@ -1,0 +1,120 @@
+"""Checking a row against an operator's definition."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ttk_mcp.cases.model import flatten
+from ttk_mcp.errors import did_you_mean, invalid_case
+from ttk_mcp.operators.definition import Attribute, Definition, Parameter
+from ttk_mcp.operators.toolchain import Call
+from ttk_mcp.tensors.dtypes import DTYPES, SPELLINGS
+from ttk_mcp.tensors.spec import Slot, TensorSpec
+
+_SHOWN_COMBINATIONS = 16
+_ZEROS = {"bool": False, "int": 0, "float": 0.0, "string": ""}
+
+
+def bind(
+    definition: Definition, inputs: Sequence[Slot], outputs: Sequence[Slot], attributes: Mapping[str, Any]
+) -> Call:
+    """The call that a row describes, with defaults filled in. A row that the definition does not allow is invalid."""
+    call = Call(
+        _bind_tensors(definition.op_type, "input", definition.inputs, inputs),
+        _bind_tensors(definition.op_type, "output", definition.outputs, outputs),
+        _bind_attributes(definition, attributes),
+    )
+    column_of(definition, call)
+    return call
+
+
+def column_of(definition: Definition, call: Call) -> int:
+    """Which of the definition's dtype and format combinations the call is."""
+    slots = zip((*definition.inputs, *definition.outputs), (*call.inputs, *call.outputs), strict=True)
+    given = [(parameter, spec) for parameter, slot in slots for spec in flatten([slot]) if spec is not None]
+    every_column = range(len((*definition.inputs, *definition.outputs)[0].dtypes))
+    columns = list(every_column)
+    for parameter, spec in given:
+        columns = [column for column in columns if parameter.dtypes[column] == spec.dtype]
+    if not columns:
+        raise _no_combination(definition.op_type, "dtypes", [(p, spec.dtype) for p, spec in given], every_column)
+    fitting = [column for column in columns if all(_fits(spec.format, p.formats[column]) for p, spec in given)]
+    if not fitting:
+        raise _no_combination(definition.op_type, "formats", [(p, spec.format) for p, spec in given], columns)
+    return max(fitting, key=lambda column: sum(spec.format == p.formats[column] for p, spec in given))
+
+
+def _fits(given: str, declared: str) -> bool:
+    """Formats that only name a tensor's axes, such as ND and NCHW, can stand in for each other."""
+    return given == declared or not any("C0" in name or "FRACTAL" in name for name in (given, declared))
+
+
+def _no_combination(op_type: str, aspect: str, given: list[tuple[Parameter, str]], columns: Sequence[int]) -> Exception:
+    parameters = list({id(parameter): parameter for parameter, _ in given}.values())
+    legal = dict.fromkeys(", ".join(getattr(p, aspect)[column] for p in parameters) for column in columns)
+    shown = "; ".join(f"({combination})" for combination in list(legal)[:_SHOWN_COMBINATIONS])
+    more = f"; and {len(legal) - _SHOWN_COMBINATIONS} more" if len(legal) > _SHOWN_COMBINATIONS else ""
+    asked = ", ".join(dict.fromkeys(f"{parameter.name}={value}" for parameter, value in given))
+    names = ", ".join(parameter.name for parameter in parameters)
+    message = f"{op_type} does not take the {aspect} {asked}; for ({names}) it takes {shown}{more}"
+    return invalid_case(message, f"Use one of those, or add the {aspect} to the OpDef.")
+
+
+def _bind_tensors(op_type: str, role: str, parameters: Sequence[Parameter], slots: Sequence[Slot]) -> tuple[Slot, ...]:
+    """Optional tensors at the end may be left out of the row."""
+    left_out = parameters[len(slots) :]
+    if any(slots[len(parameters) :]) or any(parameter.presence != "optional" for parameter in left_out):
+        marks = {"required": "", "optional": " (optional)", "dynamic": " (a list)"}
+        names = ", ".join(parameter.name + marks[parameter.presence] for parameter in parameters)
+        next_step = f"Give {role}_shapes one entry for each: None to omit one, and a tuple of shapes for a list."
+        raise invalid_case(f"{op_type} has the {role}s {names or '(none)'}; the row gives {len(slots)}", next_step)
+    bound: list[Slot] = []
+    for parameter, slot in zip(parameters, (*slots, *[None] * len(left_out)), strict=False):
+        if parameter.presence == "dynamic":
+            slot = (slot,) if isinstance(slot, TensorSpec) else slot
+        elif isinstance(slot, tuple):
+            raise invalid_case(f"{role} {parameter.name} of {op_type} is one tensor; the row gives a list")
+        elif slot is None and parameter.presence == "required":
+            raise invalid_case(f"{role} {parameter.name} of {op_type} is required; the row omits it")
+        bound.append(slot)
+    return tuple(bound)
+
+
+def _bind_attributes(definition: Definition, given: Mapping[str, Any]) -> tuple[Any, ...]:
+    names = [attribute.name for attribute in definition.attributes]
+    for name in given:
+        if name not in names:
+            known = did_you_mean(name, names) or f"; it has {', '.join(names) or 'none'}"
+            raise invalid_case(f"{definition.op_type} has no attribute {name!r}{known}")
+    return tuple(
+        _value(definition.op_type, attribute, given.get(attribute.name)) for attribute in definition.attributes
+    )
+
+
+def _value(op_type: str, attribute: Attribute, given: Any) -> Any:
+    value = attribute.default if given is None else given
+    if value is None and attribute.required:
+        raise invalid_case(f"{op_type} needs the attribute {attribute.name!r}, of type {attribute.type}")
+    try:
+        return _ZEROS.get(attribute.type, ()) if value is None else _convert(attribute.type, value)
+    except (TypeError, OverflowError):
+        raise invalid_case(f"attribute {attribute.name!r} has type {attribute.type}; the row gives {given!r}") from None
+
+
+def _convert(kind: str, value: Any) -> Any:
+    """Raises TypeError unless the value means the same in that type. A dtype's name stands for its number."""
+    if kind.startswith("list_"):
+        items = value if isinstance(value, list | tuple) else [value]
+        return tuple(_convert(kind.removeprefix("list_"), item) for item in items)
+    if isinstance(value, str):
+        if kind == "string":
+            return value
+        if kind == "int" and value in SPELLINGS:
+            return DTYPES[SPELLINGS[value]].acl_id
+    elif isinstance(value, int | float):
+        if kind == "float":
+            return float(value)
+        if kind == "bool" and value in (0, 1):
+            return bool(value)
+        if kind == "int" and -(2**63) <= value < 2**63 and value == int(value):
+            return int(value)
+    raise TypeError(kind)

@@ -1,0 +1,129 @@
+"""The toolchain for the emulator: an operator's own sources, built with the system's C++ compiler."""
+
+import re
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from ttk_mcp.cases.model import flatten
+from ttk_mcp.errors import CaseError, Fault, did_you_mean, invalid_case
+from ttk_mcp.operators.binding import column_of
+from ttk_mcp.operators.cache import BuildError, builds_started
+from ttk_mcp.operators.host import HostLibrary, load_host
+from ttk_mcp.operators.host_abi import export_call
+from ttk_mcp.operators.host_build import HostBuild
+from ttk_mcp.operators.kernel_build import SYMBOL, KernelBuild, Variant
+from ttk_mcp.operators.locate import plain_name, side_files
+from ttk_mcp.operators.options import parse_options
+from ttk_mcp.operators.socs import SOCS, Soc, default_soc, short_name, soc_named
+from ttk_mcp.operators.toolchain import Call, Kernel, Leg, Program
+from ttk_mcp.settings import Ascend
+
+_METADATA = {
+    "kernelName": SYMBOL,
+    "magic": "RT_DEV_BINARY_MAGIC_ELF_AIVEC",
+    "coreType": "VectorCore",
+    "optionalInputMode": "gen_placeholder",
+    "optionalOutputMode": "gen_placeholder",
+    "dynamicParamMode": "folded_with_desc",
+}
+
+
+class CpuToolchain:
+    """Builds the host side when made, and a kernel variant when a call needs it.
+
+    `name` picks the OpDef where the directory has several, and is checked otherwise. `soc_hints` are a row's
+    `soc_series` and the folders of its file; they choose among the declared SoCs when the settings name none.
+    """
+
+    def __init__(
+        self,
+        directory: Path,
+        settings: Ascend,
+        deterministic: int = 0,
+        *,
+        name: str | None = None,
+        soc_hints: Sequence[str] = (),
+    ) -> None:
+        self.directory = directory = directory.resolve()
+        self._deterministic = deterministic
+        self._options = parse_options(settings.compile_options)
+        self._compile_seconds = 0.0
+        files = tuple(side_files(directory, "op_host"))
+        # Which files to build depends on the SoC, and only a built OpDef says for sure which SoCs there are.
+        requested = soc_named(settings.soc) if settings.soc else None
+        guess = requested or default_soc(self._mentioned_socs(files), soc_hints) or next(iter(SOCS.values()))
+        self.host = self._load(guess, files)
+        op_type = self._op_type(name)
+        declared = {short_name(soc): soc for soc in self.host.declared_socs(op_type)}
+        self._soc = requested or default_soc(declared, soc_hints) or guess
+        if self._soc.name not in declared:
+            raise _undeclared_soc(op_type, list(declared), requested)
+        if self._soc != guess:
+            self.host = self._load(self._soc, files)
+        self.soc = self._soc.name
+        self.definition = self.host.definition(op_type, declared[self.soc])
+
+    def prepare(self, call: Call, leg: Leg) -> Program:
+        """Every leg gets the same program: the CPU build has only the dynamic one."""
+        exported = export_call(self.definition, call, self._soc, self._deterministic)
+        tiling = self.host.tile(exported, self.directory)
+        faults = self.host.check_shapes(self.definition, call, exported, self.directory)
+        kernel = self.kernel(call, tiling.key)
+        seconds, self._compile_seconds = self._compile_seconds, 0.0
+        return Program(tiling, kernel, seconds, tuple(faults), self._options.warnings + self.host.warnings)
+
+    def kernel(self, call: Call, key: int) -> Kernel:
+        column = column_of(self.definition, call)
+        parameters = (*self.definition.inputs, *self.definition.outputs)
+        firsts = (next(filter(None, flatten([slot])), None) for slot in (*call.inputs, *call.outputs))
+        formats = (spec.format if spec else p.formats[column] for p, spec in zip(parameters, firsts, strict=True))
+        variant = Variant(tuple(parameter.dtypes[column] for parameter in parameters), tuple(formats), key)
+        struct = self.host.tiling_struct(self.definition.op_type, key)
+        structs = tuple(self.host.tiling_structs.values())
+        build = KernelBuild(
+            self.directory, self._soc, self._options, self.definition, variant, structs, struct and struct["name"]
+        )
+        with self._building():
+            return Kernel(build.library(), _METADATA | {"entry": self.definition.kernel_function})
+
+    def _load(self, soc: Soc, files: tuple[str, ...]) -> HostLibrary:
+        with self._building():
+            return load_host(HostBuild(self.directory, soc, self._options, files).library().folder)
+
+    def _mentioned_socs(self, files: Sequence[str]) -> list[str]:
+        texts = ((self.directory / file).read_bytes() for file in files if file.endswith("_def.cpp"))
+        return [soc.decode() for text in texts for soc in re.findall(rb'"(ascend\w+)"', text)]
+
+    def _op_type(self, name: str | None) -> str:
+        op_types = self.host.op_types
+        if not op_types:
+            message = f"nothing in {self.directory}/op_host registers an OpDef with OP_ADD"
+            raise CaseError("error", Fault("compile_error", message))
+        by_name = {plain_name(self.directory.name): op_types[0]} | {plain_name(each): each for each in op_types}
+        name = name or self.directory.name
+        if op_type := by_name.get(plain_name(name)):
+            return op_type
+        message = f"{self.directory} defines {', '.join(op_types)}, not {name!r}"
+        next_step = "Correct the name, or point --op-dir at that operator."
+        raise invalid_case(message + did_you_mean(name, [self.directory.name]), next_step)
+
+    @contextmanager
+    def _building(self) -> Iterator[None]:
+        started, builds = time.perf_counter(), builds_started()
+        try:
+            yield
+        except BuildError as error:
+            raise CaseError("error", error.fault) from None
+        if builds_started() != builds:
+            self._compile_seconds += time.perf_counter() - started
+
+
+def _undeclared_soc(op_type: str, declared: list[str], requested: Soc | None) -> CaseError:
+    listed = ", ".join(declared) or "no SoC"
+    if requested:
+        next_step = "Name one of those with --plat, or add the SoC to the OpDef with AICore().AddConfig."
+        return invalid_case(f"{op_type} is not declared for {requested.name}; its OpDef declares {listed}", next_step)
+    message = f"{op_type} declares {listed}; the emulator has {', '.join(SOCS)}"
+    return CaseError("error", Fault("unsupported_api" if declared else "compile_error", message))

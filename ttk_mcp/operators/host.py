@@ -1,0 +1,121 @@
+"""A built host library, loaded into this process: the operator's definition, tiling and shape inference."""
+
+import ctypes
+import json
+from functools import cache
+from pathlib import Path
+
+from ttk_mcp.cases.model import flatten
+from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.operators.definition import Definition
+from ttk_mcp.operators.description import Json, read_definition
+from ttk_mcp.operators.host_abi import DONE, NOT_REGISTERED, REFUSED, TtkCall, TtkInference, TtkTiling
+from ttk_mcp.operators.host_build import LIBRARY, WARNINGS
+from ttk_mcp.operators.struct_layout import Layout, described_layout, plain_layout, read_fields
+from ttk_mcp.operators.toolchain import Call, Tiling
+
+_INVALID_KEY = 2**64 - 1
+_SHOWN_LOG_LINES = 8
+
+
+class HostLibrary:
+    def __init__(self, folder: Path) -> None:
+        self.path = folder / LIBRARY
+        self.warnings = tuple((folder / WARNINGS).read_text(encoding="utf-8").splitlines())
+        self._library = ctypes.CDLL(str(self.path))
+        self._library.ttk_describe.restype = ctypes.c_char_p
+        self._library.ttk_tile.restype = ctypes.POINTER(TtkTiling)
+        self._library.ttk_infer_shapes.restype = ctypes.POINTER(TtkInference)
+        self._description: Json = json.loads(self._library.ttk_describe().decode(errors="replace"))
+        self._definitions: dict[tuple[str, str], Definition] = {}
+
+    @property
+    def op_types(self) -> list[str]:
+        return list(self._description["definitions"])
+
+    @property
+    def tiling_structs(self) -> dict[str, Json]:
+        """The macro-defined ones, by the name that each is registered under."""
+        return dict(self._description["tiling_structs"])
+
+    def declared_socs(self, op_type: str) -> list[str]:
+        return list(self._description["definitions"][op_type]["socs"])
+
+    def definition(self, op_type: str, declared_soc: str) -> Definition:
+        if (op_type, declared_soc) not in self._definitions:
+            self._definitions[op_type, declared_soc] = read_definition(self._description, op_type, declared_soc)
+        return self._definitions[op_type, declared_soc]
+
+    def tiling_struct(self, op_type: str, key: int) -> Json | None:
+        structs: dict[str, Json] = self._description["tiling_structs"]
+        return structs.get(f"{op_type}_{key}") or structs.get(op_type)
+
+    def tile(self, call: TtkCall, directory: Path) -> Tiling:
+        op_type = call.op_type.decode()
+        reply = self._library.ttk_tile(ctypes.byref(call)).contents
+        if reply.status == NOT_REGISTERED:
+            next_step = f"Register one in op_host/, with IMPL_OP_OPTILING({op_type}).Tiling(function)."
+            raise CaseError("error", Fault("compile_error", f"{op_type} has no tiling function", next_step))
+        if reply.status == REFUSED or reply.key == _INVALID_KEY:
+            raise CaseError("error", _refusal("tiling", reply.log, directory))
+        data = ctypes.string_at(reply.data, reply.data_bytes)
+        return Tiling(
+            reply.block_dim,
+            reply.key,
+            data,
+            tuple(reply.workspaces[: reply.workspace_count]),
+            schedule_mode=None if reply.schedule_mode < 0 else reply.schedule_mode,
+            local_memory_size=None if reply.local_memory_size < 0 else reply.local_memory_size,
+            clear_atomic=bool(reply.clear_atomic),
+            values=read_fields(self._layout(op_type, reply.key, reply.data_type.decode(), len(data)), data),
+        )
+
+    def _layout(self, op_type: str, key: int, type_name: str, size: int) -> Layout:
+        struct = None if type_name else self.tiling_struct(op_type, key)
+        return described_layout(struct) if struct else plain_layout(self.path, type_name, size)
+
+    def check_shapes(self, definition: Definition, call: Call, exported: TtkCall, directory: Path) -> list[Fault]:
+        """What the operator's shape inference, if it has one, holds against the row's output shapes."""
+        reply = self._library.ttk_infer_shapes(ctypes.byref(exported)).contents
+        if reply.status != DONE:
+            return [_refusal("shape inference", reply.log, directory)] if reply.status == REFUSED else []
+        pairs = zip(definition.outputs, call.outputs, strict=True)
+        present = [(output, spec) for output, slot in pairs for spec in flatten([slot]) if spec is not None]
+        faults = []
+        for index, (output, spec) in enumerate(present):
+            inferred = tuple(reply.shapes[index].dims[: reply.shapes[index].rank])
+            declared = spec.shape if spec.ori_shape is None else spec.ori_shape
+            if not output.shape_depends_on_data and not _agrees(inferred, declared):
+                message = f"shape inference gives output {output.name} the shape {inferred}; the row says {declared}"
+                faults.append(Fault("wrong_shape", message, "Correct the row's output_shapes, or the InferShape."))
+        return faults
+
+
+@cache
+def load_host(folder: Path) -> HostLibrary:
+    return HostLibrary(folder)
+
+
+def _agrees(inferred: tuple[int, ...], declared: tuple[int, ...]) -> bool:
+    """A negative dim is unknown. Case files write a scalar as (1,) as often as ()."""
+    inferred, declared = inferred or (1,), declared or (1,)
+    if inferred == (-2,):
+        return True
+    return len(inferred) == len(declared) and all(a < 0 or a == b for a, b in zip(inferred, declared, strict=True))
+
+
+def _refusal(stage: str, log: bytes, directory: Path) -> Fault:
+    """The first error logged is the cause; later ones are its callers passing it on."""
+    lines = log.decode(errors="replace").splitlines()
+    if not lines:
+        next_step = "Log the reason with OP_LOGE before returning GRAPH_FAILED, and it will be shown here."
+        return Fault("tiling_error", f"the operator's {stage} refused the case, and logged no reason", next_step)
+    place, _, reason = lines[0].partition(": ")
+    file, _, line = place.rpartition(":")
+    source = (directory / file).resolve()
+    facts: dict[str, str | int] = (
+        {"file": str(source), "line": int(line)} if line.isdigit() and source.is_file() else {}
+    )
+    where = f" ({source.name}:{line})" if facts else ""
+    message = f"the operator's {stage} refused the case: {reason.strip()}{where}"
+    return Fault("tiling_error", message, detail="\n".join(lines[:_SHOWN_LOG_LINES]), facts=facts)

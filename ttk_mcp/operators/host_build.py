@@ -1,0 +1,150 @@
+"""Building an operator's host side into a library."""
+
+import os
+import re
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ttk_mcp.operators.cache import Artifact, BuildError, cached
+from ttk_mcp.operators.codes import HOST_DIR
+from ttk_mcp.operators.compiler import Precompiled, attempt, compile_file
+from ttk_mcp.operators.diagnostics import explain, undefined_symbols
+from ttk_mcp.operators.locate import repository_of, siblings_of, side_files
+from ttk_mcp.operators.options import BuildOptions
+from ttk_mcp.operators.socs import Soc
+
+LIBRARY = "libhost.so"
+WARNINGS = "warnings.txt"
+
+# Debug information is where the field names of a plain tiling struct come from.
+_FLAGS = "-std=c++17 -O0 -g -fPIC -fvisibility=hidden -fno-gnu-unique -ffunction-sections -fsigned-char -w"
+_HEADER = Precompiled(
+    "ttk/host.h",
+    (*_FLAGS.split(), "-Wno-narrowing", "-ftrack-macro-expansion=0", f"-I{HOST_DIR}/include"),
+    (HOST_DIR,),
+)
+_LINK_FLAGS = ("-shared", "-Wl,-z,defs,--gc-sections,-u,ttk_describe,-u,ttk_tile")
+_SHARED_INCLUDES = ("", "common/inc", "common/inc/op_host", "common/inc/op_api", "common")
+_REGISTERS_TILING = re.compile(r"\.\s*(?:Set)?Tiling\s*\(")
+
+
+@dataclass(frozen=True)
+class HostBuild:
+    """Every path is relative to the directory, so that a copy of the operator is not built again."""
+
+    directory: Path
+    soc: Soc
+    options: BuildOptions
+    files: tuple[str, ...]
+    """All of the operator's own host files."""
+
+    def library(self) -> Artifact:
+        sources = [file for file in self.files if _is_source(file) and self.soc.builds(file)]
+        recipe = (*_HEADER.recipe, self.options, self.files, sources)
+        return cached("host", recipe, lambda folder: self._build(sources, folder), self.directory)
+
+    def _build(self, sources: list[str], folder: Path) -> list[str]:
+        """Link the operator's own sources and then, for as long as something is missing, others that may have it."""
+        objects: dict[str, Artifact | BuildError] = {}
+        inputs = {file for file in ("CMakeLists.txt", "op_host/CMakeLists.txt") if (self.directory / file).exists()}
+        warnings: list[str] = []
+        while True:
+            with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+                objects |= zip(sources, pool.map(self._compile, sources), strict=True)
+            inputs.update(file for source in sources for file in objects[source].inputs)
+            warnings += self._excuse_failures({source: objects[source] for source in sources}, inputs)
+            built = [str(item.folder / "object.o") for item in objects.values() if isinstance(item, Artifact)]
+            linked = attempt([*_LINK_FLAGS, *built, f"{HOST_DIR}/libttk_host.a", "-o", LIBRARY], folder)
+            wanted = [_definition_pattern(symbol) for symbol in undefined_symbols(linked.stderr)]
+            if not any(_REGISTERS_TILING.search(self._text(source)) for source in objects):
+                wanted.append(self._tiling_pattern)
+            sources = self._providers(wanted, inputs, set(objects))
+            if not sources:
+                break
+        if linked.returncode:
+            raise BuildError(explain(linked.stderr, self.directory))
+        (folder / WARNINGS).write_text("\n".join(warnings), encoding="utf-8")
+        return list(inputs)
+
+    def _compile(self, source: str) -> Artifact | BuildError:
+        flags = [*self._include_flags, *self.options.include_flags]
+
+        def build(folder: Path) -> list[str]:
+            return compile_file(source, [*_HEADER.arguments(), *flags, "-c"], folder / "object.o", self.directory)
+
+        try:
+            return cached("object", (*_HEADER.recipe, flags, source, self.files), build, self.directory)
+        except BuildError as error:
+            return error
+
+    @staticmethod
+    def _excuse_failures(objects: dict[str, Artifact | BuildError], inputs: set[str]) -> Iterator[str]:
+        """A case can run without shape inference, if that is what needs an API that we lack."""
+        for source, failure in objects.items():
+            if isinstance(failure, BuildError):
+                if failure.fault.kind != "unsupported_api" or "infer" not in Path(source).name:
+                    raise BuildError(failure.fault, sorted(inputs) if failure.inputs else ())
+                yield f"shape inference is not checked: {failure.fault.message}"
+
+    @cached_property
+    def _include_flags(self) -> list[str]:
+        repository = repository_of(self.directory)
+        own = [self.directory / folder for folder in ("op_host", *(f"op_host/{name}" for name in self.soc.folders), "")]
+        folders = (*own, *(repository / folder for folder in _SHARED_INCLUDES), self.directory.parent)
+        return [f"-I{self._relative(folder)}" for folder in dict.fromkeys(folders) if folder.is_dir()]
+
+    @property
+    def _tiling_pattern(self) -> re.Pattern[str]:
+        op_type = "_?".join(map(re.escape, self.directory.name.replace("_", "")))
+        return re.compile(rf"^\w+\({op_type}\b", re.IGNORECASE | re.MULTILINE)
+
+    def _providers(self, wanted: list[re.Pattern[str]], inputs: set[str], tried: set[str]) -> list[str]:
+        """For each pattern, the first source elsewhere that matches it."""
+        if not wanted:
+            return []
+        texts = {source: self._text(source) for source in self._candidates(inputs) if source not in tried}
+        found = (next((source for source, text in texts.items() if pattern.search(text)), None) for pattern in wanted)
+        return list(dict.fromkeys(filter(None, found)))
+
+    def _candidates(self, inputs: set[str]) -> Iterator[str]:
+        """Likeliest first: those beside an included header, the user's, other operators', the repository's."""
+        headers = [(self.directory / file).resolve() for file in sorted(inputs)]
+        files = [header.with_suffix(".cpp") for header in headers]
+        for source in map(Path, self.options.host_sources):
+            files += sorted(source.rglob("*.cpp")) if source.is_dir() else [source]
+        operators = [folder.parent for header in headers for folder in header.parents if folder.name == "op_host"]
+        for operator in dict.fromkeys((*operators, *self._dependencies())):
+            names = sorted(side_files(operator, "op_host"), key=lambda name: not self.soc.builds(name))
+            files += [operator / name for name in names if _is_source(name) and not name.endswith("_def.cpp")]
+        files += sorted((repository_of(self.directory) / "common" / "src").glob("**/op_host/*.cpp"))
+        return (self._relative(file) for file in dict.fromkeys(files) if file.is_file())
+
+    def _dependencies(self) -> list[Path]:
+        cmake = self._text("CMakeLists.txt") + self._text("op_host/CMakeLists.txt")
+        names = " ".join(re.findall(r"\bDEPENDENCIES((?:\s+[a-z]\w*)+)", cmake)).split()
+        siblings = siblings_of(self.directory) if names else {}
+        return [siblings[name] for name in names if name in siblings]
+
+    def _relative(self, path: Path) -> str:
+        return os.path.relpath(path, self.directory)
+
+    def _text(self, file: str) -> str:
+        path = self.directory / file
+        return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""
+
+
+def _is_source(file: str) -> bool:
+    return file.endswith((".cpp", ".cc"))
+
+
+def _definition_pattern(symbol: str) -> re.Pattern[str]:
+    """Finds where a function, a class's members or a variable may be defined, given the linker's name for it."""
+    name = re.sub(r"\[abi:\w+\]|<.*>", "", symbol.partition("(")[0])
+    *scopes, last = map(re.escape, name.split()[-1].split("::"))
+    if name.startswith(("vtable for", "typeinfo for")):
+        return re.compile(rf"\b{last}::")
+    member = rf"\b{scopes[-1]}(?:<[^;(]*>)?::\s*{last}\b|" if scopes else ""
+    return re.compile(rf"{member}^(?:\w[^;(=\n]*[\s*&])?{last}\s*(?:\([^;]*?\{{|[=\[{{;])", re.MULTILINE)

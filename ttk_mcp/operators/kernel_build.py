@@ -1,0 +1,232 @@
+"""Building one variant of an operator's kernel for the emulator."""
+
+import ctypes
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from ttk_mcp._native import installed_dir
+from ttk_mcp.errors import Fault
+from ttk_mcp.operators.cache import BuildError, cached
+from ttk_mcp.operators.codes import DTYPE_CODES, DTYPE_NAMES, FORMAT_CODES, HOST_DIR, KERNEL_DIR
+from ttk_mcp.operators.compiler import Precompiled, compile_file
+from ttk_mcp.operators.definition import Definition
+from ttk_mcp.operators.description import Json
+from ttk_mcp.operators.locate import plain_name, repository_of, siblings_of, side_files
+from ttk_mcp.operators.options import BuildOptions
+from ttk_mcp.operators.socs import Soc, short_name
+from ttk_mcp.operators.survey import Entry, KeyArgument, Survey, bad_key
+
+SYMBOL = "ttk_kernel"
+
+_LINK_FLAGS = (
+    "-shared",
+    "-nodefaultlibs",
+    f"{installed_dir()}/libttk_ascendc.so",
+    "-lm",
+    "-lc",
+    "-lgcc",
+    "-Wl,-z,defs",
+)
+_NESTING = ("self", "self/1", "self/1/2", "self/1/2/3")
+_CPP_TYPES = {
+    "float16": "half", "float32": "float", "float64": "double", "bool": "bool", "int4": "int4b_t", "uint1": "uint8_t",
+    "complex32": "complex32", "complex64": "complex64", "complex128": "complex128",
+    "float8_e4m3fn": "fp8_e4m3fn_t", "float8_e5m2": "fp8_e5m2_t", "float8_e8m0": "fp8_e8m0_t",
+    "float4_e2m1": "fp4x2_e2m1_t", "float4_e1m2": "fp4x2_e1m2_t",
+}  # fmt: skip
+"""The others are their name with `_t`."""
+
+
+@dataclass(frozen=True)
+class Variant:
+    dtypes: tuple[str, ...]
+    """One for each input and output, as are the formats."""
+    formats: tuple[str, ...]
+    key: int
+
+
+@cache
+def kernel_header(soc: Soc) -> Precompiled:
+    flags = (
+        *(KERNEL_DIR / "compile_flags.txt").read_text(encoding="utf-8").split(),
+        f"-D__NPU_ARCH__={soc.npu_arch}",
+        f"-D__CCE_AICORE__={soc.cce_aicore}",
+        "-ftrack-macro-expansion=0",
+        f"-I{HOST_DIR}/kernel",
+        f"-I{KERNEL_DIR}",
+    )
+    return Precompiled("kernel_operator.h", flags, (KERNEL_DIR, HOST_DIR / "kernel", HOST_DIR / "include"))
+
+
+@dataclass(frozen=True)
+class KernelBuild:
+    directory: Path
+    soc: Soc
+    options: BuildOptions
+    definition: Definition
+    variant: Variant
+    tiling_structs: tuple[Json, ...]
+    """All the macro-defined ones."""
+    tiling_struct: str | None
+    """The name of the one that is registered for this key."""
+
+    def library(self) -> Path:
+        files = side_files(self.directory, "op_kernel")
+        entry_file = self._entry_file(files)
+        recipe = (
+            *kernel_header(self.soc).recipe,
+            *(self.soc.name, self.options, entry_file, files, self.definition.kernel_function, self._slot_count),
+            *(*self._macros(), self.tiling_structs, self.tiling_struct),
+        )
+        return cached("kernel", recipe, lambda folder: self._build(entry_file, folder)).folder / "kernel.so"
+
+    def _build(self, entry_file: Path, folder: Path) -> list[str]:
+        """Preprocess to learn how the entry is to be called, then compile it with a caller."""
+        flags = [*kernel_header(self.soc).arguments(), *self._include_flags(entry_file)]
+        opening, kernel = [*self._macros(), '#include "ttk/tiling_macros.h"'], f'#include "{entry_file}"'
+
+        def compile_lines(lines: Iterable[str], output: str, *then: str) -> list[str]:
+            source = folder / "variant.cpp"
+            source.write_text("\n".join([*lines, ""]), encoding="utf-8")
+            return compile_file(str(source), flags, folder / output, self.directory, then)
+
+        markers = ["#define TTK_SURVEY", "#undef __global__"]
+        inputs = compile_lines([*markers, *opening, kernel], "survey.ii", "-E", "-P", "-fpch-preprocess")
+        survey = Survey((folder / "survey.ii").read_text(encoding="utf-8", errors="replace"))
+        (folder / "survey.ii").unlink()
+        try:
+            entry = self._entry(survey, entry_file)
+            arguments = self._key_arguments(survey)
+            structs = list(self._tiling_declarations(survey, arguments))
+        except BuildError as error:
+            raise BuildError(error.fault, inputs) from None
+        lines = [*opening, *structs, *_avoid_libc(entry), kernel, self._caller(entry, arguments)]
+        return inputs + compile_lines(lines, "kernel.so", *_LINK_FLAGS)
+
+    def _entry_file(self, files: list[str]) -> Path:
+        """The one that CMakeLists.txt names for this SoC, or else the one with the definition's name."""
+        sources = [file for file in files if file.endswith(".cpp") and self.soc.builds(file)]
+        stem = plain_name(self.definition.kernel_file)
+        stems = (f"{stem}apt", stem) if "arch35" in self.soc.folders else (stem,)
+        by_depth = sorted(sources, key=lambda file: -file.count("/"))
+        named = [file for wanted in stems for file in by_depth if plain_name(Path(file).stem) == wanted]
+        for file in (*self._named_by_cmake(files), *named):
+            if file in files:
+                return self.directory / file
+        message = f"{self.directory}/op_kernel has no {self.definition.kernel_file}.cpp for {self.soc.name}"
+        next_step = 'Name the entry file after the operator, or declare it with ExtendCfgInfo("opFile.value", STEM).'
+        raise BuildError(Fault("compile_error", message, next_step))
+
+    def _named_by_cmake(self, files: list[str]) -> Iterator[str]:
+        if "op_kernel/CMakeLists.txt" not in files:
+            return
+        text = (self.directory / "op_kernel/CMakeLists.txt").read_text(encoding="utf-8", errors="replace")
+        for call in re.findall(r"add_kernel_sources\s*\(([^)]*)", re.sub(r"#.*", "", text)):
+            if self.soc.name in map(short_name, call.split()):
+                yield from (f"op_kernel/{source}" for source in re.findall(r'KERNEL_SRC\s+"?([\w./]+)', call))
+
+    def _include_flags(self, entry_file: Path) -> list[str]:
+        own = self.directory / "op_kernel"
+        repository = repository_of(self.directory)
+        links = {name: str(operator / "op_kernel") for name, operator in siblings_of(self.directory).items()}
+        layout = _installed_layout(links | {"inc": str(repository / "common/inc/op_kernel")})
+        folders = (own, entry_file.parent, *(layout / nest for nest in _NESTING), layout, repository / "common/inc")
+        return [*(f"-I{folder}" for folder in folders), *self.options.include_flags]
+
+    def _macros(self) -> Iterator[str]:
+        names = (parameter.name.upper() for parameter in (*self.definition.inputs, *self.definition.outputs))
+        variants = dict(reversed(list(zip(names, zip(self.variant.dtypes, self.variant.formats), strict=True))))
+        for name, (dtype, format) in variants.items():
+            yield f"#define DTYPE_{name} {_cpp_type(dtype)}"
+            yield f"#define ORIG_DTYPE_{name} {DTYPE_CODES[dtype]}"
+            yield f"#define FORMAT_{name} {FORMAT_CODES[format]}"
+        yield f"#define TILING_KEY_VAR {self.variant.key}UL"
+        for macro in self.options.macros:
+            name, equals, value = " ".join(macro.split()).partition("=")
+            yield f"#define {name} {value if equals else 1}"
+
+    @property
+    def _slot_count(self) -> int:
+        reports_shapes = any(output.shape_depends_on_data for output in self.definition.outputs)
+        return len(self.variant.dtypes) + reports_shapes + 2
+
+    def _entry(self, survey: Survey, entry_file: Path) -> Entry:
+        name = self.definition.kernel_function
+        entry = survey.entry(name)
+        if entry is None:
+            next_step = (
+                'Name the entry after the operator, or declare it with ExtendCfgInfo("opInterface.value", NAME).'
+            )
+            raise BuildError(Fault("compile_error", f"{entry_file} defines no __global__ function {name}", next_step))
+        if entry.parameter_count != self._slot_count:
+            names = [parameter.name for parameter in (*self.definition.inputs, *self.definition.outputs)]
+            names += ["output_shapes", "workspace", "tiling"][len(names) - self._slot_count :]
+            message = f"{entry_file}: {name} takes {entry.parameter_count} arguments; it is given {', '.join(names)}"
+            raise BuildError(Fault("compile_error", message, "Give the entry one GM_ADDR for each, in that order."))
+        return entry
+
+    def _key_arguments(self, survey: Survey) -> list[KeyArgument]:
+        arguments = survey.key_arguments(self.variant.key)
+        if not arguments and (keys := survey.numeric_keys) and self.variant.key not in keys:
+            raise bad_key(self.variant.key, f"TILING_KEY_IS tests only for {', '.join(map(str, keys[:32]))}")
+        return arguments
+
+    def _tiling_declarations(self, survey: Survey, arguments: list[KeyArgument]) -> Iterator[str]:
+        selected = survey.selected_struct(self.variant.key, arguments)
+        if not survey.has_plain_tiling:
+            yield from dict.fromkeys(line for struct in self.tiling_structs for line in _declare(struct))
+        choices = [("1", selected), *survey.conditional_structs, ("1", survey.default_struct or self.tiling_struct)]
+        yield "#if 0"
+        yield from (f"#elif {test}\n#define TTK_TILING_STRUCT {struct}" for test, struct in choices if struct)
+        yield "#else\n#define TTK_TILING_STRUCT TheTilingStructIsNotRegistered\n#endif"
+
+    def _caller(self, entry: Entry, arguments: list[KeyArgument]) -> str:
+        values = [_cpp_type(DTYPE_NAMES[a.value]) if a.is_type else str(a.value) for a in arguments]
+        instance = f"{entry.name}<{', '.join(values)}>" if values else entry.name
+        *tensors, workspace, tiling = (f"slots[{index}]" for index in range(self._slot_count))
+        return f"""
+static void ttk_call_entry(uint8_t* const* slots) {{
+  AscendC::SetSysWorkspaceForce({workspace});
+  {instance}({", ".join(tensors)}, AscendC::GetUserWorkspace({workspace}), {tiling});
+}}
+extern "C" [[gnu::visibility("default")]] const ttk::emulator::Kernel {SYMBOL} = {{"{self.soc.name}", ttk_call_entry}};"""
+
+
+def _cpp_type(dtype: str) -> str:
+    return _CPP_TYPES.get(dtype, f"{dtype}_t")
+
+
+def _declare(struct: Json) -> Iterator[str]:
+    """A macro-defined struct as the kernel sees it, after those that it contains."""
+    members = []
+    for field in struct["fields"]:
+        if nested := isinstance(field["type"], dict):
+            yield from _declare(field["type"])
+        extent = f"[{field['count']}]" if field["count"] else ""
+        members.append(f"{field['type']['name'] if nested else field['type']} {field['name']}{extent};")
+    yield f"struct alignas(8) {struct['name']} {{ {' '.join(members)} }};"
+
+
+def _avoid_libc(entry: Entry) -> list[str]:
+    """An operator named `floor` or `index` cannot share its C name with the function in libm or libc."""
+    clashes = entry.is_extern_c and hasattr(ctypes.CDLL("libm.so.6"), entry.name)
+    return [f"#define {entry.name}(...) ttk_{entry.name}(__VA_ARGS__)"] if clashes else []
+
+
+def _installed_layout(links: dict[str, str]) -> Path:
+    """A folder like CANN's installed one, where each operator's kernel files lie beside the others' and `inc`.
+
+    Its empty folders go on the include path, so that `../other/x.h` and `../../inc/x.h` are found through them.
+    """
+
+    def build(folder: Path) -> list[str]:
+        (folder / _NESTING[-1]).mkdir(parents=True)
+        for name in links.keys() - {_NESTING[0]}:
+            (folder / name).symlink_to(links[name])
+        return []
+
+    return cached("siblings", [json.dumps(links, sort_keys=True)], build).folder

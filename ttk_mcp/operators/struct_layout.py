@@ -1,0 +1,156 @@
+"""Tiling data by field name. A macro-defined struct describes itself; a plain one is read from debug information."""
+
+import json
+import math
+import os
+import re
+import struct
+import subprocess
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ttk_mcp.operators.cache import cached
+from ttk_mcp.operators.description import Json
+
+_MAX_STRUCTS_IN_ARRAY = 16
+_NUMBER_CODES = {"bool": "?", "float": "f", "double": "d"} | {
+    f"{sign}int{8 << power}_t": code
+    for sign, codes in (("", "bhiq"), ("u", "BHIQ"))
+    for power, code in enumerate(codes)
+}
+_ENTRY = re.compile(r"^ <(\d+)><(\w+)>: Abbrev Number: \d+ \(DW_TAG_(\w+)\)\n((?:    <.*\n)*)", re.MULTILINE)
+_ATTRIBUTE = re.compile(r"DW_AT_(\w+) *: (?:\([^)]*\)[: ]*)*(.*)")
+
+
+class Field(NamedTuple):
+    name: str
+    offset: int
+    code: str
+    """As in the `struct` module."""
+    length: int | None
+    """None for a single value."""
+
+
+Layout = tuple[Field, ...]
+
+
+def read_fields(layout: Layout, data: bytes) -> dict[str, Any]:
+    values = {}
+    for name, offset, code, length in layout:
+        form = f"<{1 if length is None else length}{code}"
+        if offset + struct.calcsize(form) <= len(data):
+            items = [item if math.isfinite(item) else str(item) for item in struct.unpack_from(form, data, offset)]
+            values[name] = items[0] if length is None else items
+    return values
+
+
+def described_layout(described: Json, prefix: str = "", start: int = 0) -> Layout:
+    fields: list[Field] = []
+    for member in described["fields"]:
+        name, offset = prefix + member["name"], start + member["offset"]
+        if isinstance(member["type"], dict):
+            fields += described_layout(member["type"], f"{name}.", offset)
+        else:
+            fields.append(Field(name, offset, _NUMBER_CODES[member["type"]], member["count"] or None))
+    return tuple(fields)
+
+
+@lru_cache(maxsize=256)
+def plain_layout(library: Path, type_name: str, size: int) -> Layout:
+    """The fields of the struct with this name or, given none, of the one tiling struct that has this size."""
+
+    def build(folder: Path) -> list[str]:
+        (folder / "layout.json").write_text(json.dumps(_find_layout(library, type_name, size)), encoding="utf-8")
+        return []
+
+    folder = cached("layout", (str(library), type_name, size), build).folder
+    return tuple(Field(*entry) for entry in json.loads((folder / "layout.json").read_bytes()))
+
+
+def _find_layout(library: Path, type_name: str, size: int) -> Layout:
+    command = ["readelf", "--debug-dump=info", str(library)]
+    dump = subprocess.run(command, capture_output=True, env={**os.environ, "LC_ALL": "C"}, check=False).stdout
+    entries = _DebugEntries(dump.decode(errors="replace"))
+    wanted = _bare(type_name)
+    layouts = {
+        tuple(entries.fields(entry, "", 0))
+        for entry in entries.structs
+        if entry.number("byte_size") == size
+        if (_bare(entry.get("name")) == wanted if wanted else "tiling" in entry.get("name").lower())
+    }
+    return layouts.pop() if len(layouts) == 1 else ()
+
+
+def _bare(type_name: str) -> str:
+    return type_name.partition("<")[0].rpartition("::")[2]
+
+
+@dataclass
+class _Entry:
+    tag: str
+    text: str
+    children: list["_Entry"] = field(default_factory=list)
+
+    def get(self, attribute: str) -> str:
+        return str(dict(_ATTRIBUTE.findall(self.text)).get(attribute, ""))
+
+    def number(self, attribute: str) -> int | None:
+        digits = re.match(r"<?(0x[0-9a-f]+|\d+)", self.get(attribute))
+        return int(digits[1], 0) if digits else None
+
+
+class _DebugEntries:
+    """The tree of DWARF entries that readelf prints."""
+
+    def __init__(self, dump: str) -> None:
+        self._by_offset: dict[int | None, _Entry] = {}
+        ancestors = [_Entry("root", "")]
+        for depth, offset, tag, text in _ENTRY.findall(dump):
+            entry = self._by_offset[int(offset, 16)] = _Entry(tag, text)
+            ancestors[int(depth) + 1 :] = [entry]
+            ancestors[-2].children.append(entry)
+        self.structs = [entry for entry in self._by_offset.values() if entry.tag in ("structure_type", "class_type")]
+
+    def fields(self, kind: _Entry, name: str, offset: int, length: int | None = None) -> Iterator[Field]:
+        kind = self._underlying(kind)
+        if kind.tag == "base_type":
+            yield from (Field(name, offset, code, length) for code in self._code(kind))
+        elif kind.tag == "array_type":
+            count = math.prod((bound.number("upper_bound") or 0) + 1 for bound in kind.children)
+            yield from self.fields(self._type_of(kind), name, offset, count * (length or 1))
+        elif length is not None:
+            for index in range(min(length, _MAX_STRUCTS_IN_ARRAY)):
+                yield from self.fields(kind, f"{name}[{index}]", offset + index * (kind.number("byte_size") or 0))
+        else:
+            for member in kind.children:
+                start = 0 if kind.tag == "union_type" else member.number("data_member_location")
+                if member.tag in ("member", "inheritance") and start is not None:
+                    path = ".".join(filter(None, (name, member.get("name"))))
+                    yield from self.fields(self._type_of(member), path, offset + start)
+
+    def _type_of(self, entry: _Entry) -> _Entry:
+        return self._by_offset.get(entry.number("type"), _Entry("void", ""))
+
+    def _underlying(self, kind: _Entry) -> _Entry:
+        while kind.tag in ("typedef", "const_type", "volatile_type", "enumeration_type"):
+            kind = self._type_of(kind)
+        return kind
+
+    @staticmethod
+    def _code(number: _Entry) -> str:
+        """Empty for a type that the `struct` module lacks."""
+        encoding, size = number.get("encoding"), number.number("byte_size") or 0
+        codes = (
+            "?"
+            if "bool" in encoding
+            else " efd"
+            if "float" in encoding
+            else "BHIQ"
+            if "unsigned" in encoding
+            else "bhiq"
+        )
+        power = size.bit_length() - 1
+        return codes[power : power + 1].strip()

@@ -1,0 +1,162 @@
+"""What a kernel's preprocessed source says about how it must be instantiated."""
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ttk_mcp.errors import Fault
+from ttk_mcp.operators.cache import BuildError
+from ttk_mcp.operators.codes import CANN_DTYPE_CODES, FORMAT_CODES
+from ttk_mcp.operators.locate import plain_name
+
+_UI_LIST = 1
+_CONSTANTS = {
+    "true": 1,
+    "false": 0,
+    **{f"{prefix}{name}": code for name, code in CANN_DTYPE_CODES.items() for prefix in ("C_DT_", "ge::DT_")},
+    **{f"{prefix}{name}": code for name, code in FORMAT_CODES.items() for prefix in ("C_FORMAT_", "ge::FORMAT_")},
+}
+_ENTRY = re.compile(r'(extern\s*"C"[^;{}()]*)?\b__global__\b[^;{}]*?\bvoid\s+(\w+)\s*\(([^;{]*)\)\s*\{')
+_TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|[(),]')
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    parameter_count: int
+    is_extern_c: bool
+
+
+@dataclass(frozen=True)
+class KeyArgument:
+    """One template argument of the entry, as a tiling key encodes it."""
+
+    name: str
+    value: int
+    is_type: bool
+
+
+class Survey:
+    def __init__(self, source: str) -> None:
+        self._source = source
+
+    def entry(self, name: str) -> Entry | None:
+        entries = [
+            Entry(found, parameters.count(",") + 1, bool(linkage))
+            for linkage, found, parameters in _ENTRY.findall(self._source)
+        ]
+        return next((entry for entry in entries if plain_name(entry.name) == plain_name(name)), None)
+
+    @property
+    def has_plain_tiling(self) -> bool:
+        return bool(re.search(r"\bREGISTER_(?:TILING_DEFAULT|NONE_TILING)\b", self._source))
+
+    @property
+    def default_struct(self) -> str | None:
+        return next((",".join(arguments) for arguments in _calls("REGISTER_TILING_DEFAULT", self._source)), None)
+
+    @property
+    def conditional_structs(self) -> list[tuple[str, str]]:
+        """Each with the preprocessor condition on TILING_KEY_VAR under which it is used."""
+        calls = _calls("REGISTER_TILING_FOR_TILINGKEY", self._source)
+        return [(condition.replace('"', "").replace("\n", " "), ",".join(struct)) for condition, *struct in calls]
+
+    @property
+    def numeric_keys(self) -> list[int]:
+        """The keys that the kernel tests for; empty if it tests none, or one that only the compiler can work out."""
+        keys = [_number(key) for arguments in _calls("TILING_KEY_(?:IS|LIST)", self._source) for key in arguments]
+        return [] if None in keys else sorted({key for key in keys if key is not None})
+
+    def key_arguments(self, key: int) -> list[KeyArgument]:
+        """Empty unless the kernel declares a template tiling key."""
+        _, *declarations = next(_calls("ASCENDC_TPL_ARGS_DECL", self._source), [""])
+        arguments = []
+        remaining = key
+        for kind, name, written in map(_key_macro, declarations):
+            bits = 1 if kind == "BOOL" else 8 if kind != "UINT" else _numbers(name, written[:1])[0]
+            remaining, value = divmod(remaining, 1 << bits)
+            if kind == "UINT":
+                declared = _expand(_numbers(name, written[1:]))
+                if value >= len(declared):
+                    raise bad_key(key, f"it selects value number {value} of {name}, which has only {declared}")
+                value = declared[value]
+            arguments.append(KeyArgument(name, value, kind == "DATATYPE"))
+        if arguments and remaining:
+            raise bad_key(key, "it has bits set beyond the fields of ASCENDC_TPL_ARGS_DECL")
+        return arguments
+
+    def selected_struct(self, key: int, arguments: list[KeyArgument]) -> str | None:
+        """The tiling struct, if any, of the ASCENDC_TPL_SEL combination that admits these arguments. One must."""
+        values = {argument.name: argument.value for argument in arguments}
+        combinations = [list(map(_key_macro, macros)) for macros in _calls("ASCENDC_TPL_ARGS_SEL", self._source)]
+        for combination in combinations:
+            if all(_admits(kind, written, values[name]) for kind, name, written in combination if name in values):
+                structs = (",".join([name, *rest]) for kind, name, rest in combination if kind == "TILING_STRUCT")
+                return next(structs, None)
+        if combinations and values:
+            listed = ", ".join(f"{name}={value}" for name, value in values.items())
+            raise bad_key(key, f"ASCENDC_TPL_SEL has no combination with {listed}")
+        return None
+
+
+def bad_key(key: int, reason: str) -> BuildError:
+    next_step = "Make the keys that the tiling sets agree with those that the kernel is built for."
+    return BuildError(Fault("tiling_error", f"the kernel has no variant for tiling key {key}: {reason}", next_step))
+
+
+def _calls(macro: str, source: str) -> Iterator[list[str]]:
+    """The arguments of each use of a macro."""
+    for call in re.finditer(rf"{macro}\s*\(", source):
+        arguments, start, depth = [], call.end(), 0
+        for token in _TOKEN.finditer(source, start):
+            if depth == 0 and token[0] in ",)":
+                arguments.append(source[start : token.start()].strip())
+                start = token.end()
+            depth += (token[0] == "(") - (token[0] == ")")
+            if depth < 0:
+                break
+        yield [" ".join(argument.split()) for argument in arguments if argument]
+
+
+def _key_macro(text: str) -> tuple[str, str, list[str]]:
+    """`ASCENDC_TPL_BOOL_DECL(fast, 0, 1)` as ("BOOL", "fast", ["0", "1"])."""
+    macro = re.match(r"ASCENDC_TPL_(\w+)_(?:DECL|SEL)", text)
+    name, *written = next(_calls(macro[0], text), []) or [""] if macro else [""]
+    if not macro or not name:
+        raise BuildError(Fault("compile_error", f"{text[:80]} is not an ASCENDC_TPL_* declaration or selection"))
+    return macro[1], name, written
+
+
+def _admits(kind: str, written: list[str], value: int) -> bool:
+    numbers = [number for number in map(_number, written) if number is not None]
+    if len(numbers) < len(written) or -1 in numbers:
+        return True
+    return value in (_expand(numbers) if kind == "UINT" else numbers)
+
+
+def _expand(written: list[int]) -> list[int]:
+    """The values of an unsigned field, given its ASCENDC_TPL_UI_* mode and what follows that."""
+    if len(written) < 2 or written[0] == _UI_LIST:
+        return written[1:]
+    end = 2 + 2 * written[1]
+    ranges = zip(written[2:end:2], written[3:end:2], strict=False)
+    return [*(value for low, high in ranges for value in range(low, high + 1)), *written[end:]]
+
+
+def _numbers(field: str, written: list[str]) -> list[int]:
+    numbers = [number for number in map(_number, written) if number is not None]
+    if len(numbers) < max(len(written), 1):
+        message = f"the tiling key field {field} is declared with ({', '.join(written)}), which are not all numbers"
+        raise BuildError(Fault("compile_error", message, "Use literals, or macros that stand for them."))
+    return numbers
+
+
+def _number(text: str) -> int | None:
+    if text in _CONSTANTS:
+        return _CONSTANTS[text]
+    try:
+        value = ast.literal_eval(re.sub(r"(?<=[0-9a-fA-F])[uUlL]+\b|'", "", text))
+    except (ValueError, SyntaxError):
+        return None
+    return value if isinstance(value, int) else None
