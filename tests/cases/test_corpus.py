@@ -1,15 +1,14 @@
 """Case files that TTK's users wrote. They are not part of the project, so these tests skip where they are absent."""
 
 import csv
-from pathlib import Path
 
 import pytest
+from project import CORPUS
 
 from ttk_mcp.cases.read import read_rows
 from ttk_mcp.cases.rows import build_row
 from ttk_mcp.cases.write import case_cells
 
-CORPUS = Path(__file__).parents[3] / "shared" / "corpus"
 pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason="the corpus is absent")
 
 

@@ -167,6 +167,7 @@ def test_a_word_for_a_range_reads_but_cannot_be_drawn():
         ("tensor_view_offsets", "(-1, 0)", "negative"),
         ("tensor_storage_shapes", "((5,), None)", "needs 6 elements"),
         ("manual_tensor_binaries", "('a', 'b', 'c')", "3 files for 2 tensors"),
+        ("manual_golden_binaries", "a\0", "not a path"),
         ("is_enabled", "maybe", "neither true nor false"),
         ("priority", "P0", "not an integer"),
     ],

@@ -69,6 +69,12 @@ def test_a_new_column_leaves_the_other_rows_meaning_the_same(path, text):
     assert new.case.golden_api == "my.abs"
 
 
+def test_a_note_under_no_header_outlives_a_replacement(path):
+    path.write_text(f"{HEADER},,\na,torch.neg,(3),f32,one,two\n")
+    write(path, case("a"))
+    assert path.read_text().splitlines()[1] == "a,torch.abs,(2),f16,one,two"
+
+
 def test_replacing_a_row_clears_its_old_result_and_its_slips(path):
     path.write_text(f"{HEADER},atributes,precision_status\na,torch.neg,(3),f32,{{'x': 1}},PASS\n")
     write(path, case("a"))

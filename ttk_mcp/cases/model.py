@@ -91,7 +91,7 @@ class Case:
         """Why the inputs cannot be drawn."""
         if self.named_range is None:
             return None
-        return f"input_data_ranges: {self.named_range!r} is not a range; write (low, high), or use an input plugin"
+        return f"input_data_ranges: {self.named_range!r} is not a range; write (low, high)"
 
     @property
     def nbytes(self) -> int:

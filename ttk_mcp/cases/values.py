@@ -93,7 +93,7 @@ def _copy(value: Any) -> Any:
 @lru_cache(maxsize=64)
 def read_paths(text: str) -> tuple[str | None, ...]:
     """Flat, however the cell nests them. One path needs no quotes."""
-    return _paths(parse_literal(text)) if text[0] in "([\"'" else (text,)
+    return _paths(parse_literal(text) if text[0] in "([\"'" else text)
 
 
 def _paths(value: Any) -> tuple[str | None, ...]:

@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -170,14 +171,14 @@ def _merge(path: Path, rows: Sequence[Row]) -> tuple[str, Written]:
 
 def _new_cells(row: Row, columns: list[str], old: Entry | None) -> list[str]:
     """A replaced row keeps its labels and the author's own cells, but nothing that bears on the case or its result."""
-    before = old.record.cells if old and not old.problem else []
+    if old is None or old.problem:
+        return [escape_cell(row.cells.get(column, "")) for column in columns]
     own = {column for column, meant in stray_columns(tuple(columns), row.mode) if not meant}
-    kept = (own - CASE_COLUMNS - RESULT_COLUMNS | LABEL_COLUMNS) - row.cells.keys()
-    cells = [escape_cell(row.cells.get(column, "")) for column in columns]
-    for place, (column, text) in enumerate(zip(columns, before, strict=False)):
-        if column in kept:
-            cells[place] = escape_cell(old.cells.get(column, "")) if old and column in LABEL_COLUMNS else text
-    return cells
+    kept = (own - CASE_COLUMNS - RESULT_COLUMNS) | LABEL_COLUMNS
+    cells = {column: text for column, text in old.cells.items() if column in kept} | row.cells
+    # A cell under no header can be told only by its place.
+    pairs = zip_longest(columns, old.record.cells[: len(columns)], fillvalue="")
+    return [escape_cell(cells.get(column, "")) if column else text for column, text in pairs]
 
 
 def _widened(table: Table, entry: Entry, added_columns: list[str]) -> list[str]:
