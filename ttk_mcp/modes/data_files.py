@@ -25,7 +25,7 @@ def read_input(path: str, spec: TensorSpec) -> Array:
     same_layout = array.ndim < 2 or array.squeeze().shape == tuple(size for size in expected if size != 1)
     if array.dtype != numpy_dtype(spec.dtype) or array.size != prod(expected) or not same_layout:
         raise _unusable(path, f"holds {array.dtype.name} {array.shape}, and the row declares {spec.dtype} {shape}")
-    return np.require(array.reshape(expected), requirements="CW")
+    return np.require(array.reshape(expected), requirements=("C", "W"))
 
 
 def read_files(paths: Sequence[str | None], specs: Sequence[TensorSpec | None]) -> Arrays:

@@ -1,8 +1,8 @@
 """What kernel and aclnn trials share: the row declares their outputs, and the golden is never the operator itself."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
+from copy import deepcopy
 from functools import cached_property
 from math import prod
 from typing import Any
@@ -14,6 +14,7 @@ from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.modes.data_files import read_files
 from ttk_mcp.modes.inputs import batch_keywords
 from ttk_mcp.modes.trial import Arrays, Context, Trial
+from ttk_mcp.operators.socs import short_name
 from ttk_mcp.plugins.calls import Arguments, Hook
 from ttk_mcp.plugins.loader import load_plugin
 from ttk_mcp.plugins.nesting import groups_of
@@ -22,8 +23,6 @@ from ttk_mcp.plugins.third_party import run_third_party
 from ttk_mcp.tensors.arrays import Array, cast, contiguous, dtype_name, host_shape, numpy_dtype
 from ttk_mcp.tensors.dtypes import DTYPES
 from ttk_mcp.tensors.spec import Shape, Slot, TensorSpec
-
-_SOC = re.compile(r"ascend(910_9\d|910b|310[bp]|\d+)", re.IGNORECASE)
 
 
 class DeclaredTrial(Trial):
@@ -52,7 +51,15 @@ class DeclaredTrial(Trial):
         arguments = self.golden_arguments(hook, inputs, promote)
         if self.plugin.golden is None and (unused := hook.unused(arguments.keywords)):
             raise self._no_golden(f"no plugin registers one, and {hook.source} does not take {', '.join(unused)}")
-        return self._fitted(golden_arrays(hook.call(arguments), hook.source), hook.source)
+        try:
+            returned = hook.call(arguments)
+        except CaseError as refusal:
+            if not (promote and self.can_promote) or self.context.settings.golden_mode == "Promote":
+                raise
+            # Promotion was our idea, and a golden may accept only the dtypes that its operator does.
+            returned = hook.call(self.golden_arguments(hook, inputs, promote=False))
+            self.warnings.append(f"the golden ran in the declared dtypes, because on wider ones {refusal}")
+        return self._fitted(golden_arrays(returned, hook.source), hook.source)
 
     def third_party(self, inputs: Arrays) -> Arrays | None:
         if any(files := self.context.case.third_party_files):
@@ -63,7 +70,7 @@ class DeclaredTrial(Trial):
         return results and self._fitted(results, "the third party")
 
     def expected_dtypes(self, goldens: Arrays) -> list[str | None]:
-        return [spec and spec.dtype for spec in self.output_specs]
+        return [spec.dtype if spec else None for spec in self.output_specs]
 
     @abstractmethod
     def built_in_golden(self) -> Hook | None:
@@ -77,22 +84,23 @@ class DeclaredTrial(Trial):
 
     def fit(self, result: Array, spec: TensorSpec, index: int) -> Array:
         """The result for a flat output in its declared shape, if that is the same layout. Others are left to fail."""
-        return reshaped(result, held_shape(result, spec))
+        return with_unit_axes(result, held_shape(result, spec))
 
     def arguments(
-        self, named: dict[str, Any], keywords: dict[str, Any], extras: dict[str, Any], spare: int = 0
+        self, values: list[Any], named: dict[str, Any], attributes: dict[str, Any], extras: dict[str, Any]
     ) -> Arguments:
-        case, settings = self.context.case, self.context.settings
-        soc = _SOC.match(self.soc_name)
+        """With the extras that both modes offer, and a copy of the attributes that a hook may edit."""
+        case, seed = self.context.case, self.context.settings.seed
         shared = {
             "testcase_name": case.name,
-            "short_soc_version": f"Ascend{soc[1].upper()}" if soc else self.soc_name,
-            "full_soc_version": f"Ascend{self.soc_name[6:].upper()}" if soc else self.soc_name,
+            "short_soc_version": _as_cann_spells(short_name(self.soc_name)),
+            "full_soc_version": _as_cann_spells(self.soc_name),
             "device": "cpu",
             **batch_keywords(self.context),
         }
-        values = list(named.values())
-        return Arguments(values, keywords, named, shared | extras, spare, settings.seed, case.name, self.warnings)
+        return Arguments(
+            values, deepcopy(attributes), named, shared | extras, seed=seed, case=case.name, warnings=self.warnings
+        )
 
     def input_hook_extras(self) -> dict[str, Any]:
         case = self.context.case
@@ -135,11 +143,10 @@ def held_shape(array: Array, spec: TensorSpec) -> Shape:
     return spec.shape if array.dtype.kind == "c" else host_shape(spec.shape, spec.dtype)
 
 
-def reshaped(array: Array, shape: Shape) -> Array:
-    """In `shape`, if the two differ only by axes of 1, or if either is flat or empty. Otherwise unchanged."""
-    long_axes = [size for size in shape if size != 1]
-    same_order = list(array.squeeze().shape) == long_axes or min(array.squeeze().ndim, len(long_axes)) <= 1
-    return array.reshape(shape) if array.size == prod(shape) and (same_order or not array.size) else array
+def with_unit_axes(array: Array, shape: Shape) -> Array:
+    """In `shape` if the two differ only by axes of 1, or are both empty. Otherwise unchanged."""
+    same = array.squeeze().shape == tuple(size for size in shape if size != 1) or array.size == prod(shape) == 0
+    return array.reshape(shape) if same else array
 
 
 def as_input(hook: Hook, name: str, array: Array, spec: TensorSpec) -> Array:
@@ -156,6 +163,10 @@ def as_input(hook: Hook, name: str, array: Array, spec: TensorSpec) -> Array:
         complaint = f"returned the shape {array.shape} for {name}, and the row declares {spec.shape}"
         raise hook.error(complaint, "Return each input in its own shape, or correct the row.")
     return contiguous(array).reshape(shape)
+
+
+def _as_cann_spells(soc: str) -> str:
+    return soc.upper().replace("ASCEND", "Ascend")
 
 
 def _range(spec: TensorSpec) -> tuple[int | float, ...]:

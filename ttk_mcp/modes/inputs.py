@@ -13,12 +13,12 @@ from ttk_mcp.modes.data_files import read_input
 from ttk_mcp.modes.trial import Arrays, Context
 from ttk_mcp.tensors import formats
 from ttk_mcp.tensors.arrays import Array, cast, host_shape, numpy_dtype, promote
-from ttk_mcp.tensors.fill import case_key, draw
+from ttk_mcp.tensors.fill import case_key, draw, range_warning
 from ttk_mcp.tensors.spec import Slot, TensorSpec
 from ttk_mcp.tensors.views import storage_shape, view_of
 
 
-def draw_inputs(context: Context, outputs: Collection[int] = ()) -> Arrays:
+def draw_inputs(context: Context, outputs: Collection[int] = (), warnings: list[str] | None = None) -> Arrays:
     """The storage of each of the case's tensors, read from its file or drawn. The slots in `outputs` are zeros."""
     case, settings = context.case, context.settings
     # Cases with batch slices are compared with each other, so their other tensors must not depend on the name.
@@ -32,11 +32,13 @@ def draw_inputs(context: Context, outputs: Collection[int] = ()) -> Arrays:
         elif slot in outputs:
             arrays.append(np.zeros(host_shape(storage_shape(spec), spec.dtype), numpy_dtype(spec.dtype)))
         else:
+            if warnings is not None and (warning := range_warning(spec)):
+                warnings.append(f"tensor {index}: {warning}")
             converted = needs_conversion(spec)
             logical = logical_spec(spec) if converted else spec
             array = draw(logical, key, index, settings.distribution)
             if case.batch:
-                _redraw_batch_slices(view_of(array, logical), context, slot, index, spec)
+                _redraw_batch_slices(view_of(array, logical), logical, context, slot, index)
             arrays.append(to_run_format(array, spec, case) if converted else array)
     return arrays
 
@@ -81,10 +83,6 @@ def own_copy(array: Array, dtype: str, *, promoted: bool) -> Array:
     """A copy that user code may change, widened if asked and possible."""
     widened = promote(array, dtype) if promoted else array
     return array.copy() if widened is array else widened
-
-
-def promoted(array: Array, dtype: str) -> Array:
-    return own_copy(array, dtype, promoted=True)
 
 
 def members(slots: Sequence[Slot]) -> Iterator[tuple[int, int, TensorSpec | None]]:
@@ -139,13 +137,12 @@ def _literal(name: str, text: str) -> Any:
         raise invalid_case(f"attributes: {name!r} is a tensor, and {text!r:.60} is not a number") from error
 
 
-def _redraw_batch_slices(tensor: Array, context: Context, slot: int, index: int, spec: TensorSpec) -> None:
+def _redraw_batch_slices(tensor: Array, spec: TensorSpec, context: Context, slot: int, index: int) -> None:
     """A slice's values depend on its own seed and shape alone, wherever in whichever case it lies."""
-    for batch in context.case.batch:
-        if batch.slot == slot:
-            logical = logical_spec(spec).shape if needs_conversion(spec) else spec.shape
-            if not -len(logical) <= batch.axis < len(logical):
-                raise invalid_case(f"batch_axis: a tensor of shape {logical} has no axis {batch.axis}")
-            part = tensor[(slice(None),) * (batch.axis % len(logical)) + (slice(batch.start, batch.stop, batch.step),)]
-            sample = TensorSpec(part.shape[: len(logical)], spec.dtype, spec.data_range)
-            part[...] = draw(sample, case_key(batch.seed, "batch"), index, context.settings.distribution)
+    rank = len(spec.shape)
+    for batch in (batch for batch in context.case.batch if batch.slot == slot):
+        if not -rank <= batch.axis < rank:
+            raise invalid_case(f"batch_axis: a tensor of shape {spec.shape} has no axis {batch.axis}")
+        part = tensor[(slice(None),) * (batch.axis % rank) + (slice(batch.start, batch.stop, batch.step),)]
+        sample = TensorSpec(part.shape[:rank], spec.dtype, spec.data_range)
+        part[...] = draw(sample, case_key(batch.seed, "batch"), index, context.settings.distribution)

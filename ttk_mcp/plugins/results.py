@@ -12,7 +12,7 @@ from ttk_mcp.tensors.arrays import Array
 
 def as_array(value: Any, source: str) -> Array | None:
     """A tensor of any library, or a number, as an array. None stays None."""
-    if value is None or type(value) is np.ndarray and value.dtype.kind not in "OSU":
+    if value is None or (type(value) is np.ndarray and value.dtype.kind not in "OSU"):
         return value
     try:
         array = np.asarray(to_numpy(value))

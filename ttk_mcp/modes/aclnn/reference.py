@@ -44,7 +44,7 @@ class AclnnReference(DeclaredTrial):
 
     def make_inputs(self) -> Arrays:
         case = self.context.case
-        arrays = data.draw_inputs(self.context, self._pure_outputs)
+        arrays = data.draw_inputs(self.context, self._pure_outputs, self.warnings)
         if not any(case.input_files):
             data.fix_values(arrays, case, self._tensor_names)
             if self.plugin.input:
@@ -76,11 +76,13 @@ class AclnnReference(DeclaredTrial):
         scalars: Arrays = []
         for name, slot in zip(names, case.scalars, strict=True):
             for member, spec in enumerate(flatten([slot])):
-                if spec and name in case.attributes:
+                if spec is None:
+                    scalars.append(None)
+                elif name in case.attributes:
                     value = data.member_value(name, case.attributes[name], slot, member)
                     scalars.append(data.fixed_array(name, value, spec))
                 else:
-                    scalars.append(spec and draw(spec, key, len(self._specs) + len(scalars), settings.distribution))
+                    scalars.append(draw(spec, key, len(self._specs) + len(scalars), settings.distribution))
         return scalars
 
     def _customise(self, hook: Hook, arrays: Arrays) -> None:
@@ -154,7 +156,8 @@ class AclnnReference(DeclaredTrial):
         }
         others = {key: value for key, value in case.attributes.items() if key not in named}
         kept = max((place + 1 for place, each in enumerate(parameters) if not self._is_pure_output(each)), default=0)
-        return self.arguments(named, others, extras, spare=len(parameters) - kept)
+        inputs = {each.name: named[each.name] for each in parameters if not self._is_pure_output(each)}
+        return replace(self.arguments(list(named.values()), inputs, others, extras), spare=len(parameters) - kept)
 
     def _for_library(self, hook: Hook, arguments: Arguments) -> Arguments:
         """Without outputs: by position up to the last tensor, and then by the library's kind of name."""

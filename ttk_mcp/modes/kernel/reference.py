@@ -1,13 +1,16 @@
 """The half of a kernel trial that needs no device and no build: inputs, golden and third party."""
 
 from collections.abc import Sequence
+from itertools import accumulate
+from math import prod
+from operator import mul
 from typing import Any
 
 import numpy as np
 
 from ttk_mcp.cases.model import flatten
 from ttk_mcp.modes import inputs as data
-from ttk_mcp.modes.declared import DeclaredTrial, as_input, describe_slots, held_shape, reshaped
+from ttk_mcp.modes.declared import DeclaredTrial, as_input, describe_slots, held_shape, with_unit_axes
 from ttk_mcp.modes.kernel.built_ins import built_in_golden
 from ttk_mcp.modes.kernel.input_names import fixing_key, input_names_without_build
 from ttk_mcp.modes.trial import Arrays, Context
@@ -16,7 +19,7 @@ from ttk_mcp.plugins.nesting import groups_of, nest
 from ttk_mcp.plugins.results import flat_arrays
 from ttk_mcp.tensors.arrays import Array, onto_range
 from ttk_mcp.tensors.dtypes import promoted_name
-from ttk_mcp.tensors.spec import Slot, TensorSpec
+from ttk_mcp.tensors.spec import Shape, Slot, TensorSpec
 
 _HIDDEN = ("!", "#", "@")
 
@@ -40,7 +43,7 @@ class KernelReference(DeclaredTrial):
 
     def make_inputs(self) -> Arrays:
         case = self.context.case
-        arrays = data.draw_inputs(self.context)
+        arrays = data.draw_inputs(self.context, warnings=self.warnings)
         if any(case.input_files):
             return arrays
         data.fix_values(
@@ -81,7 +84,12 @@ class KernelReference(DeclaredTrial):
             return result
         if data.needs_conversion(spec) and result.shape == spec.ori_shape:
             return data.to_run_format(result, spec, self.context.case)
-        return reshaped(result, held_shape(result, spec))
+        shape = held_shape(result, spec)
+        result = with_unit_axes(result, shape)
+        if result.shape != shape and _regroups(result.shape, shape):
+            self.warnings.append(f"output {index}: the reference of shape {result.shape} was read as {shape}")
+            return result.reshape(shape)
+        return result
 
     def _customised(self, hook: Hook, arrays: Arrays) -> Arrays:
         returned = hook.call(self._arguments(arrays, self._layout(promoted=False) | self.input_hook_extras()))
@@ -90,7 +98,7 @@ class KernelReference(DeclaredTrial):
         results = flat_arrays(returned, hook.source)
         if len(results) == sum(spec is not None for spec in self._specs):
             given = iter(results)
-            results = [spec and next(given) for spec in self._specs]
+            results = [next(given) if spec else None for spec in self._specs]
         if len(results) < len(arrays) or any(result is not None for result in results[len(arrays) :]):
             complaint = f"returned {len(results)} tensors for {len(arrays)} inputs"
             raise hook.error(complaint, "Return all the inputs, in order, or None after editing them in place.")
@@ -100,15 +108,40 @@ class KernelReference(DeclaredTrial):
         ]
 
     def _arguments(self, arrays: Arrays, extras: dict[str, Any]) -> Arguments:
-        # Kernel plugins index a rank-0 tensor, because TTK allocates it as (1,).
-        values = nest(
-            (array if array is None else np.atleast_1d(array) for array in arrays), groups_of(self.context.case.tensors)
-        )
-        return self.arguments(dict(zip(self._names, values, strict=True)), self.attributes, extras)
+        values = nest(map(_as_plugins_expect, arrays), groups_of(self.context.case.tensors))
+        return self.arguments(values, dict(zip(self._names, values, strict=True)), self.attributes, extras)
 
     def _layout(self, promoted: bool) -> dict[str, Any]:
         case = self.context.case
         return _layout("input", case.tensors, promoted) | _layout("output", case.outputs, promoted)
+
+
+class _Single(np.ndarray[Any, Any]):
+    """An array of one element that converts to a number, as all did before NumPy 2.4. Plugins write `int(axis)`."""
+
+    def __int__(self) -> int:
+        return int(self.item())
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __complex__(self) -> complex:
+        return complex(self.item())
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        plain = array.view(np.ndarray)
+        return plain[()] if plain.ndim == 0 else _as_plugins_expect(plain)
+
+
+def _as_plugins_expect(array: Array | None) -> Array | None:
+    """TTK allocates a tensor of rank 0 as (1,), and plugins index it."""
+    return np.atleast_1d(array).view(_Single) if array is not None and array.size == 1 else array
+
+
+def _regroups(first: Shape, second: Shape) -> bool:
+    """Whether one is the other with neighbouring axes merged, which a kernel's flat memory cannot tell apart."""
+    first_ends, second_ends = ({1, *accumulate(shape, mul)} for shape in (first, second))
+    return prod(first) == prod(second) and (first_ends <= second_ends or second_ends <= first_ends)
 
 
 def _layout(side: str, slots: Sequence[Slot], promoted: bool) -> dict[str, Any]:
