@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ttk_mcp.modes.e2e.binding import SlotValue
-from ttk_mcp.modes.e2e.frameworks import Framework, Function, Gradients
+from ttk_mcp.modes.e2e.frameworks import Framework, Function, Gradients, Upstream
 from ttk_mcp.modes.e2e.plan import Plan
 from ttk_mcp.modes.e2e.values import DeviceValue, DTypeValue, GeneratorValue
 from ttk_mcp.tensors.dtypes import DTYPES
@@ -64,7 +64,7 @@ class Call:
         self.storages = storages
         self.widened = widened or {}
         written = plan.written
-        self.tensors = [
+        self.tensors: list[Any] = [
             spec and framework.view(storage, spec, is_written=index in written)
             for index, (spec, storage) in enumerate(zip(specs, storages, strict=True))
         ]
@@ -92,12 +92,13 @@ class Call:
         positional, keywords = self.plan.call
         return list(map(self.value, positional)), {name: self.value(each) for name, each in keywords.items()}
 
-    def run(self, function: Function, *, backward: bool) -> Results:
-        if not backward:
+    def run(self, function: Function, upstream: Upstream | None) -> Results:
+        """With an `upstream`, the backward pass too."""
+        if upstream is None:
             return self._forward(function)
         with self.recording() as gradients:
             results = self._forward(function)
-            results.gradients = gradients(results.values)
+            results.gradients = gradients(results.values, upstream)
         return results
 
     def recording(self) -> AbstractContextManager[Gradients]:

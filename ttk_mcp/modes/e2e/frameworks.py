@@ -14,13 +14,15 @@ from ttk_mcp.modes.e2e.values import GeneratorValue
 from ttk_mcp.tensors import arrays
 from ttk_mcp.tensors.arrays import Array
 from ttk_mcp.tensors.memory import poisoned_malloc
-from ttk_mcp.tensors.spec import TensorSpec
+from ttk_mcp.tensors.spec import Shape, TensorSpec
 from ttk_mcp.tensors.torch_bridge import TORCH_DTYPES, to_numpy, to_torch
 from ttk_mcp.tensors.views import view_of
 
 Function = Callable[..., Any]
-Gradients = Callable[[list[Any]], list[Any]]
-"""From a call's results to the gradient of their sum for each tracked input."""
+Upstream = Callable[[Shape], Array]
+"""The gradient that flows into a result of this shape."""
+Gradients = Callable[[list[Any], Upstream], list[Any]]
+"""From a call's results to the gradient of each tracked input."""
 
 NOT_DIFFERENTIABLE = "no output is differentiable with respect to an input"
 
@@ -111,11 +113,12 @@ class Torch(Framework):
 
     @contextmanager
     def recording(self, tensors: list[Any], leaves: Sequence[int], written: Collection[int]) -> Iterator[Gradients]:
-        def gradients(results: list[Any]) -> list[Any]:
+        def gradients(results: list[Any], upstream: Upstream) -> list[Any]:
             ends = list({id(each): each for each in results if getattr(each, "requires_grad", False)}.values())
             if not ends:
                 raise RuntimeError(NOT_DIFFERENTIABLE)
-            found = torch.autograd.grad(ends, tracked, [torch.ones_like(end) for end in ends], allow_unused=True)
+            flows = [torch.from_numpy(upstream(tuple(end.shape))).to(end.device, end.dtype) for end in ends]
+            found = torch.autograd.grad(ends, tracked, flows, allow_unused=True)
             return [torch.zeros_like(leaf) if each is None else each for leaf, each in zip(tracked, found, strict=True)]
 
         tracked = [tensors[index].detach().requires_grad_() for index in leaves]
@@ -134,7 +137,7 @@ class Torch(Framework):
         if self.card.module:
             for tensor in results:
                 if isinstance(tensor, torch.Tensor) and tensor.device.type != "cpu" and not tensor.is_sparse:
-                    tensor.untyped_storage().fill_(0xFF)
+                    tensor.new_empty(0, dtype=torch.uint8).set_(tensor.untyped_storage()).fill_(0xFF)
 
 
 @contextmanager

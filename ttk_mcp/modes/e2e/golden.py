@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from ttk_mcp.devices.torch_backend import CPU
 from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.modes.e2e.binding import SlotValue
@@ -19,14 +21,24 @@ from ttk_mcp.modes.trial import Arrays, Context
 from ttk_mcp.plugins.calls import Hook
 from ttk_mcp.plugins.faults import USER_ERRORS, fault_from
 from ttk_mcp.plugins.results import golden_arrays
+from ttk_mcp.tensors.arrays import Array
 from ttk_mcp.tensors.dtypes import DTYPES
-from ttk_mcp.tensors.spec import TensorSpec
+from ttk_mcp.tensors.spec import Shape, TensorSpec
 
 WIDER = {name: dtype.promoted for name, dtype in DTYPES.items() if dtype.promoted}
 _WIDEST = {name: "complex128" if name.startswith("complex") else "float64" for name in WIDER}
 _WIDEST_DTYPES = ("float64", "complex128")
 _PLUGIN_PRECISIONS = ("float32", "complex64", *_WIDEST_DTYPES)
 _HOW_TO_GIVE_ONE = "Name a reference in the golden_api column, or register a golden with --plugin."
+
+
+def _ones(shape: Shape) -> Array:
+    return np.ones(shape, np.float32)
+
+
+def _varied(shape: Shape) -> Array:
+    """Ones would make softmax's gradient zero, and hide a backward that ignores them. Every float holds sixteenths."""
+    return np.asarray(np.random.default_rng(0).integers(8, 25, shape, np.uint8) / np.float32(16), np.float32)
 
 
 class Golden:
@@ -50,6 +62,8 @@ class Golden:
         self.widened: dict[str, str] = {}
         """The promotion of the latest run."""
         operator = setup.operator.binding.api
+        self.upstream = (_ones if self.hook else _varied) if operator.backward else None
+        """For `.backward`. A plugin may compute gradients itself, and then counts on TTK's ones."""
         if self.hook:
             self.source = self.hook.source
             self.is_same_function = self.hook.guarded(lambda: hook and hook.function) == operator.function
@@ -102,7 +116,7 @@ class Golden:
     def call(self, plan: Plan, inputs: Arrays, widened: dict[str, str]) -> Call:
         """A call on the CPU, with its own copy of the inputs."""
         framework = framework_for(plan.binding.api.library, CPU)
-        storages = []
+        storages: list[Any] = []
         for index, (spec, array) in enumerate(zip(self._specs, inputs, strict=True)):
             if spec is None or array is None:
                 storages.append(None)
@@ -122,7 +136,7 @@ class Golden:
         framework.seed(self._seed)
         state = framework.random_state() if self.is_same_function else None
         try:
-            results = call.run(self.api.function, backward=self._operator.binding.api.backward)
+            results = call.run(self.api.function, self.upstream)
             values = self._completed(results.values, call, read_back=True)
             goldens = [to_array(value) for value in (*values, *results.gradients)]
         except CaseError:
@@ -158,13 +172,13 @@ class Golden:
             arguments = hook_arguments(call, self._context, self._warnings, lean=lean, device="cpu")
             return Results.of(hook.call(arguments)).values
 
-        if not self.api.backward:
+        if (upstream := self.upstream) is None:
             return golden_arrays(self._completed(forward(), call, read_back=False), hook.source)
         with call.recording() as gradients:
             values = forward()
             # A golden may give the gradients itself. If it stops after the forward results, autograd supplies them.
             if self.sources is None or len(values) <= len(self.sources):
-                values = self._completed(values, call, read_back=False) + hook.guarded(lambda: gradients(values))
+                values = self._completed(values, call, read_back=False) + hook.guarded(lambda: gradients(values, upstream))
         return golden_arrays(values, hook.source)
 
     def _completed(self, values: list[Any], call: Call, *, read_back: bool) -> list[Any]:

@@ -60,7 +60,7 @@ def _setup(form: _Form) -> Setup:
     inplace_indexes = tuple(index for index in form.inplace_indexes if index is not None)
     operator = plan_operator(api, form.structure, attributes, form.output_indexes, inplace_indexes, warnings)
     try:
-        golden = golden_api and plan_golden(golden_api, operator, attributes)
+        golden = plan_golden(golden_api, operator, attributes) if golden_api else None
     except CaseError as error:
         _check_attributes(operator, None, has_plugin=True)  # a misspelling is the likelier cause
         raise invalid_case(f"golden_api: {error}", error.fault.next_step) from None

@@ -8,7 +8,7 @@ import tensorflow as tf
 
 from ttk_mcp.devices.torch_backend import Card
 from ttk_mcp.errors import CaseError, Fault, invalid_case
-from ttk_mcp.modes.e2e.frameworks import NOT_DIFFERENTIABLE, Framework, Function, Gradients
+from ttk_mcp.modes.e2e.frameworks import NOT_DIFFERENTIABLE, Framework, Function, Gradients, Upstream
 from ttk_mcp.tensors.spec import TensorSpec
 from ttk_mcp.tensors.views import view_of
 
@@ -48,9 +48,9 @@ class TensorFlow(Framework):
 
     @contextmanager
     def recording(self, tensors: list[Any], leaves: Sequence[int], written: Collection[int]) -> Iterator[Gradients]:
-        def gradients(results: list[Any]) -> list[Any]:
+        def gradients(results: list[Any], upstream: Upstream) -> list[Any]:
             ends = [each for each in results if each is not None and (each.dtype.is_floating or each.dtype.is_complex)]
-            found = tape.gradient(ends, tracked)
+            found = tape.gradient(ends, tracked, [tf.cast(upstream(tuple(end.shape)), end.dtype) for end in ends])
             if all(each is None for each in found):
                 raise RuntimeError(NOT_DIFFERENTIABLE)
             pairs = zip(tracked, found, strict=True)

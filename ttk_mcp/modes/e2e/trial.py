@@ -1,7 +1,6 @@
 """An E2E case on a device: a Python API called through its framework."""
 
 from collections.abc import Iterator
-from typing import Any
 from zlib import crc32
 
 from ttk_mcp.cases.model import flatten
@@ -81,7 +80,7 @@ class E2eTrial(Trial):
         outputs = self._read(results)
         faults = tuple(self._modified_inputs(call, before)) + tuple(self._resized_outs(call))
         if not outputs:
-            step = "Return the result, or name the tensors that it writes in output_tensor_indexes or inplace_input_indexes."
+            step = "Return the result, or name what it writes in output_tensor_indexes or inplace_input_indexes."
             faults += (Fault("wrong_shape", f"{self._api.path} returned no tensor", step),)
         self._outputs = outputs
         self._golden.sources = call.sources(results)
@@ -121,7 +120,7 @@ class E2eTrial(Trial):
     def _time(self, call: Call, function: Function) -> float:
         kept: list[Results] = []
         try:
-            took = self._framework.card.time(lambda: kept.append(call.run(function, backward=self._api.backward)))
+            took = self._framework.card.time(lambda: kept.append(call.run(function, self._golden.upstream)))
         except USER_ERRORS as error:
             raise self._refusal(error) from None
         self._framework.release(kept[0].values + kept[0].gradients)
@@ -148,7 +147,7 @@ class E2eTrial(Trial):
         )
         try:
             with self._framework.running(is_own=self._api.is_own, deterministic=bool(level)):
-                results = call.run(function, backward=self._api.backward)
+                results = call.run(function, self._golden.upstream)
             self._framework.card.synchronize()
         except CaseError:
             raise

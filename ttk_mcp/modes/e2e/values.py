@@ -69,7 +69,7 @@ def convert(value: Any, parameter: Parameter) -> Any:
 
 
 def fit(value: Any, parameter: Parameter) -> int:
-    """How well a converted value suits a parameter, for choosing among overloads: 2 exactly, 1 loosely, 0 not at all."""
+    """How well a converted value suits a parameter, to choose an overload: 2 exactly, 1 loosely, 0 not at all."""
     if value is None:
         return 2 * (parameter.takes_none or parameter.default is None)
     if parameter.kind not in _TYPES:
