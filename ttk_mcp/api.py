@@ -31,11 +31,11 @@ class Workspace:
         if not root.is_dir():
             raise UsageError(f"the workspace {root} is not a folder")
         self.root = root.resolve()
-        self._engine = Engine(self.root, pool)
+        self.engine = Engine(self.root, pool)
         self._store = Store(self.root)
 
     def list_devices(self, config: str | None = None) -> DeviceList:
-        backends = self._engine.hardware.backends(load_config(config, self.root))
+        backends = self.engine.hardware.backends(load_config(config, self.root))
         return DeviceList([BackendInfo.of(backend) for backend in backends])
 
     def list_cases(self, path: str, selection: Selection, *, encoding: str, sheet: str | None) -> CaseList:
@@ -52,7 +52,7 @@ class Workspace:
     def prepare_run(self, request: RunRequest) -> Run:
         if request.failed_in is not None:
             request = replace(request, failed_in=self._store.resolve(request.failed_in))
-        return Run(request, self._engine, self._store)
+        return Run(request, self.engine, self._store)
 
     def open_run(self, run_id: str) -> Record:
         return self._store.open(run_id)
@@ -79,7 +79,7 @@ class Workspace:
         )
         refusals: list[str] = []
         warnings: list[str] = []
-        for result in self._engine.results(request, rows):
+        for result in self.engine.results(request, rows):
             warnings += [f"{result.name}: {warning}" for warning in result.warnings]
             for fault in result.faults:
                 refused = result.status == "invalid" and "unresolved" not in fault.facts

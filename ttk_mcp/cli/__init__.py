@@ -14,7 +14,7 @@ def main() -> NoReturn:
         if arguments[1:] and arguments[0] in ("kernel", "aclnn", "e2e"):
             pool.warm(arguments[0])
         gc.set_threshold(100_000)  # Rows and results are many and hold no cycles.
-        from ttk_mcp.cli.commands import dispatch
+        from ttk_mcp.cli.dispatch import dispatch
 
         status = dispatch(arguments, pool)
     gc.freeze()  # Spares the collections at exit.

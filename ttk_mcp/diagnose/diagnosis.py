@@ -1,13 +1,16 @@
 """Why one case of a run ended as it did."""
 
+import math
 from dataclasses import dataclass, field
 from pathlib import Path
+from textwrap import indent
 from typing import Any
 
 from ttk_mcp.compare.verdict import Verdict, WrongElement
 from ttk_mcp.diagnose.finding import Finding, finding
 from ttk_mcp.diagnose.patterns import patterns
 from ttk_mcp.errors import Status, UsageError, did_you_mean
+from ttk_mcp.reply import Lines, after
 from ttk_mcp.runs.command import reproduce_command
 from ttk_mcp.runs.result import UNWELL, Result
 from ttk_mcp.runs.store import Record
@@ -47,6 +50,28 @@ class Diagnosis:
     log: str = ""
     log_tail: str = ""
     left_out: str = ""
+
+    def lines(self) -> Lines:
+        yield f"{self.case}: {self.status}{after(': ', self.reason)}"
+        yield f"Row {self.row}{after('; on ', self.device)}; run {self.run_id}"
+        yield after("Golden: ", self.golden_source + after("; judged by ", self.method)) or None
+        for rank, found in enumerate(self.findings, 1):
+            yield f"\n{rank}. {found.kind}: {found.evidence}"
+            yield indent(found.detail, "   | ") or None
+            yield f"   Next: {found.next_step}"
+        for output in self.outputs:
+            yield (
+                f"\nOutput {output.output} ({output.leg}), {output.dtype} {list(output.shape)}: "
+                f"{output.wrong} of {math.prod(output.shape)} wrong. The worst:"
+            )
+            for element in output.worst:
+                allowed = "" if element.allowed is None else f", allowed error {element.allowed:.3g}"
+                yield f"  {list(element.index)}: {element.actual}, expected {element.expected}{allowed}"
+        yield after("\nLaunch: ", ", ".join(f"{name} {value}" for name, value in self.launch.items())) or None
+        yield from (f"warning: {warning}" for warning in self.warnings)
+        yield f"\nThe end of {self.log}:\n{indent(self.log_tail.rstrip(), '  ')}" if self.log else None
+        yield f"\nReproduce: {self.reproduce}"
+        yield self.left_out or None
 
 
 def findings(result: Result) -> list[Finding]:

@@ -5,6 +5,7 @@ from typing import Self
 
 from ttk_mcp.cases.model import Row
 from ttk_mcp.devices.model import Backend
+from ttk_mcp.reply import Lines, after
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,11 @@ class BackendInfo:
 class DeviceList:
     backends: list[BackendInfo]
     left_out: str = ""
+
+    def lines(self) -> Lines:
+        for backend in self.backends:
+            found = ", ".join(backend.devices) if backend.usable else f"not usable: {backend.reason}"
+            yield f"{backend.name:9}{backend.kind:12}{'/'.join(backend.modes):13}{found}"
 
 
 @dataclass(frozen=True)
@@ -49,6 +55,11 @@ class CaseInfo:
 class CaseList:
     cases: list[CaseInfo]
 
+    def lines(self) -> Lines:
+        enabled = [case for case in self.cases if case.enabled]
+        yield from (case.name + after("  <- ", "; ".join(case.problems)) for case in enabled)
+        yield f"\nTotal: {len(enabled)} case(s)"
+
 
 @dataclass(frozen=True)
 class WrittenCases:
@@ -59,3 +70,9 @@ class WrittenCases:
     warnings: list[str]
     next_step: str = ""
     left_out: str = ""
+
+    def lines(self) -> Lines:
+        yield f"{self.path} has {self.total} case(s): {self.added} added, {self.replaced} replaced."
+        yield from (f"warning: {warning}" for warning in self.warnings)
+        yield self.left_out or None
+        yield after("Next: ", self.next_step) or None

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
-Reply = TypeVar("Reply")
+T = TypeVar("T")
 
 _EXACT_IN_JAVASCRIPT = 1 << 53
 # Fields that are useless once cut.
@@ -34,7 +34,7 @@ def json_size(value: Any) -> int:
     return len(json.dumps(to_plain(value), ensure_ascii=False, separators=(",", ":")).encode())
 
 
-def fit(reply: Reply, most_bytes: int, left_out: str) -> Reply:
+def fit(reply: T, most_bytes: int, left_out: str) -> T:
     """Shorten lists and texts until the reply fits. Its `left_out` field then says how to get the whole."""
     cut: Any = reply
     for items, characters in _CUTS:

@@ -2,10 +2,12 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
+from textwrap import indent
 from typing import Literal, get_args
 
 from ttk_mcp.diagnose.diagnosis import findings
 from ttk_mcp.errors import Status
+from ttk_mcp.reply import Lines, after
 from ttk_mcp.runs.result import UNWELL, Result
 from ttk_mcp.runs.store import Record
 
@@ -63,6 +65,25 @@ class RunSummary:
     cases: list[CaseOutcome] = field(default_factory=list)
     next_step: str = ""
     left_out: str = ""
+
+    def lines(self) -> Lines:
+        for case in self.cases:
+            yield f"{case.status:8}{case.name}{after(': ', case.reason)}"
+        for cause in self.causes:
+            more = f" and {cause.count - len(cause.cases)} more" if cause.count > len(cause.cases) else ""
+            yield f"{cause.kind} ({cause.count} {cause.status}): {', '.join(cause.cases)}{more}"
+            yield indent(cause.reason, "  ")
+        for label, notes in (("skipped", self.skipped), ("warning", self.warnings)):
+            for note in notes:
+                yield f"{label}{f' ({note.count})' if note.count else ''}: {note.text}"
+        counts = ", ".join(f"{count} {status}" for status, count in self.counts.items() if count) or "no results"
+        state = "" if self.state == "finished" else f" ({self.state})"
+        yield f"{counts} of {self.total}{after(' on ', ', '.join(self.devices))}{state}"
+        yield "Nothing was compared, so nothing is shown to be right." if self.exit_status == 3 else None
+        yield f"Run {self.run_id}, seed {self.seed}, stored in {self.folder}"
+        yield after("Results: ", self.result_file) or None
+        yield self.left_out or None
+        yield after("Next: ", self.next_step) or None
 
 
 def summarise(record: Record, *, running: bool = False) -> RunSummary:

@@ -2,16 +2,18 @@
 
 import math
 import threading
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 from contextlib import closing
 from functools import partial
 from itertools import chain
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from ttk_mcp.cases.model import Row
+from ttk_mcp.devices.model import Device
 from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.runs.hardware import Hardware, lanes
-from ttk_mcp.runs.job import case_runner
+from ttk_mcp.runs.job import InWorker
 from ttk_mcp.runs.planning import Planner
 from ttk_mcp.runs.request import RunRequest
 from ttk_mcp.runs.result import Result
@@ -19,10 +21,19 @@ from ttk_mcp.runs.workers.pool import Pool
 from ttk_mcp.runs.workers.scheduler import Answer, Limits, Loss, Scheduler
 from ttk_mcp.settings import Mode
 
-Outcomes = Generator[list[tuple[Result, str]], None, None]
-"""Results as they come, a few at a time, each with what its case printed."""
+RUN_CASE = "ttk_mcp.runs.pipeline:run_case"
 
 _STACK_LINES = 6
+
+
+class Outcome(NamedTuple):
+    position: int
+    value: Any
+    log: str = ""
+
+
+Outcomes = Generator[list[Outcome], None, None]
+"""As they come, a few at a time."""
 
 
 class Engine:
@@ -33,39 +44,50 @@ class Engine:
 
     def results(self, request: RunRequest, rows: list[Row]) -> list[Result]:
         """Run rows without storing anything. The results are in the rows' order."""
-        outcomes = self.outcomes(Planner(request, self.workspace, rows), threading.Event())
-        return sorted((result for result, _ in chain.from_iterable(outcomes)), key=lambda result: result.position)
+        return self.probe(request, rows, RUN_CASE)
 
-    def outcomes(self, planner: Planner, cancelled: threading.Event) -> Outcomes:
+    def probe(self, request: RunRequest, rows: list[Row], function: str, *arguments: object) -> list[Any]:
+        """For each row, what `function(*arguments, settings, device, job)` returns in a worker.
+
+        `function` is a name such as `package.module:name`. A row that cannot run, or kills its worker, has a Result.
+        """
+        outcomes = self.outcomes(Planner(request, self.workspace, rows), threading.Event(), function, *arguments)
+        return [outcome.value for outcome in sorted(chain.from_iterable(outcomes), key=lambda found: found.position)]
+
+    def outcomes(
+        self, planner: Planner, cancelled: threading.Event, function: str = RUN_CASE, *arguments: object
+    ) -> Outcomes:
         for mode in planner.modes:
             self.pool.warm(mode)
+        call = partial(partial, InWorker(function), *arguments, planner.request.settings)
         for mode in planner.modes:
             if not cancelled.is_set():
-                yield from self._outcomes_of_mode(planner, mode, cancelled)
+                yield from self._outcomes_of_mode(planner, mode, call, cancelled)
 
-    def _outcomes_of_mode(self, planner: Planner, mode: Mode, cancelled: threading.Event) -> Outcomes:
+    def _outcomes_of_mode(
+        self, planner: Planner, mode: Mode, call: Callable[[Device], Any], cancelled: threading.Event
+    ) -> Outcomes:
         request, scheduling = planner.request, planner.request.scheduling
         try:
             devices = self.hardware.choose(mode, request.devices, planner.config)
         except CaseError as error:
-            yield [(result, "") for result in planner.plan(mode, error).settled]
+            yield [Outcome(result.position, result) for result in planner.plan(mode, error).settled]
             return
         plan = planner.plan(mode, devices)
-        yield [(result, "") for result in plan.settled]
+        yield [Outcome(result.position, result) for result in plan.settled]
         limits = Limits(scheduling.timeout_s or math.inf, planner.memory, scheduling.reuse_workers)
-        scheduler = Scheduler(self.pool, mode, partial(case_runner, request.settings), limits, cancelled)
+        scheduler = Scheduler(self.pool, mode, call, limits, cancelled)
         with closing(scheduler.run(plan.tasks, lanes(devices, scheduling.workers_per_device))) as answer_lists:
             for answers in answer_lists:
-                yield [(_result(answer), answer.log) for answer in answers]
+                yield [_outcome(answer) for answer in answers]
 
 
-def _result(answer: Answer) -> Result:
+def _outcome(answer: Answer) -> Outcome:
     job, value = answer.task.item, answer.value
-    if isinstance(value, Result):
-        return value
-    assert isinstance(value, Loss)
-    fault = Fault(value.kind, value.message, detail=_last_stack(answer.log))
-    return Result.of_fault(job.position, job.row.name, value.kind, fault, str(answer.device))
+    if isinstance(value, Loss):
+        fault = Fault(value.kind, value.message, detail=_last_stack(answer.log))
+        value = Result.of_fault(job.position, job.row.name, value.kind, fault, str(answer.device))
+    return Outcome(job.position, value, answer.log)
 
 
 def _last_stack(log: str) -> str:

@@ -1,14 +1,10 @@
 """One case, as it is sent to a worker."""
 
-from collections.abc import Callable
-from functools import partial
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from ttk_mcp.cases.model import Row
-from ttk_mcp.devices.model import Device
 from ttk_mcp.plugins.hooks import Hooks
-from ttk_mcp.settings import Settings
 
 
 class Job(NamedTuple):
@@ -28,7 +24,3 @@ class InWorker:
 
     def __call__(self, *arguments: Any) -> Any:
         return resolve_name(self._name)(*arguments)
-
-
-def case_runner(settings: Settings, device: Device) -> Callable[[Job], Any]:
-    return partial(InWorker("ttk_mcp.runs.pipeline:run_case"), settings, device)

@@ -12,6 +12,7 @@ from ttk_mcp.devices.config import load_config
 from ttk_mcp.devices.model import Device
 from ttk_mcp.errors import CaseError, Fault, invalid_case
 from ttk_mcp.operators.locate import find_operator, plugin_folder, source_files
+from ttk_mcp.operators.socs import short_name
 from ttk_mcp.plugins.hooks import NO_HOOKS, Hooks
 from ttk_mcp.plugins.index import build_index
 from ttk_mcp.runs.hardware import available_memory
@@ -87,7 +88,7 @@ class Planner:
             return "the row is disabled"
         if row.case and row.case.soc_series and isinstance(devices, list):
             soc = self.request.settings.ascend.soc or (devices[0].model if devices[0].is_card else None)
-            if not runs_on(row.case.soc_series, soc):
+            if not runs_on(row.case.soc_series, soc and short_name(soc)):
                 return f"soc_series leaves out {soc}"
         return ""
 

@@ -34,7 +34,7 @@ class Run:
     def execute(self, on_progress: Callable[[Record], None] = lambda _: None) -> None:
         with closing(self._engine.outcomes(self._planner, self._cancelled)) as outcome_lists:
             for outcomes in outcome_lists:
-                self.record.append([self._with_log(result, log) if log else result for result, log in outcomes])
+                self.record.append([self._with_log(result, log) if log else result for _, result, log in outcomes])
                 on_progress(self.record)
 
     def cancel(self) -> None:

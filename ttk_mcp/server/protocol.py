@@ -14,8 +14,8 @@ from mcp.server.stdio import stdio_server
 
 from ttk_mcp.api import Workspace
 from ttk_mcp.errors import CaseError, UsageError, did_you_mean
+from ttk_mcp.reply import render
 from ttk_mcp.reports.plain import to_plain
-from ttk_mcp.reports.text import render
 from ttk_mcp.runs.workers.pool import Pool
 from ttk_mcp.server.background import BackgroundRuns
 from ttk_mcp.server.tool import REPLY_BYTES, Call

@@ -16,6 +16,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ttk_mcp.api import Workspace
 from ttk_mcp.errors import UsageError, did_you_mean
+from ttk_mcp.reply import Reply
 from ttk_mcp.server.background import BackgroundRuns
 
 T = TypeVar("T")
@@ -51,7 +52,7 @@ class Tool(BaseModel):
     read_only: ClassVar[bool] = False
 
     @abstractmethod
-    async def answer(self, call: Call) -> object: ...
+    async def answer(self, call: Call) -> Reply: ...
 
     @classmethod
     def definition(cls) -> types.Tool:
@@ -90,6 +91,11 @@ class Tool(BaseModel):
 async def in_thread(function: Callable[..., T], *arguments: Any, **keywords: Any) -> T:
     """Other requests are answered meanwhile, and a cancelled call does not hold the server up."""
     return await anyio.to_thread.run_sync(partial(function, *arguments, **keywords), abandon_on_cancel=True)
+
+
+def call_text(tool: str, **arguments: object) -> str:
+    """A call of a tool, written out as a next step."""
+    return f"{tool}({', '.join(f'{name}={json.dumps(value)}' for name, value in arguments.items())})"
 
 
 def _as_list(value: Any) -> Any:

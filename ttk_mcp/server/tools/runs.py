@@ -1,22 +1,19 @@
-"""The tools. A class's docstring, and those of its fields, are what the model reads."""
+"""The tools that start a run and follow it."""
 
-import json
 import time
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar
 
 import anyio
-from pydantic import Field, WithJsonSchema
+from pydantic import Field
 
 from ttk_mcp.cases.select import Selection
-from ttk_mcp.diagnose.diagnosis import Diagnosis
 from ttk_mcp.errors import Status, UsageError
-from ttk_mcp.reports.listings import DeviceList, WrittenCases
 from ttk_mcp.reports.plain import fit, json_size
 from ttk_mcp.reports.summary import RunSummary, known_results, outcome, summarise
 from ttk_mcp.runs.request import DeviceChoice, RunRequest, Scheduling
 from ttk_mcp.runs.result import UNWELL
-from ttk_mcp.server.tool import REPLY_BYTES, Call, Tool, in_thread
+from ttk_mcp.server.tool import REPLY_BYTES, Call, Tool, call_text, in_thread
 from ttk_mcp.settings import Method
 
 if TYPE_CHECKING:
@@ -24,55 +21,11 @@ if TYPE_CHECKING:
 
 Frozen = TypeVar("Frozen", bound="DataclassInstance")
 
-_TEXT = {"type": "string"}
-_Case = Annotated[
-    dict[str, Any],
-    WithJsonSchema(
-        {
-            "type": "object",
-            "properties": dict.fromkeys(("testcase_name", "api_name", "op_name"), _TEXT),
-            "additionalProperties": True,
-        }
-    ),
-]
 # Clients give up on a call after 60 s.
 _Wait = Annotated[float, Field(ge=0, le=50)]
 _WAIT_SECONDS = 25
 _CANCEL_SECONDS = 10
 _CASE_SECONDS = 600
-
-
-class ListDevices(Tool):
-    """List the devices that can run cases, and say why the others cannot be used."""
-
-    tool_name = "list_devices"
-    read_only = True
-
-    async def answer(self, call: Call) -> DeviceList:
-        return fit(await in_thread(call.workspace.list_devices), REPLY_BYTES, "`ttk info` prints all of it.")
-
-
-class WriteCase(Tool):
-    """Check cases and write them to a CSV file: new names are added, known names replaced, other rows kept. If one is
-    invalid nothing is written. A case is an object keyed by CSV column; a value is a Python literal as text, or JSON.
-    E2E: {"testcase_name": "add_f16", "api_name": "torch.add", "tensor_view_shapes": "((2,33),(33,))",
-    "tensor_dtypes": "('float16',)", "attributes": "{'alpha': 2}", "input_data_ranges": "((-1,1),)"}.
-    api_name may be your own module.function in the workspace; it then needs golden_api (a reference function) or a
-    plugin. Other columns: output_tensor_indexes (slots passed as out=), tensor_storage_shapes, tensor_view_strides,
-    tensor_view_offsets, expect_error. Aclnn: the same, with api_name aclnnXxx and a slot for each output too. Kernel:
-    op_name, input_shapes, input_dtypes, output_shapes, output_dtypes. Leave tolerances out: the default is strict and
-    allows for rounding."""
-
-    tool_name = "write_case"
-
-    path: str
-    """A .csv file in the workspace; it is created if absent."""
-    cases: list[_Case] = Field(min_length=1)
-
-    async def answer(self, call: Call) -> WrittenCases:
-        written = await in_thread(call.workspace.write_cases, call.writable_path(self.path), self.cases)
-        written = replace(written, next_step=_call("run_cases", path=self.path))
-        return fit(written, REPLY_BYTES, "More warnings were left out; run_cases reports them.")
 
 
 class RunCases(Tool):
@@ -180,47 +133,26 @@ class GetRun(Tool):
             case = replace(outcome(result), reason=result.reason[:300], warnings=(), golden_source="", method="")
             room -= json_size(case) + 1
             if room < 0 and page.cases:
-                following = _call("get_run", run_id=run_id, show=self.show, offset=self.offset + len(page.cases))
+                following = call_text("get_run", run_id=run_id, show=self.show, offset=self.offset + len(page.cases))
                 return replace(page, left_out=f"{len(results) - self.offset - len(page.cases)} more: {following}")
             page.cases.append(case)
         return page
 
 
-class DiagnoseFailure(Tool):
-    """Say why a case failed: findings, likeliest first, each with evidence and a next step; the worst elements with
-    their coordinates and values; the end of the case's log; and a command that reproduces it."""
-
-    tool_name = "diagnose_failure"
-    read_only = True
-
-    run_id: str
-    """Or `last`."""
-    case: str | None = None
-    """Its name; by default the first that failed."""
-
-    async def answer(self, call: Call) -> Diagnosis:
-        record = await in_thread(call.runs.record, call.workspace.resolve_run(self.run_id))
-        diagnosis = await in_thread(call.workspace.diagnose, record, self.case)
-        return fit(diagnosis, REPLY_BYTES, f"Shortened; `ttk diagnose {record.run_id} -t CASE` prints all of it.")
-
-
-TOOLS: tuple[type[Tool], ...] = (ListDevices, WriteCase, RunCases, GetRun, DiagnoseFailure)
-
-
 def _summary(call: Call, run_id: str) -> RunSummary:
     summary = summarise(running=call.runs.is_running(run_id), record=call.runs.record(run_id))
     if summary.state == "running":
-        summary = replace(summary, next_step=_call("get_run", run_id=run_id))
+        summary = replace(summary, next_step=call_text("get_run", run_id=run_id))
     elif summary.causes:
-        summary = replace(summary, next_step=_call("diagnose_failure", run_id=run_id, case=summary.causes[0].cases[0]))
-    listing = f"More cases failed than are named: {_call('get_run', run_id=run_id, show='failed')} lists them."
+        summary = replace(
+            summary, next_step=call_text("diagnose_failure", run_id=run_id, case=summary.causes[0].cases[0])
+        )
+    listing = f"More cases failed than are named: {call_text('get_run', run_id=run_id, show='failed')} lists them."
     if any(cause.count > len(cause.cases) for cause in summary.causes):
         summary = replace(summary, left_out=listing)
-    return fit(summary, REPLY_BYTES, f"Shortened; {_call('get_run', run_id=run_id, show='failed')} lists the failures.")
-
-
-def _call(tool: str, **arguments: object) -> str:
-    return f"{tool}({', '.join(f'{name}={json.dumps(value)}' for name, value in arguments.items())})"
+    return fit(
+        summary, REPLY_BYTES, f"Shortened; {call_text('get_run', run_id=run_id, show='failed')} lists the failures."
+    )
 
 
 def _with(value: Frozen, **changes: Any) -> Frozen:

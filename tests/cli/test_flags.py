@@ -1,0 +1,101 @@
+import shlex
+
+import pytest
+from project import row
+
+from ttk_mcp.cli.parser import build_parser
+from ttk_mcp.cli.requests import run_request
+from ttk_mcp.runs.command import reproduce_command
+from ttk_mcp.runs.request import DeviceChoice
+from ttk_mcp.runs.store import StoredRow
+
+
+def request(line):
+    flags = build_parser(["kernel"]).parse_args(shlex.split(line))
+    return run_request(flags, flags.seed or 0)
+
+
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("-t a,b --ti 1-2 --tc 3", "--testcase 'a, b' --testcase-index=1-2 --testcase-count 3"),
+        ("--op a --no-op b --seed 4", "--operator a --exclude-operator b --random-seed 4"),
+        ("--cpu --dev 2 --pc 3", "--backend cpu --device 2 --process-count 3"),
+        ("--devices 0-3,^2", "--device-whitelist 0,1,2,3 --device-blacklist 2"),
+        ("-d=false -c -b=off", "--dynamic NO --const true --binary 0"),
+        ("--co --plat X -l 2 --dl 1", "--compile-only --platform X --limit 2 --deterministic-level 1"),
+        ("--dump --golden-mode promote", "--dump full --golden-m Promote"),
+        ("--clear-ub 0.5", "--clear-ub 'float32(0.5)'"),
+    ],
+)
+def test_old_and_new_spellings_mean_the_same(one, other):
+    assert request(f"kernel -i x {one}") == request(f"kernel -i x {other}") != request("kernel -i x")
+
+
+def test_values_that_ttk_misreads_are_read_as_written():
+    read = request("kernel -i x --force-block-dim=24 -b=false --warmup 0 --proc-timeout 0 --devices ^4 --clear-ub 7")
+    assert read.settings.ascend.block_dim == 24
+    assert read.settings.ascend.clear_ub == b"\x07\0\0\0"
+    assert (read.settings.legs.binary, read.settings.timing.warmup, read.scheduling.timeout_s) == (False, False, 0)
+    assert read.devices == DeviceChoice(excluded_ids=(4,))
+
+
+@pytest.mark.parametrize(
+    ("flags", "complaint"),
+    [
+        ("--warmup flase", "did you mean 'false'"),
+        ("--dump inn", "did you mean 'in'"),
+        ("--clear-ub 'open(1)'", "--clear-ub"),
+        ("-t ad_f16", "did you mean 'add_f16'"),
+        ("--tc 0", "at least 1"),
+        ("--config absent.yaml", "absent.yaml"),
+        ("--plugin absent.py", "absent.py does not exist"),
+        ("--force-block-dim 2", "applies to kernel cases"),
+        ("--eager false", "nothing to run"),
+        ("--no-prof", "needs --dump"),
+        ("--aclgraph", "cannot be used"),
+        ("--title nonsense", "not a column"),
+        ("--failed-in nonsense", "no run"),
+    ],
+)
+def test_a_flag_that_cannot_apply_is_refused(project, flags, complaint):
+    project.write_cases(row("add_f16"))
+    run = project.run(*shlex.split(flags))
+    assert run.status == 2
+    assert complaint in run.stderr
+    assert complaint in run.json["error"]
+
+
+def test_a_flag_with_no_effect_says_so(project):
+    project.write_cases(row("a"))
+    run = project.run("--single-log", "--reserve-hbm", 64)
+    assert run.status == 0
+    assert "--single-log has no effect" in run.stderr
+    assert "--reserve-hbm has no effect" in run.stderr
+
+
+@pytest.mark.parametrize("arguments", [[], ["help"], ["help", "e2e"], ["kernel", "help"], ["-v"]])
+def test_help_and_version_leave_no_file_behind(project, arguments):
+    shown = project.ttk(*arguments)
+    assert (shown.status, list(project.root.iterdir())) == (0, [])
+    assert "ttk" in shown.stdout
+
+
+def test_the_reproducing_command_keeps_every_setting_that_bears_on_a_verdict(tmp_path):
+    original = request(
+        f"kernel -i {tmp_path}/x.csv -t=-odd --seed 3 --backend emulator --devices 1 --plat Ascend950 -c -d false "
+        f"--plugin {tmp_path}/p.py --op-dir {tmp_path}/op --compare close --input-dist normal --dl 1 --run 5 "
+        "--force-block-dim 3 --clear-atomic --clear-ub nan --compile-opts=-O0 --encoding gb18030 --proc-timeout 9"
+    )
+    stored = StoredRow(original.path, 2, 0, "-odd", "kernel", "add", {})
+    assert request(reproduce_command(original, stored, tmp_path / "elsewhere").removeprefix("ttk ")) == original
+
+
+def test_list_and_write_are_the_cli_forms_of_the_tools(project):
+    cases = (
+        '[{"testcase_name": "a", "api_name": "torch.abs", "tensor_view_shapes": [[2, 3]], "tensor_dtypes": ["fp16"]}]'
+    )
+    assert project.ttk("write", "-o", "new.csv", "--json", stdin=cases).json["added"] == 1
+    assert project.ttk("list", "-i", "new.csv").stdout == "a\n\nTotal: 1 case(s)\n"
+    listed = project.ttk("list", "-i", "new.csv", "--json").cases["a"]
+    assert (listed["enabled"], listed["elements"], listed["problems"]) == (True, 6, [])

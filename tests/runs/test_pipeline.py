@@ -1,0 +1,93 @@
+from project import row
+
+
+def test_expect_error_passes_only_on_the_operators_refusal(project):
+    clash = {"api": "torch.add", "shapes": "((3,),(4,))"}
+    project.write("ops.py", "import os\ndef die(x):\n    os._exit(1)\n")
+    project.write_cases(
+        row("refused", **clash, expect_error="true"),
+        row("refused_in_those_words", **clash, expect_error="must match the size"),
+        row("refused_in_other_words", **clash, expect_error="out of cheese"),
+        row("accepted", expect_error="true"),
+        row("misspelt_api", "torch.addd", expect_error="true"),
+        row("crashed", "ops.die", expect_error="true"),
+        row("unexpected", **clash),
+    )
+    assert project.run().statuses == {
+        "refused": "pass",
+        "refused_in_those_words": "pass",
+        "refused_in_other_words": "fail",
+        "accepted": "fail",
+        "misspelt_api": "invalid",
+        "crashed": "crash",
+        "unexpected": "error",
+    }
+
+
+COUNTING = """
+    import torch
+
+    def drifting(x):
+        with open("calls", "a") as calls:
+            calls.write(".")
+            return torch.nextafter(x.abs(), x + 9) if calls.tell() % 2 else x.abs()
+"""
+
+
+def test_a_case_is_called_once_unless_timing_or_determinism_is_asked_for(project):
+    project.write("ops.py", COUNTING)
+    project.write_cases(row("a", "ops.drifting", golden_api="torch.abs"))
+    assert project.run().statuses == {"a": "pass"}
+    assert (project.root / "calls").read_text() == "."
+    assert project.read_csv("cases_result.csv")[0]["eager_device_perf_us"] == "----"
+
+    project.run("--run", 4, "--warmup", "false")
+    assert (project.root / "calls").read_text() == "." * 6
+    assert float(project.read_csv("cases_result.csv")[0]["eager_device_perf_us"]) > 0
+
+    checked = project.run("--dl", 1)
+    assert (checked.status, checked.json["causes"][0]["kind"]) == (1, "nondeterministic")
+    assert project.read_csv("cases_result.csv")[0]["deterministic_status"] == "FAIL"
+
+
+def test_a_case_too_large_for_memory_is_reported_without_being_allocated(project):
+    project.write_cases(row("vast", shapes="((1000000,1000000),)"), row("small"))
+    assert "over the limit of 30 GiB" in project.run().cases["vast"]["reason"]
+    unlimited = project.run("--limit", 10**6)
+    assert unlimited.statuses == {"vast": "error", "small": "pass"}
+    assert "GiB is available" in unlimited.cases["vast"]["reason"]
+
+
+def test_compare_hooks_judge_values_but_not_shapes(project):
+    project.write(
+        "plugin.py",
+        """
+        import numpy as np
+        __spec__ = {"ops.shuffled": "Sorted", "ops.rough": "Lenient", "ops.flat": "Lenient", "ops.negated": "Lenient"}
+
+        class Sorted:
+            def golden(x, **_):
+                return x.abs()
+            def pre_compare(output, golden):
+                return np.sort(output), np.sort(golden)
+
+        class Lenient:
+            def golden(x, **_):
+                return x.abs()
+            def compare(output, golden):
+                near = np.abs(output.ravel() - golden.ravel()) < 0.2
+                return {"pass": near.all(), "precision": 100 * near.mean()}
+        """,
+    )
+    project.write(
+        "ops.py",
+        """
+        def shuffled(x): return x.abs().flip(-1)
+        def rough(x): return x.abs() + 0.1
+        def flat(x): return x.abs().flatten()
+        def negated(x): return -x.abs()
+        """,
+    )
+    project.write_cases(*(row(name, f"ops.{name}") for name in ("shuffled", "rough", "flat", "negated")))
+    run = project.run("--plugin", "plugin.py")
+    assert run.statuses == {"shuffled": "pass", "rough": "pass", "flat": "fail", "negated": "fail"}

@@ -1,0 +1,130 @@
+import signal
+import subprocess
+
+import pytest
+from project import BIN, is_alive, row, wait_until
+
+MISBEHAVING = """
+    import ctypes, os, subprocess, sys, time
+    from pathlib import Path
+
+    def segfault(x):
+        print("about to fall")
+        ctypes.string_at(0)
+
+    def hard_exit(x):
+        os._exit(0)
+
+    def soft_exit(x):
+        sys.exit(0)
+
+    def interrupt(x):
+        raise KeyboardInterrupt
+
+    def hang(x):
+        child = subprocess.Popen(["sleep", "600"])
+        Path("pids.tmp").write_text(f"{os.getppid()} {os.getpid()} {child.pid}")
+        os.rename("pids.tmp", "pids")
+        time.sleep(600)
+
+    def chatty(x):
+        print("from python")
+        os.write(2, b"from a descriptor\\n")
+        ctypes.CDLL(None).printf(b"from C")
+        subprocess.run(["echo", "from a child"])
+        return x.abs()
+
+    def fine(x):
+        return x.abs()
+"""
+
+
+def ours(function, name=None):
+    return row(name or function, f"ops.{function}", golden_api="torch.abs")
+
+
+@pytest.fixture(autouse=True)
+def ops(project):
+    project.write("ops.py", MISBEHAVING)
+
+
+def test_a_crash_an_exit_or_a_hang_costs_one_case(project):
+    healthy = [ours("fine", f"fine_{index}") for index in range(120)]
+    project.write_cases(
+        *healthy[:40], ours("segfault"), *healthy[40:60], ours("hard_exit"), ours("soft_exit"), ours("interrupt"),
+        *healthy[60:80], ours("hang"), *healthy[80:],
+    )  # fmt: skip
+    run = project.run("--proc-timeout", 3)
+    unwell = {name: status for name, status in run.statuses.items() if status != "pass"}
+    assert unwell == {
+        "segfault": "crash", "hard_exit": "crash", "soft_exit": "error", "interrupt": "crash", "hang": "timeout",
+    }  # fmt: skip
+    assert (run.status, run.json["counts"]["pass"]) == (1, 120)
+    assert not any(map(is_alive, (project.root / "pids").read_text().split()))
+
+    crash, hang = (project.ttk("diagnose", "-t", name, "--json").json for name in ("segfault", "hang"))
+    assert "Segmentation fault" in crash["findings"][0]["evidence"]
+    assert "in segfault" in crash["findings"][0]["detail"]
+    assert "about to fall" in (project.root / crash["log"]).read_text()
+    assert hang["findings"][0]["kind"] == "timeout"
+    assert "in hang" in hang["findings"][0]["detail"]
+
+
+def test_whatever_a_case_prints_goes_to_its_own_log(project):
+    project.write_cases(ours("fine", "before"), ours("chatty", "../../escape"), ours("fine", "after"))
+    run = project.run("--pc", 1)
+    assert (run.status, run.stderr) == (0, "")
+    (log,) = project.root.rglob("*.log")
+    assert log.parent == project.root / ".ttk/runs" / run.json["run_id"] / "logs"
+    assert log.read_text() == "from python\nfrom a descriptor\nfrom Cfrom a child\n"
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM, signal.SIGINT])
+def test_no_process_outlives_the_command_and_finished_results_are_kept(project, number):
+    project.write_cases(ours("fine"), ours("hang"))
+    command = [BIN / "ttk", "e2e", "-i", "cases.csv", "--cpu", "--pc", "1"]
+    with subprocess.Popen(command, cwd=project.root, stdout=subprocess.DEVNULL) as process:
+        wait_until((project.root / "pids").exists)
+        wait_until(lambda: any(path.stat().st_size for path in project.root.rglob("results.jsonl")))
+        process.send_signal(number)
+    wait_until(lambda: not any(map(is_alive, (project.root / "pids").read_text().split())))
+    shown = project.ttk("show", "--json")
+    assert (shown.status, shown.json["state"], shown.statuses) == (1, "stopped", {"fine": "pass", "hang": "skip"})
+    assert process.returncode == (-number if number == signal.SIGKILL else 128 + number)
+
+
+def test_one_plugins_side_effects_do_not_reach_another(project):
+    project.write(
+        "plugins/meddler.py",
+        """
+        import torch
+        torch.neg = torch.abs
+        __golden__ = {"e2e": {"torch.exp": "golden"}}
+        def golden(x, **_):
+            return x.exp()
+        """,
+    )
+    project.write(
+        "plugins/victim.py",
+        """
+        import torch
+        __golden__ = {"e2e": {"torch.negative": "golden"}}
+        def golden(x, **_):
+            return torch.neg(x)
+        """,
+    )
+    project.write_cases(*(row(f"{api}_{index}", f"torch.{api}") for index in range(5) for api in ("exp", "negative")))
+    assert project.run("--plugin", "plugins", "--pc", 1).json["counts"]["pass"] == 10
+
+
+def test_inputs_depend_on_the_seed_and_the_name_alone(project):
+    project.write_cases(*(row(f"case_{index}") for index in range(6)))
+
+    def inputs(folder, *flags):
+        project.ttk("e2e", "-i", "cases.csv", "--cpu", "--dump", "in", *flags, env={"NPU_DUMP_PATH": folder})
+        return {path.parent.name: path.read_bytes() for path in (project.root / folder).rglob("*.bin")}
+
+    first = inputs("a", "--seed", 0, "--pc", 1)
+    assert len(set(first.values())) == 6
+    assert inputs("b", "--seed", 0, "--proc-no-reuse", "-t", "case_4,case_1").items() < first.items()
+    assert inputs("c", "--seed", 1)["case_0"] != first["case_0"]

@@ -1,0 +1,8 @@
+"""A module for each subcommand: `add_flags` defines its flags, and `run` makes one call of the API."""
+
+from ttk_mcp.reply import Reply
+
+Outcome = tuple[Reply, int]
+"""What to print, and the exit status."""
+
+RUN_HELP = "a run's id, or `last` (the default)"

@@ -1,0 +1,34 @@
+"""`ttk show`."""
+
+import shlex
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+from ttk_mcp.api import Workspace
+from ttk_mcp.cli.commands import RUN_HELP, Outcome
+from ttk_mcp.cli.report_files import ReportFiles
+from ttk_mcp.cli.run_flags import add_report_flags
+from ttk_mcp.reports.summary import outcome, summarise
+from ttk_mcp.runs.store import Record
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("run", nargs="?", default="last", help=RUN_HELP)
+    add_report_flags(parser)
+
+
+def run(workspace: Workspace, flags: Namespace) -> Outcome:
+    record = workspace.open_run(flags.run)
+    return report(record, ReportFiles(flags, record, csv_by_default=False), flags)
+
+
+def report(record: Record, files: ReportFiles, flags: Namespace) -> Outcome:
+    files.write()
+    summary = replace(summarise(record), result_file=str(files.csv or ""))
+    if flags.json:
+        summary = replace(summary, cases=[outcome(result) for result in record.results])
+    if summary.causes:
+        name = summary.causes[0].cases[0]
+        case = [f"-t={name}"] if name.startswith("-") else ["-t", name]
+        summary = replace(summary, next_step=shlex.join(["ttk", "diagnose", record.run_id, *case]))
+    return summary, summary.exit_status

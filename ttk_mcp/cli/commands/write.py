@@ -1,0 +1,24 @@
+"""`ttk write`."""
+
+import json
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ttk_mcp.api import Workspace
+from ttk_mcp.cli import values
+from ttk_mcp.cli.commands import Outcome
+from ttk_mcp.errors import UsageError
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", required=True, type=values.path, metavar="FILE", help="the case file")
+    parser.add_argument("cases", nargs="?", help="a JSON list of objects keyed by column (default: standard input)")
+
+
+def run(workspace: Workspace, flags: Namespace) -> Outcome:
+    try:
+        cases = json.loads(flags.cases or sys.stdin.buffer.read())
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"the cases are not JSON: {error}") from error
+    return workspace.write_cases(Path(flags.output), cases if isinstance(cases, list) else [cases]), 0

@@ -1,0 +1,1 @@
+"""Describing operators, and generalization suites."""

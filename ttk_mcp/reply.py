@@ -1,0 +1,25 @@
+"""What an operation gives back: a frozen dataclass that can also say itself in plain text."""
+
+from collections.abc import Iterator
+from typing import Protocol
+
+Lines = Iterator[str | None]
+"""None stands for a line that has nothing to say."""
+
+# Users' text must not be able to steer a terminal.
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
+
+
+class Reply(Protocol):
+    def lines(self) -> Lines:
+        """All that the fields say, as some clients show a model only the text and others only the fields."""
+
+
+def render(reply: Reply) -> str:
+    text = "\n".join(line for line in reply.lines() if line is not None)
+    return text.translate(_CONTROLS).encode(errors="backslashreplace").decode()
+
+
+def after(prefix: str, text: str) -> str:
+    """Nothing at all when there is no text."""
+    return prefix + text if text else ""
