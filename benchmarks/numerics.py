@@ -35,7 +35,7 @@ def report(dtype: str, size: int) -> None:
     spec, repeats = TensorSpec((size,), dtype), max(1, 2**18 // size)
     output = draw(spec, time.time_ns(), 0)
     golden, other = promote(output), draw(spec, 1, 0)
-    steps = {
+    steps: dict[str, tuple[Callable[[], object], int]] = {
         "fill": (partial(draw, spec, 1, 0), output.nbytes),
         "promote": (partial(promote, output), golden.nbytes),
         "compare": (partial(compare, output, golden, dtype), output.nbytes + golden.nbytes),

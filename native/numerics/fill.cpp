@@ -95,14 +95,35 @@ void FillWith(const Elements& out, uint64_t key, Value value) {
   });
 }
 
+// The same for 16-bit floats, where hashing would take longer than storing. One hash serves two values: each
+// takes its leading bits from one half, and from the other only bits too fine to matter except near zero.
+template <class Value>
+void FillHalvesWith(const Elements& out, uint64_t key, Value value) {
+  Buffer<float> buffer;
+  ForEachBlock(out.size, [&](size_t start, size_t n) {
+    const uint32_t pairs = std::min(n, kBlock / 2);
+    Vectorised([=, values = buffer.values, hash = BlockHash(key, start)] {
+#pragma omp simd
+      for (uint32_t i = 0; i < pairs; ++i) {
+        const uint32_t bits = hash(i);
+        values[i] = value(static_cast<int32_t>(bits) * 0x1p-31f);
+        (values + kBlock / 2)[i] = value(static_cast<int32_t>(bits << 16 | bits >> 16) * 0x1p-31f);
+      }
+    });
+    Store<float>(buffer, n, out, start);
+  });
+}
+
 template <class Real, class Shape>
 void FillShaped(const Elements& out, uint64_t key, Real low, Real high, Shape shape) {
   const Real middle = low / 2 + high / 2, radius = high / 2 - low / 2;
-  FillWith<Real>(out, key, [=](Real unit, size_t) {
+  const auto in_range = [=](Real unit) {
     const Real value = middle + radius * shape(unit);
     const Real raised = value > low ? value : low;
     return raised < high ? raised : high;
-  });
+  };
+  if (out.width == 2) return FillHalvesWith(out, key, in_range);
+  FillWith<Real>(out, key, [=](Real unit, size_t) { return in_range(unit); });
 }
 
 template <class Real>

@@ -1,13 +1,12 @@
 // The Python face of the numerics; ttk_mcp/_native/numerics.pyi documents it.
-#include <malloc.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
-#include <climits>
 #include <map>
 #include <numeric>
 
+#include "allocator.h"
 #include "compare.h"
 #include "evidence.h"
 #include "fill.h"
@@ -20,6 +19,7 @@ namespace ttk {
 namespace {
 
 constexpr int kFirstExtensionType = 256;  // numpy's NPY_USERDEF
+constexpr int kSetHandlerSlot = 304;      // PyDataMem_SetHandler, in numpy's table of functions
 constexpr size_t kWorthReleasingGil = 1 << 14;
 
 // Asks the dtype itself, so that no 8-bit or 4-bit format is spelt out twice.
@@ -214,17 +214,18 @@ void BindMachine(py::module_& module) {
   });
   module.def("instruction_sets", [] { return static_cast<int>(BestIsa()) + 1; });
   module.def("use_instruction_set", [](int level) { active_isa = std::min(static_cast<Isa>(level), BestIsa()); });
-  module.def("keep_freed_memory", [] {
-#ifdef __GLIBC__
-    mallopt(M_MMAP_MAX, 0);
-    mallopt(M_TRIM_THRESHOLD, INT_MAX);
-#endif
-  });
-  module.def("poison_malloc", []([[maybe_unused]] bool enabled) {
-#ifdef __GLIBC__
-    // malloc fills with the complement of the low byte, and a zero would turn the feature off.
-    mallopt(M_PERTURB, enabled ? 0x100 : 0);
-#endif
+  module.def("keep_freed_memory", KeepFreedMemory);
+  module.def("trim_heap", TrimHeap);
+  module.def("poison_malloc", PoisonMalloc);
+  module.attr("POISONING_ALLOCATOR") = py::capsule(&poisoning_allocator, "mem_handler");
+  module.def("set_numpy_allocator", [](const py::capsule& allocator) {
+    static const auto set = [] {
+      const py::capsule table = py::detail::import_numpy_core_submodule("multiarray").attr("_ARRAY_API");
+      return reinterpret_cast<PyObject* (*)(PyObject*)>(table.get_pointer<void*>()[kSetHandlerSlot]);
+    }();
+    PyObject* previous = set(allocator.ptr());
+    if (!previous) throw py::error_already_set();
+    return py::reinterpret_steal<py::object>(previous);
   });
 }
 

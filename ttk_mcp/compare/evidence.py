@@ -19,9 +19,11 @@ def gather_evidence(comparison: Comparison, misses: Misses) -> Evidence | None:
     """None if no single element is wrong, as when `cosine` fails on two tensors of zeros."""
     actual, golden, dtype = comparison.actual, comparison.golden, dtype_name(comparison.actual)
     limits = FLOAT_LIMITS.get(COMPLEX_PARTS.get(dtype, dtype))
-    spacing = (limits.epsilon, limits.smallest) if limits else (0, 1)
-    bound = (misses.rtol, misses.atol or 0)
-    clues = numerics.gather_clues(actual, golden, misses.mask, *bound, *spacing, unwritten_patterns(dtype))
+    epsilon, smallest = (limits.epsilon, limits.smallest) if limits else (0, 1)
+    patterns = unwritten_patterns(dtype)
+    clues = numerics.gather_clues(
+        actual, golden, misses.mask, misses.rtol, misses.atol or 0, epsilon, smallest, patterns
+    )
     if not clues["wrong"]:
         return None
     line = (clues["scale"], clues["offset"], clues["rms_residual"] / (clues["rms_error"] or 1))
@@ -71,8 +73,8 @@ def _spreads(mask: Array) -> tuple[AxisSpread, ...]:
     spreads = []
     for size in mask.shape:
         rows = mask.reshape(size, -1)
-        places = rows.any(axis=1) if rows.shape[1] > 1 else rows[:, 0]
+        places = np.max(rows, axis=1) if rows.shape[1] > 1 else rows[:, 0]
         first, last = int(places.argmax()), size - 1 - int(places[::-1].argmax())
         spreads.append(AxisSpread(first, last, int(np.count_nonzero(places))))
-        mask = rows.any(axis=0)
+        mask = np.max(rows, axis=0)
     return tuple(spreads)

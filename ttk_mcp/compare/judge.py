@@ -17,7 +17,7 @@ from ttk_mcp.settings import Method
 from ttk_mcp.tensors.arrays import Array, cast, dtype_name
 from ttk_mcp.tensors.dtypes import DTYPES, promoted_name
 
-__all__ = ["References", "judge"]
+__all__ = ["References", "breaches", "judge"]
 
 _METHODS: dict[Method, tuple[Callable[[Comparison], Score], str]] = {
     "auto": (auto, "auto"),
@@ -37,27 +37,35 @@ _GET_A_GOLDEN = "give the row a golden_api or a plugin's golden, or run it on an
 
 def judge(outputs: Results, rules: Sequence[Rule], references: References) -> tuple[Verdict, ...]:
     """A verdict for each output that is not omitted, and never none. Raises CaseError if a golden is lacking."""
+    paired = _pair_up(outputs, rules, references)
+    return tuple([item if isinstance(item, Verdict) else _judge_values(item, rules) for item in paired])
+
+
+def breaches(outputs: Results, rules: Sequence[Rule], references: References) -> tuple[Verdict, ...]:
+    """Only the failures of count, shape and dtype, for when a plugin's hook will judge the values."""
+    return tuple(item for item in _pair_up(outputs, rules, references) if isinstance(item, Verdict))
+
+
+def _pair_up(outputs: Results, rules: Sequence[Rule], references: References) -> list[Comparison | Verdict]:
+    """Each output with its golden, or else the verdict that says why the two cannot be compared."""
     goldens = references.goldens
-    verdicts = []
-    for index in range(max(len(outputs), len(goldens))):
+    paired: list[Comparison | Verdict] = []
+    for index in range(max(len(outputs), len(goldens), len(references.dtypes or ()))):
         output, golden = _entry(outputs, index), _entry(goldens, index)
-        if output is not None:
-            if golden is None:
-                raise _golden_error(f"the golden gives nothing for output {index}", len(goldens), len(outputs))
-            verdicts.append(_judge_output(output, golden, index, rules, references))
-        elif _is_expected(index, references):
-            reason = f"the operator gave no output {index}, though one is expected"
-            verdicts.append(_no_output(index, "NO_OUTPUT", reason))
-    return tuple(verdicts) or (_no_output(0, "UNKNOWN", "the operator gave no output to compare"),)
+        if output is None:
+            if _is_expected(index, references):
+                paired.append(_no_output(index, "NO_OUTPUT", f"the operator gave no output {index}, but one is due"))
+        elif golden is None or dtype_name(golden) not in DTYPES:
+            given = "nothing" if golden is None else f"an array of {golden.dtype}"
+            next_step = f"Make the golden return an array of numbers for each of the {len(outputs)} outputs."
+            raise CaseError("error", Fault("golden_error", f"the golden gives {given} for output {index}", next_step))
+        else:
+            paired.append(_pair(output, golden, rules[index], references, index))
+    return paired or [_no_output(0, "UNKNOWN", "the operator gave no output to compare")]
 
 
 def _entry(results: Results, index: int) -> Array | None:
     return results[index] if index < len(results) else None
-
-
-def _golden_error(message: str, goldens: int, outputs: int) -> CaseError:
-    next_step = f"Make the golden return a numeric array for each output; it returns {goldens} for {outputs}."
-    return CaseError("error", Fault("golden_error", message, next_step))
 
 
 def _is_expected(index: int, references: References) -> bool:
@@ -71,16 +79,16 @@ def _no_output(index: int, figure: str, reason: str) -> Verdict:
     return _verdict("fail", Score(False, figure, {}, reason, kind="wrong_shape"), Rule(None, "binary"), index)
 
 
-def _judge_output(output: Array, golden: Array, index: int, rules: Sequence[Rule], references: References) -> Verdict:
-    rule = rules[index]
-    if dtype_name(golden) not in DTYPES:
-        message = f"the golden for output {index} holds {golden.dtype}, which cannot be compared"
-        raise _golden_error(message, len(references.goldens), len(rules))
+def _pair(output: Array, golden: Array, rule: Rule, references: References, index: int) -> Comparison | Verdict:
     if output.dtype.kind == "c" and golden.dtype.kind != "c" and references.dtypes:
         golden = cast(golden, "complex128")
     comparison = Comparison(comparable(output, rule.dtype), comparable(golden, rule.dtype), rule, references, index)
-    if breach := _breach_of_contract(comparison, golden):
-        return _verdict("fail", breach, rule, index)
+    breach = _breach_of_contract(comparison, dtype_name(golden))
+    return _verdict("fail", breach, rule, index) if breach else comparison
+
+
+def _judge_values(comparison: Comparison, rules: Sequence[Rule]) -> Verdict:
+    rule, references, index = comparison.rule, comparison.references, comparison.index
     if not references.independent and not references.promoted:
         reason = f"the function would be its own golden, with nothing wider to compute in: {_GET_A_GOLDEN}"
         return _verdict("skip", Score(False, "SUPPRESSED", {}, reason), rule, index)
@@ -108,9 +116,9 @@ def _score(comparison: Comparison) -> Score:
     return (auto if rule.guarded and rule.promotes else _METHODS[rule.method][0])(comparison)
 
 
-def _breach_of_contract(comparison: Comparison, given_golden: Array) -> Score | None:
+def _breach_of_contract(comparison: Comparison, golden_dtype: str) -> Score | None:
     actual, golden = comparison.actual, comparison.golden
-    dtype, expected = _dtypes_at_odds(comparison, dtype_name(given_golden))
+    dtype, expected = _dtypes_at_odds(comparison, golden_dtype)
     if dtype != expected:
         return Score(False, "0%", {}, f"the output is {dtype}, where {expected} is expected", kind="wrong_dtype")
     if actual.shape != golden.shape:

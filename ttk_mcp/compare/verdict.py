@@ -90,7 +90,8 @@ class Evidence:
 @dataclass(frozen=True)
 class Verdict:
     outcome: Outcome
-    method: Method
+    method: Method | Literal["plugin"]
+    """`plugin` when its `compare` hook gave the verdict."""
     tolerance_source: ToleranceSource
     figure: str
     """What TTK prints for the output, such as `100.0%`."""

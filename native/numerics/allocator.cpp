@@ -1,0 +1,52 @@
+#include "allocator.h"
+
+#include <cstdlib>
+#include <cstring>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#include <sys/mman.h>
+#endif
+
+namespace ttk {
+
+#ifdef __GLIBC__
+
+void KeepFreedMemory(size_t reserve) {
+  mallopt(M_MMAP_MAX, 0);
+  mallopt(M_TRIM_THRESHOLD, -1);
+  mallopt(M_MXFAST, 0);  // Small freed chunks would keep large neighbours from merging.
+  constexpr size_t kHugePage = 2 << 20;
+  void* heap = nullptr;
+  if (reserve == 0 || posix_memalign(&heap, kHugePage, reserve) != 0) return;
+  madvise(heap, reserve, MADV_HUGEPAGE);  // The advice outlives the allocation.
+  free(heap);
+}
+
+void TrimHeap() { malloc_trim(0); }
+
+// malloc fills with the complement of the low byte, and a plain zero would turn the feature off.
+void PoisonMalloc(bool enabled) { mallopt(M_PERTURB, enabled ? 0x100 : 0); }
+
+#else
+
+void KeepFreedMemory(size_t) {}
+void TrimHeap() {}
+void PoisonMalloc(bool) {}
+
+#endif
+
+NumpyAllocator poisoning_allocator = {
+    "ttk_poison",
+    1,
+    nullptr,
+    [](void*, size_t size) {
+      void* memory = std::malloc(size);
+      return memory ? std::memset(memory, 0xff, size) : nullptr;
+    },
+    [](void*, size_t count, size_t size) { return std::calloc(count, size); },
+    [](void*, void* memory, size_t size) { return std::realloc(memory, size); },
+    [](void*, void* memory, size_t) { std::free(memory); },
+};
+
+}  // namespace ttk
