@@ -12,10 +12,18 @@ from ttk_mcp.devices.model import Device
 from ttk_mcp.errors import Fault
 from ttk_mcp.plugins.hooks import Hooks
 from ttk_mcp.settings import Settings
+from ttk_mcp.tensors.arrays import same_bytes
 from ttk_mcp.tensors.spec import TensorSpec
 
 Arrays = list[NDArray[Any] | None]
 """Flat: the members of a tensor list stand side by side, and an omitted tensor is None."""
+
+
+def identical(first: Arrays, second: Arrays) -> bool:
+    return len(first) == len(second) and all(
+        a is b if a is None or b is None else a.shape == b.shape and same_bytes(a, b)
+        for a, b in zip(first, second, strict=True)
+    )
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from ttk_mcp.compare import judge as judging
 from ttk_mcp.compare.references import References, Results
 from ttk_mcp.compare.rules import Rule, needs_promotion, resolve_rules
 from ttk_mcp.compare.verdict import Verdict
-from ttk_mcp.modes.trial import Arrays, Trial
+from ttk_mcp.modes.trial import Arrays, Trial, identical
 from ttk_mcp.plugins.comparing import CompareContext, Judgement, run_compare, run_pre_compare
 from ttk_mcp.plugins.loader import load_plugin
 from ttk_mcp.runs.dumps import CaseDump
@@ -54,15 +54,15 @@ class Judge:
         trial, inputs, dump = self._trial, self._inputs, self._dump
         wanted = needs_promotion(rules) or self._settings.golden_mode == "Promote" or not trial.golden_is_independent
         promote = wanted and trial.can_promote
-        self.golden_source = trial.golden_source
-        if goldens := dump.replayed("golden"):
-            self.golden_source = "replayed data"
-        else:
-            goldens = trial.golden(inputs, promote=promote)
+        stored = dump.replayed("golden")
+        goldens = stored or trial.golden(inputs, promote=promote)
+        self.golden_source = "replayed data" if stored else trial.golden_source
         dump.offer("golden", goldens)
 
         def unpromoted() -> Arrays:
-            return trial.golden(inputs, promote=False)
+            # The live golden's rounding says nothing about a stored one that it did not make.
+            is_its_own = not stored or identical(stored, trial.golden(inputs, promote=promote))
+            return trial.golden(inputs, promote=False) if is_its_own else []
 
         def jitter(attempt: int) -> Arrays:
             key = case_key(self._settings.seed, self._case.name)
@@ -73,10 +73,9 @@ class Judge:
             dump.offer("xpu", results or [])
             return results
 
-        dtypes = trial.expected_dtypes(goldens)
-        self._references = References(
-            goldens, promote, trial.golden_is_independent, dtypes, unpromoted, jitter, third_party
-        )
+        dtypes = (self._declared_dtypes() or None) if stored else trial.expected_dtypes(goldens)
+        independent = bool(stored) or trial.golden_is_independent
+        self._references = References(goldens, promote, independent, dtypes, unpromoted, jitter, third_party)
         return self._references
 
     def _judge_with_hooks(

@@ -7,7 +7,7 @@ from dataclasses import replace
 from ttk_mcp.cases.rows import described
 from ttk_mcp.devices.model import Device
 from ttk_mcp.errors import CaseError, Fault, Status, invalid_case
-from ttk_mcp.modes.trial import Arrays, Context, Execution, Trial
+from ttk_mcp.modes.trial import Arrays, Context, Execution, Trial, identical
 from ttk_mcp.plugins.describing import describe
 from ttk_mcp.plugins.loader import load_plugin
 from ttk_mcp.runs.dumps import CaseDump
@@ -16,7 +16,6 @@ from ttk_mcp.runs.judging import Judge
 from ttk_mcp.runs.result import Leg, Result
 from ttk_mcp.runs.workers.batch import LastAnswer
 from ttk_mcp.settings import Settings
-from ttk_mcp.tensors.arrays import same_bytes
 
 Conclusion = tuple[Status, str]
 
@@ -129,7 +128,7 @@ class Attempt:
         if not self._settings.deterministic_level:
             return None
         for call in range(2, max(2, self._settings.timing.repeats) + 1):
-            if not _identical(first.outputs, trial.execute(inputs, leg).outputs):
+            if not identical(first.outputs, trial.execute(inputs, leg).outputs):
                 message = f"calls 1 and {call} gave different outputs for the same inputs"
                 self._faults.append(Fault("nondeterministic", message))
                 return False
@@ -169,13 +168,6 @@ class Attempt:
                 "the golden is disabled, so nothing was compared" if judge.disabled else "no output to compare",
             )
         return "pass", ""
-
-
-def _identical(first: Arrays, second: Arrays) -> bool:
-    return len(first) == len(second) and all(
-        a is b if a is None or b is None else a.shape == b.shape and same_bytes(a, b)
-        for a, b in zip(first, second, strict=True)
-    )
 
 
 def _as_case_error(error: Exception) -> CaseError:

@@ -27,7 +27,7 @@ def main(mode: str) -> None:
         while (message := socket.recv_fds(control, 32, 8))[0]:
             request = int(message[0])
             if request == SPAWN:
-                reply = _fork_worker(control, message[1])
+                reply = _fork_worker(mode, control, message[1])
                 workers.add(reply)
             else:
                 workers.discard(request)
@@ -51,13 +51,13 @@ def _preload(mode: str) -> None:
     gc.enable()
 
 
-def _fork_worker(control: socket.socket, descriptors: list[int]) -> int:
+def _fork_worker(mode: str, control: socket.socket, descriptors: list[int]) -> int:
     parent = os.getpid()
     pid = os.fork()
     if pid == 0:
         try:
             control.close()
-            importlib.import_module(_SERVE).main(parent, *descriptors)
+            importlib.import_module(_SERVE).main(mode, parent, *descriptors)
         finally:
             os._exit(1)
     os.setpgid(pid, pid)

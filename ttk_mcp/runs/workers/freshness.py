@@ -6,9 +6,12 @@ from importlib.machinery import SourceFileLoader
 from types import CodeType
 from typing import Any
 
+from ttk_mcp.operators.cache import cache_root
+
 Stamp = tuple[int, int, int, int] | None
 
 _VOLATILE = ("/proc/", "/sys/", "/dev/")
+_OPERATOR_SOURCES = (".cpp", ".cc", ".h", ".hpp", ".inc", "CMakeLists.txt")
 
 
 def stamp(path: str) -> Stamp:
@@ -22,7 +25,10 @@ def stamp(path: str) -> Stamp:
 class Watcher:
     """Notes every module, library and data file that this process reads from now on."""
 
-    def __init__(self) -> None:
+    def __init__(self, mode: str) -> None:
+        # Operator builds check their own sources, and a new worker would have to load the golden's libraries again.
+        self._ignored = () if mode == "e2e" else _OPERATOR_SOURCES
+        self._volatile = (*_VOLATILE, f"{cache_root()}/")
         self._seen: set[str] = set()
         self._news: dict[str, Stamp] = {}
         sys.addaudithook(self._on_event)
@@ -44,7 +50,7 @@ class Watcher:
     def _note(self, file: object) -> None:
         if isinstance(file, str | os.PathLike):
             path = os.path.abspath(os.fsdecode(file))  # noqa: PTH100
-            if path not in self._seen and not path.startswith(_VOLATILE):
+            if path not in self._seen and not path.startswith(self._volatile) and not path.endswith(self._ignored):
                 self._seen.add(path)
                 self._news[path] = stamp(path)
 

@@ -17,14 +17,14 @@ from ttk_mcp.tensors.memory import keep_freed_memory
 _PR_SET_PDEATHSIG = 1
 
 
-def main(parent: int, channel: int, outbox: int, log: int) -> None:
+def main(mode: str, parent: int, channel: int, outbox: int, log: int) -> None:
     _settle(parent, log)
     for descriptor in (channel, outbox, log):
         os.set_inheritable(descriptor, False)
     connection = Connection(channel)
     # The end of the channel is how the coordinator learns of our death, so no fork of ours may hold it open.
     os.register_at_fork(after_in_child=connection.close)
-    watcher = Watcher()
+    watcher = Watcher(mode)
     try:
         while True:
             batch: Batch = connection.recv()
