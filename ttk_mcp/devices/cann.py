@@ -83,7 +83,7 @@ def worker_environment() -> dict[str, str]:
 def _environment_of(root: Path) -> dict[str, str]:
     environment = {"ASCEND_HOME_PATH": str(root), "ASCEND_OPP_PATH": str(opp_folder(root)), **os.environ}
     if script := next(filter(Path.is_file, (root / "set_env.sh", root / "bin" / "setenv.bash")), None):
-        command = ["bash", "-c", 'source "$1" >&2; env -0', "bash", script]
+        command = ["bash", "-c", 'source "$1" >&2; env -0', "bash", str(script)]
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_SCRIPT_SECONDS)
         environment.update(entry.partition("=")[::2] for entry in os.fsdecode(done.stdout).split("\0") if entry)
     driver = Path(read_settings(_DRIVER_RECORD).get("Driver_Install_Path_Param", "/usr/local/Ascend")) / "driver/lib64"
@@ -129,5 +129,5 @@ def _cann_backend() -> Backend:
 
 def short_soc(root: Path, soc: str) -> str:
     """The name that operators use for a card's SoC: `ascend910b` for `Ascend910B3`."""
-    tables = [*root.glob(f"*/data/platform_config/{soc}.ini"), root / f"data/platform_config/{soc}.ini"]
-    return read_settings(tables[0]).get("Short_SoC_version", soc).lower()
+    tables = (read_settings(table) for table in root.glob(f"*/data/platform_config/{soc}.ini"))
+    return next(tables, {}).get("Short_SoC_version", soc).lower()

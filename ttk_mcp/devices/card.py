@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from ttk_mcp._native.launcher import AclError, Binary, Library, Runtime, Stream
@@ -44,6 +44,7 @@ class Card:
         self.stream = Stream(self.runtime)
         self.is_emulator = self.runtime.has_extension
         self.binary = lru_cache(_LOADED_BINARIES)(self._load_binary)
+        self._deterministic_level = 0
 
     @cached_property
     def model(self) -> str:
@@ -64,6 +65,11 @@ class Card:
             message = f"the card is an {self.model}, but {wanted} was asked for"
             raise CaseError("error", Fault("environment", message, "Leave out --plat, or run on the emulator."))
 
+    def set_deterministic(self, level: int) -> None:
+        if level != self._deterministic_level:
+            self.runtime.set_deterministic(level)
+            self._deterministic_level = level
+
     def _load_binary(self, path: Path, magic: int) -> Binary:
         return Binary(self.runtime, path.read_bytes(), magic)
 
@@ -83,7 +89,6 @@ def open_card(device: Device, soc: str | None = None) -> Card:
     return card
 
 
-@cache
 def _root_of(backend: str) -> Path:
     root = cann.emulator_root() if backend == "emulator" else cann.find_root()
     if root is None:

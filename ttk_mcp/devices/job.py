@@ -44,6 +44,8 @@ class Memory:
     buffer: Buffer
     original: NDArray[np.uint8] | None = None
     """What an input must still hold after the call."""
+    defined: bool = False
+    """Whether the kernel may rely on what it holds at the start."""
 
     def write(self, storage: Array) -> None:
         self.buffer.write(to_device_bytes(storage, self.spec.dtype))
@@ -54,6 +56,7 @@ class Memory:
         self.describe(defined=True)
 
     def describe(self, *, defined: bool) -> None:
+        self.defined = defined
         self.buffer.describe(self.name, _ROLE_CODES[self.role], defined)
 
     def read(self, shape: Shape | None = None) -> Array:
@@ -78,10 +81,8 @@ class Job:
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: TracebackType | None) -> None:
-        if error:  # Queued work must not outlive its memory, nor its findings this job.
-            with suppress(AclError):
-                self.card.stream.synchronize(self.settings.launch_timeout_ms)
-            self.card.runtime.take_reports()
+        if error:
+            self.abandon()
         for memory in self.memories:
             memory.buffer.free()
         if isinstance(error, AclError):
@@ -116,6 +117,12 @@ class Job:
                 raise
         else:
             self._take_reports()
+
+    def abandon(self) -> None:
+        """Queued work must not outlive what it uses, nor its findings this job."""
+        with suppress(AclError):
+            self.card.stream.synchronize(self.settings.launch_timeout_ms)
+        self.card.runtime.take_reports()
 
     @property
     def stopped(self) -> bool:

@@ -63,7 +63,7 @@ def run_operation(
         outputs = members(launch.outputs)
         outcome = job.finish(outputs)
         shapes = {} if outcome.faults else launch.reported_shapes()
-        return [memory and memory.read(shapes.get(memory)) for memory in outputs], outcome
+        return [memory.read(shapes.get(memory)) if memory else None for memory in outputs], outcome
 
 
 def time_operation(
@@ -90,7 +90,7 @@ def _upload(job: Job, operation: Operation, arrays: Sequence[Array | None]) -> t
     def allocate_input(name: str, spec: TensorSpec | None) -> Memory | None:
         index, array = next(numbered)
         role: Role = "output" if index in shared else "input"
-        return spec and job.allocate(name, spec, role, array)
+        return job.allocate(name, spec, role, array) if spec else None
 
     def allocate_output(name: str, spec: TensorSpec | None) -> Memory | None:
         source = next(sources, None)
@@ -196,8 +196,8 @@ class Launch:
             for slot, request in zip(slots, requests, strict=False):
                 values.update(dict.fromkeys(members([slot]) if request else (), request if request != 1 else 0))
         for parameter, operand in zip(self._definition.outputs, self.outputs, strict=True):
-            if parameter.initial_value is not None:
-                values.update(dict.fromkeys(members([operand]), parameter.initial_value))
+            for output in filter(None, members([operand]) if parameter.initial_values else ()):
+                values[output] = parameter.initial_value(output.spec.dtype)
         inputs = {memory.buffer.address for memory in members(self._inputs) if memory}
         for memory, value in values.items():
             if memory and memory.buffer.address not in inputs:

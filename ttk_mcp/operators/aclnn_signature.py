@@ -2,7 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
+
+from ttk_mcp.errors import CaseError, Fault
 
 ParameterType = Literal[
     "tensor", "tensor_list", "scalar", "scalar_list", "int_array", "float_array", "bool_array", "string", "dtype",
@@ -51,10 +54,6 @@ _DECLARATION = re.compile(r"\b(aclnn\w+)GetWorkspaceSize\s*\(((?:[^();]|\([^();]
 _TOKEN = re.compile(r"[\w:]+|\S")
 
 
-class SignatureError(Exception):
-    """A header declares the function, but not in a form that can be called."""
-
-
 @dataclass(frozen=True)
 class Parameter:
     name: str
@@ -73,6 +72,16 @@ class Signature:
         return f"{self.name}({', '.join(f'{C_TYPES[each.type]} {each.name}' for each in self.parameters)})"
 
 
+def read_signature(header: Path, name: str) -> Signature | None:
+    parameter_list = read_declarations(header).get(name)
+    return None if parameter_list is None else parse_signature(name, parameter_list)
+
+
+def read_declarations(header: Path) -> dict[str, str]:
+    """Declarations are ASCII, and Latin-1 reads comments in any encoding."""
+    return declarations(header.read_text(encoding="latin-1"))
+
+
 def declarations(header: str) -> dict[str, str]:
     """The text of each aclnn function's parameter list, by name. One that cannot be parsed spoils no other."""
     return dict(_DECLARATION.findall(_NOT_CODE.sub(" ", header)))
@@ -81,12 +90,12 @@ def declarations(header: str) -> dict[str, str]:
 def parse_signature(name: str, parameter_list: str) -> Signature:
     declared = [_split(text) for text in parameter_list.split(",")]
     if [_BY_SPELLING.get(spelling[:-1], spelling) for spelling, _, _ in declared[-2:]] != ["uint64", "aclOpExecutor**"]:
-        raise SignatureError(f"{name}GetWorkspaceSize does not end with a uint64_t* and an aclOpExecutor**")
+        raise _uncallable(f"{name}GetWorkspaceSize does not end with a uint64_t* and an aclOpExecutor**")
     parameters = []
     for position, (spelling, parameter, const) in enumerate(declared[:-2]):
         parameter = parameter or f"arg{position}"
         if spelling not in _BY_SPELLING:
-            raise SignatureError(f"parameter {parameter} of {name} has the type {spelling}, which a case cannot supply")
+            raise _uncallable(f"parameter {parameter} of {name} has the type {spelling}, which a case cannot supply")
         parameters.append(Parameter(parameter, _BY_SPELLING[spelling], const))
     return Signature(name, tuple(parameters))
 
@@ -98,3 +107,7 @@ def _split(declaration: str) -> tuple[str, str, bool]:
     named = len(words) > 1 and words[-1].isidentifier() and words[-1] not in ("int", "long")
     name = words.pop() if named else ""
     return " ".join(words).replace(" *", "*"), name, "const" in tokens
+
+
+def _uncallable(message: str) -> CaseError:
+    return CaseError("error", Fault("unsupported_api", message))

@@ -1,9 +1,27 @@
 """Matches a row to the parameters of an aclnn function."""
 
+import re
+import struct
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any
 
-from ttk_mcp.operators.aclnn_signature import ParameterType, Signature
+from ttk_mcp.cases.literal import LiteralError, parse_literal
+from ttk_mcp.cases.model import Case
+from ttk_mcp.errors import did_you_mean, invalid_case
+from ttk_mcp.operators.aclnn_signature import C_TYPES, Parameter, ParameterType, Signature
+from ttk_mcp.tensors.dtypes import DTYPES, SPELLINGS
+from ttk_mcp.tensors.spec import Slot
+
+TENSOR_TYPES = ("tensor", "tensor_list")
+SCALAR_TYPES = ("scalar", "scalar_list")
+ELEMENT_TYPES: dict[ParameterType, ParameterType] = {"int_array": "int64", "float_array": "float", "bool_array": "bool"}
+
+_IN_PLACE_NAME = re.compile(r"Ref(Optional)?$")
+_OUTPUT_NAME = re.compile(r"(^out|Out|_out)(put)?s?(Optional)?$")
+_UPSTREAM_GRADIENT_NAME = re.compile(r"grad_?out", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -24,3 +42,125 @@ class Binding:
     """The slots that the operator writes, ascending."""
     inplace: frozenset[int]
     """The outputs that are inputs too."""
+    warnings: tuple[str, ...] = ()
+
+
+def bind_row(signature: Signature, case: Case) -> Binding:
+    tensors = _match_slots(signature, TENSOR_TYPES, case.tensors, "tensor_view_shapes")
+    scalars = _match_slots(signature, SCALAR_TYPES, case.scalars, "scalar_dtypes")
+    indexes = {parameter: index for group in (tensors, scalars) for index, parameter in enumerate(group)}
+    names = [parameter.name for parameter in signature.parameters]
+    strays = [key for key in case.attributes if key not in names]
+    arguments = tuple(
+        Argument(each.name, each.type, indexes[each])
+        if each in indexes
+        else Argument(each.name, each.type, value=_attribute(signature, each, case.attributes, strays))
+        for each in signature.parameters
+    )
+    unset = [name for name in names if name not in case.attributes]
+    warnings = tuple(
+        f"{signature.name} has no parameter {key!r}, so only plugins see that attribute{did_you_mean(key, unset)}"
+        for key in strays
+    )
+    return Binding(signature, arguments, *_directions(signature.name, tensors, case), warnings)
+
+
+def find_outputs(function: str, tensors: Sequence[Parameter]) -> tuple[set[int], set[int]]:
+    """The tensors that a function updates in place, and those that it only writes, going by its declaration.
+
+    Headers put outputs last, and most declare them without const; some mark them only by name, and some not at all.
+    """
+    everything = range(len(tensors))
+    inplace = {index for index in everything if _IN_PLACE_NAME.search(tensors[index].name)}
+    writable = [index for index in everything if not tensors[index].const]
+    if tensors and not inplace and (function.startswith("aclnnInplace") or (writable == [0] and len(tensors) > 1)):
+        inplace = {0}
+    rest = [index for index in everything if index not in inplace]
+    named = [index for index in rest if _is_output_name(tensors[index].name)]
+    marked = writable if len(writable) < len(tensors) and set(writable) - inplace else named
+    tail = sorted(takewhile(marked.__contains__, reversed(rest)))
+    first = next((index for index in tail if index in named), 0)
+    return inplace, {index for index in tail if index >= first} or set(() if inplace else rest[-1:])
+
+
+def _is_output_name(name: str) -> bool:
+    return bool(_OUTPUT_NAME.search(name)) and not _UPSTREAM_GRADIENT_NAME.match(name)
+
+
+def _directions(function: str, tensors: Sequence[Parameter], case: Case) -> tuple[tuple[int, ...], frozenset[int]]:
+    updated, written = find_outputs(function, tensors)
+    declared = {index for index in case.inplace_indexes if index is not None}
+    outputs = set(case.output_indexes) or updated | written | declared
+    if stray := sorted((outputs | declared) - (outputs & set(range(len(tensors))))):
+        raise invalid_case(
+            f"slot {stray[0]} is named as an output or as in-place, but is not an output tensor of {function}",
+            "Count tensor_view_shapes from 0, and list each of output_inplace_indexes in output_tensor_indexes too.",
+        )
+    inplace = (declared or updated) & outputs
+    return tuple(sorted(outputs)), frozenset(index for index in inplace if case.tensors[index] is not None)
+
+
+def _match_slots(signature: Signature, types: tuple[str, str], slots: Sequence[Slot], column: str) -> list[Parameter]:
+    """`types` is a single kind and its list."""
+    parameters = [parameter for parameter in signature.parameters if parameter.type in types]
+    if len(parameters) != len(slots):
+        raise invalid_case(
+            f"{column} has {len(slots)} entries, but {signature} needs {len(parameters)}",
+            f"Give one for each {types[0]} parameter, in that order, outputs too; None leaves one out.",
+        )
+    for index, (parameter, slot) in enumerate(zip(parameters, slots, strict=True)):
+        if slot is not None and isinstance(slot, tuple) != (parameter.type == types[1]):
+            raise invalid_case(
+                f"entry {index} of {column} is {'a' if isinstance(slot, tuple) else 'not a'} list, "
+                f"but the parameter {parameter.name} of {signature.name} is an {C_TYPES[parameter.type]}",
+                "A list has one more level of parentheses, even with one member.",
+            )
+    return parameters
+
+
+def _attribute(signature: Signature, parameter: Parameter, attributes: dict[str, Any], strays: list[str]) -> Any:
+    name, c_type = parameter.name, C_TYPES[parameter.type]
+    nullable = c_type.endswith("*")
+    if name not in attributes:
+        misspelt = next((key for key in strays if did_you_mean(key, [name])), None)
+        if nullable and name.endswith("Optional") and not misspelt:
+            return None
+        raise invalid_case(
+            f"attributes lacks {name!r}, which {signature} needs",
+            f"Write {misspelt!r} as {name!r}." if misspelt else "A C function has no defaults: give every parameter.",
+        )
+    value = attributes[name]
+    try:
+        return None if nullable and value is None else _convert(value, parameter.type)
+    except (ValueError, OverflowError, struct.error):
+        raise invalid_case(
+            f"the attribute {name} is {value!r}, which {signature.name} cannot take as {c_type}"
+        ) from None
+
+
+def _convert(value: Any, type: ParameterType) -> Any:
+    """Raises ValueError rather than let C truncate or reinterpret a value."""
+    if isinstance(value, str) and type not in ("string", "dtype"):
+        with suppress(LiteralError):
+            value = parse_literal(value.title() if type == "bool" else value)
+    if type in ELEMENT_TYPES:
+        return [_convert(each, ELEMENT_TYPES[type]) for each in (value if isinstance(value, list | tuple) else [value])]
+    match type, value:
+        case "string", str() if "\0" not in value:
+            return value
+        case "dtype", str() if spelling := SPELLINGS.get(value.removeprefix("torch.")):
+            return DTYPES[spelling].acl_id
+        case "dtype", int() if -1 <= value < 2**31:  # -1 is "undefined", and newer releases add ids.
+            return int(value)
+        case "bool", int() if value in (0, 1):
+            return bool(value)
+        case "double", int() | float():
+            return float(value)
+        case "float", int() | float():
+            struct.pack("=f", value)  # Raises where C would give an infinity.
+            return float(value)
+        case _, int() | float() if "int" in type and value == int(value):
+            low, high = DTYPES[type].integer_range
+            if low <= value <= high:
+                return int(value)
+    raise ValueError(value)

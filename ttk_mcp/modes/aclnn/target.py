@@ -1,0 +1,95 @@
+"""Which function a row calls: one generated for an operator directory, or an installed one."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from ttk_mcp.devices.aclnn_functions import Function, find_function, installed_packages, load_function, named_package
+from ttk_mcp.devices.card import Card
+from ttk_mcp.errors import CaseError, Fault, did_you_mean
+from ttk_mcp.modes.aclnn.binding import Binding, bind_row
+from ttk_mcp.modes.toolchains import cpu_toolchain
+from ttk_mcp.modes.trial import Context
+from ttk_mcp.operators.aclnn_signature import Signature
+from ttk_mcp.operators.aclnn_wrapper import Wrapper, hand_written, make_wrapper, wrapper_names
+from ttk_mcp.operators.cpu import CpuToolchain
+from ttk_mcp.operators.locate import find_operator
+
+_USE_A_CARD = "Test the kernel in kernel mode, or install the operator's package and run this row on a card."
+
+
+@dataclass(frozen=True)
+class Installed:
+    binding: Binding
+    soc: str
+    function: Function
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Generated:
+    binding: Binding
+    soc: str
+    wrapper: Wrapper
+    toolchain: CpuToolchain
+    card: Card
+    warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def function(self) -> Function:
+        return load_function(self.card, self.wrapper.signature, (self.wrapper.build(),))
+
+
+def find_target(context: Context, card: Card) -> Installed | Generated:
+    """A card runs what is installed. The emulator prefers --op-dir, then a named library, then the nearby directory."""
+    case, ascend = context.case, context.settings.ascend
+    named = named_package()
+    function = None if ascend.op_dir and card.is_emulator else find_function(card, case.operator, named)
+    if not function and card.is_emulator:
+        for name in dict.fromkeys((case.operator, case.operator.removesuffix("Tensor"))):
+            if directory := find_operator(name, context.row.file, ascend.op_dir):
+                return _generate(context, card, directory)
+    packages = installed_packages(card)
+    if function := function or find_function(card, case.operator, packages):
+        ignored = (f"--op-dir gave only plugins: a card runs the installed {function.path}",) if ascend.op_dir else ()
+        soc = (card.is_emulator and ascend.soc) or card.model
+        return Installed(bind_row(function.signature, case), soc, function, ignored)
+    known = (name for package in named + packages for declared in package.declarations() for name in declared)
+    message = f"no {'operator directory or ' * card.is_emulator}header declares {case.operator}"
+    step = (
+        f"{'Give its directory with --op-dir, name' if card.is_emulator else 'Name'} its package in "
+        "ASCEND_CUSTOM_OPP_PATH, or set TTK_OP_API_HEADER_PATH and TTK_OP_API_SO_PATH."
+    )
+    raise CaseError("error", Fault("environment", message + did_you_mean(case.operator, known), step))
+
+
+def _generate(context: Context, card: Card, directory: Path) -> Generated:
+    case = context.case
+    toolchain = cpu_toolchain(context, directory)
+    for op_type in toolchain.host.op_types:  # A directory may define several operators.
+        if op_type != toolchain.definition.op_type and case.operator in (f"aclnn{op_type}", f"aclnn{op_type}Tensor"):
+            toolchain = cpu_toolchain(context, directory, op_type)
+    names = wrapper_names(toolchain.definition)
+    written = hand_written(directory, case.operator)
+    if case.operator not in names:
+        message = f"the OpDef in {directory} gives {' and '.join(names)}, not {case.operator}"
+        if written:
+            raise CaseError("error", Fault("unsupported_api", f"{message}; its op_api/ is not built", _USE_A_CARD))
+        raise CaseError("invalid", Fault("invalid_case", message, f"Set api_name to {names[0]}."))
+
+    wrapper = make_wrapper(toolchain.definition, case.operator)
+    if written is None:
+        return Generated(bind_row(wrapper.signature, case), toolchain.soc, wrapper, toolchain, card)
+    if _types(written) == _types(wrapper.signature):  # Rows and plugins use the names that the author chose.
+        wrapper = replace(wrapper, signature=written)
+    note = f"the hand-written op_api/ was not built: {wrapper.signature} was generated from the OpDef"
+    try:
+        return Generated(bind_row(wrapper.signature, case), toolchain.soc, wrapper, toolchain, card, (note,))
+    except CaseError:
+        bind_row(written, case)  # A row that fits neither is simply invalid.
+        message = f"{note}, but the row is written for {written}"
+        raise CaseError("error", Fault("unsupported_api", message, _USE_A_CARD)) from None
+
+
+def _types(signature: Signature) -> list[str]:
+    return [parameter.type for parameter in signature.parameters]

@@ -1,0 +1,83 @@
+"""Aclnn mode: a row becomes the two-phase call of a C function."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from typing import Any
+
+from ttk_mcp.devices.card import acl_errors, open_card
+from ttk_mcp.devices.job import Job
+from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.modes.aclnn.engine import Engine
+from ttk_mcp.modes.aclnn.invocation import Invocation
+from ttk_mcp.modes.aclnn.reference import AclnnReference
+from ttk_mcp.modes.aclnn.target import Generated, find_target
+from ttk_mcp.modes.trial import Arrays, Context, Execution, Trial
+
+_DECLARE_OUTPUT = "If the function is meant to write it, list it in output_tensor_indexes and output_inplace_indexes."
+
+
+def open_trial(context: Context) -> Trial:
+    with acl_errors():
+        return AclnnTrial(context)
+
+
+class AclnnTrial(AclnnReference):
+    legs = ("aclnn",)
+
+    def __init__(self, context: Context) -> None:
+        self._card = open_card(context.device, context.settings.ascend.soc)
+        self._target = target = find_target(context, self._card)
+        super().__init__(context, target.binding, target.soc)
+        self.warnings += (*target.warnings, *target.binding.warnings)
+        if self.plugin.npu_preprocess:
+            message = "aclnn mode cannot call the plugin's npu_preprocess, which needs torch tensors on the device"
+            raise CaseError("error", Fault("unsupported_api", message, "Prepare the tensors in customize_inputs."))
+
+    def execute(self, inputs: Arrays, leg: str) -> Execution:
+        with self._invoked(inputs) as (job, invocation, engine):
+            invocation.plan()()
+            outcome = job.finish(engine.outputs if engine else invocation.outputs)
+            outputs, misplaced = invocation.read()
+            program = engine and engine.program
+            faults = [*map(_explained, outcome.faults), *misplaced, *(program.faults if program else ())]
+            warnings = (*outcome.warnings, *(program.warnings if program else ()))
+            return Execution(outputs, tuple(faults), warnings, self._facts(invocation, engine) | outcome.facts)
+
+    def measure(self, inputs: Arrays, leg: str) -> list[float]:
+        if self._card.is_emulator:
+            return []
+        with self._invoked(inputs) as (job, invocation, _):
+            return job.time(self.context.settings.timing, invocation.plan)
+
+    def build(self, inputs: Arrays, leg: str) -> dict[str, Any]:
+        with self._invoked(inputs) as (_, invocation, engine):
+            invocation.plan()
+            return self._facts(invocation, engine)
+
+    @contextmanager
+    def _invoked(self, inputs: Arrays) -> Iterator[tuple[Job, Invocation, Engine | None]]:
+        context, target = self.context, self._target
+        with ExitStack() as stack:
+            job = stack.enter_context(Job(self._card, context.settings.ascend))
+            self._card.set_deterministic(context.settings.deterministic_level)
+            invocation = stack.enter_context(Invocation(job, target.function, target.binding, context.case))
+            invocation.supply(inputs, self.scalars)
+            engine = Engine(job, target.toolchain, target.wrapper) if isinstance(target, Generated) else None
+            if engine:
+                stack.enter_context(engine.serving())
+            yield job, invocation, engine
+
+    def _facts(self, invocation: Invocation, engine: Engine | None) -> dict[str, Any]:
+        target = self._target
+        facts = {
+            "soc": target.soc,
+            "signature": str(target.binding.signature),
+            "library": "generated from the OpDef" if engine else str(target.function.path),
+            "workspaces": [invocation.workspace_size],
+        }
+        return facts | engine.program.facts(target.soc) if engine and engine.program else facts
+
+
+def _explained(fault: Fault) -> Fault:
+    return replace(fault, next_step=_DECLARE_OUTPUT) if fault.kind == "input_modified" else fault
