@@ -13,7 +13,7 @@ from ttk_mcp.cases.write import prepare_cases, write_rows
 from ttk_mcp.devices.config import load_config
 from ttk_mcp.diagnose.diagnosis import Diagnosis, diagnose
 from ttk_mcp.errors import UsageError
-from ttk_mcp.reports.listings import BackendInfo, CaseInfo, CaseList, DeviceList, WrittenCases
+from ttk_mcp.reports.listings import BackendInfo, CaseInfo, CaseList, DeviceCheck, DeviceList, SelfTest, WrittenCases
 from ttk_mcp.runs.engine import Engine
 from ttk_mcp.runs.request import DeviceChoice, RunRequest, Scheduling
 from ttk_mcp.runs.run import Run
@@ -37,6 +37,11 @@ class Workspace:
     def list_devices(self, config: str | None = None) -> DeviceList:
         backends = self.engine.hardware.backends(load_config(config, self.root))
         return DeviceList([BackendInfo.of(backend) for backend in backends])
+
+    def selftest(self, choice: DeviceChoice) -> SelfTest:
+        hardware = self.engine.hardware
+        devices = hardware.choose("kernel", choice, load_config(None, self.root))
+        return SelfTest([DeviceCheck(str(device), *check) for device in devices for check in hardware.selftest(device)])
 
     def list_cases(self, path: str, selection: Selection, *, encoding: str, sheet: str | None) -> CaseList:
         rows = select_rows(read_rows(path, encoding=encoding, sheet=sheet), selection)

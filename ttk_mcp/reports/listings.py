@@ -35,6 +35,23 @@ class DeviceList:
 
 
 @dataclass(frozen=True)
+class DeviceCheck:
+    device: str
+    name: str
+    passed: bool
+    detail: str
+
+
+@dataclass(frozen=True)
+class SelfTest:
+    checks: list[DeviceCheck]
+
+    def lines(self) -> Lines:
+        for check in self.checks:
+            yield f"{'ok' if check.passed else 'FAILED':7}{check.device}: {check.name}{after(': ', check.detail)}"
+
+
+@dataclass(frozen=True)
 class CaseInfo:
     name: str
     enabled: bool

@@ -15,6 +15,7 @@ from ttk_mcp.settings import Mode
 
 _CPU = Backend("cpu", "cpu", ("e2e",), (Device("cpu"),))
 _PROBE_SECONDS = 120
+_TEST_SECONDS = 1800
 _ASCEND_ALIASES = {"npu": "cann", "cpu": "emulator"}
 
 
@@ -42,6 +43,13 @@ class Hardware:
         if not chosen:
             raise _absent(f"every {backend.name} device is excluded")
         return chosen[: choice.count]
+
+    def selftest(self, device: Device) -> list[tuple[str, bool, str]]:
+        """Each check's name, whether it passed, and what it saw."""
+        checks = call_in_worker(
+            self._pool, "kernel", InWorker("ttk_mcp.modes.selftest:selftest"), device, _TEST_SECONDS
+        )
+        return [("finish", False, checks.message)] if isinstance(checks, Loss) else list(checks)
 
     def _backend(self, mode: Mode, name: str | None, config: Config) -> Backend:
         if mode != "e2e":

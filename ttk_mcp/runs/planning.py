@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import os
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -39,11 +40,9 @@ class Planner:
         self.modes = list(dict.fromkeys(row.mode for row in rows))
         self.config = load_config(request.config, workspace)
         self._plugins = build_index(request.plugins)
-        self._assets = cache(build_index)
+        self._assets, self._modules = cache(build_index), cache(_module_files)
         self._sources = set(map(Path, {row.file for row in rows}))
-        self._code = {
-            key: self._find_code(row) for key, row in {(row.file, row.mode, row.operator): row for row in rows}.items()
-        }
+        self._code = {key: self._find_code(row) for key, row in {_code_key(row): row for row in rows}.items()}
         self.memory = available_memory() if request.scheduling.memory_check else math.inf
 
     @property
@@ -71,17 +70,20 @@ class Planner:
     def _find_code(self, row: Row) -> tuple[Hooks, Group]:
         """The row's plugin code, and the group of rows that load the same code."""
         hooks = self._plugins.hooks(row.mode, row.operator)
+        folders: tuple[str, ...] = ()
         package = ""
         if row.mode == "e2e":
+            plugin_folders = (path if path.is_dir() else path.parent for path in map(Path, self.request.plugins))
+            folders = tuple(dict.fromkeys(map(str, (row.folder, self._workspace, *plugin_folders))))
             package = row.operator.partition(".")[0]
+            for api in (row.operator, row.cells.get("golden_api", "")):
+                self._sources.update(self._modules(api.partition(".")[0], folders))
         elif directory := find_operator(row.operator, row.file, self.request.settings.ascend.op_dir):
             self._sources.update(source_files(directory))
             assets = plugin_folder(directory)
             hooks = hooks.over(self._assets((assets,)).hooks(row.mode, row.operator) if assets else NO_HOOKS)
         self._sources.update(map(Path, hooks.files))
-        plugin_folders = (path if path.is_dir() else path.parent for path in map(Path, self.request.plugins))
-        folders = (row.folder, self._workspace, *plugin_folders) if row.mode == "e2e" else ()
-        return hooks, Group(tuple(dict.fromkeys(map(str, folders))), (hooks.files, package))
+        return hooks, Group(folders, (hooks.files, package))
 
     def _reason_to_skip(self, row: Row, devices: list[Device] | CaseError) -> str:
         if not row.enabled:
@@ -93,7 +95,7 @@ class Planner:
         return ""
 
     def _task(self, position: int, row: Row, devices: list[Device] | CaseError) -> Task:
-        hooks, group = self._code[row.file, row.mode, row.operator]
+        hooks, group = self._code[_code_key(row)]
         if row.problems and not (row.parameters and hooks.files):  # A plugin may yet describe its tensors.
             problem = row.problems[0]
             facts: dict[str, str | int] = {"file": row.file, "line": row.line, "column": problem.column}
@@ -120,6 +122,20 @@ class Planner:
             step = "Use smaller shapes or a larger host. --no-memory-check tries it anyway."
             raise CaseError("error", Fault("environment", message, step))
         return need
+
+
+def _code_key(row: Row) -> tuple[str | None, ...]:
+    return row.file, row.mode, row.operator, row.cells.get("golden_api")
+
+
+def _module_files(package: str, folders: tuple[str, ...]) -> list[Path]:
+    """The source of a user's own module or package, found without importing it."""
+    for folder in map(Path, folders if package.isidentifier() else ()):
+        if os.path.isfile(folder / f"{package}.py"):  # noqa: PTH113 - pathlib raises for a name that is too long.
+            return [folder / f"{package}.py"]
+        if os.path.isdir(folder / package):  # noqa: PTH112
+            return sorted((folder / package).rglob("*.py"))
+    return []
 
 
 def _pinned_device(case: Case, devices: list[Device]) -> Device | None:

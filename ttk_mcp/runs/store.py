@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from ttk_mcp.cases.model import Row
+from ttk_mcp.cases.unparse import case_cells
 from ttk_mcp.errors import UsageError, did_you_mean
 from ttk_mcp.runs.names import file_name
 from ttk_mcp.runs.request import RunRequest
@@ -48,7 +49,11 @@ class StoredRow:
 
     @classmethod
     def of(cls, row: Row) -> Self:
-        return cls(row.file, row.line, row.index, row.name, row.mode, row.operator, row.cells)
+        cells, case = row.cells, row.case
+        if case and (case.input_files or case.golden_files or case.third_party_files):
+            # Absolute paths, so that the row means the same in a result file that lies elsewhere.
+            cells = cells | {column: text for column, text in case_cells(case).items() if column.endswith("_binaries")}
+        return cls(row.file, row.line, row.index, row.name, row.mode, row.operator, cells)
 
 
 @dataclass
