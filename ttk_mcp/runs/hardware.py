@@ -1,5 +1,6 @@
 """Which devices a run uses, and how many workers each gets."""
 
+from dataclasses import astuple
 from pathlib import Path
 
 from ttk_mcp.devices import cann
@@ -49,7 +50,7 @@ class Hardware:
         checks = call_in_worker(
             self._pool, "kernel", InWorker("ttk_mcp.modes.selftest:selftest"), device, _TEST_SECONDS
         )
-        return [("finish", False, checks.message)] if isinstance(checks, Loss) else list(checks)
+        return [("finish", False, checks.message)] if isinstance(checks, Loss) else list(map(astuple, checks))
 
     def _backend(self, mode: Mode, name: str | None, config: Config) -> Backend:
         if mode != "e2e":

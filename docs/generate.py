@@ -1,0 +1,68 @@
+"""Rewrites the parts of the manual that come from the definitions. Each lies between two marker comments."""
+
+import argparse
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from ttk_mcp.cli.foreign_flags import IDLE, REFUSED
+from ttk_mcp.cli.parser import COMMANDS, command_module
+from ttk_mcp.server.tools import TOOLS
+
+DOCS = Path(__file__).parent
+_PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def commands() -> Iterator[str]:
+    for module in dict.fromkeys(module for module, _ in COMMANDS.values()):
+        names = [name for name, (own, _) in COMMANDS.items() if own == module]
+        yield f"\n### {', '.join(f'`ttk {name}`' for name in names)}\n"
+        yield " ".join(f"{COMMANDS[name][1][0].upper()}{COMMANDS[name][1][1:]}." for name in names)
+        parser = argparse.ArgumentParser(add_help=False)
+        command_module(names[0]).add_flags(parser)
+        actions = [action for action in parser._actions if action.help != argparse.SUPPRESS]
+        if actions:
+            yield "\n| Argument | Meaning |\n|---|---|"
+        for action in actions:
+            yield _row(f"`{_usage(action)}`", (action.help or "") % vars(action))
+
+
+def foreign() -> Iterator[str]:
+    yield "| Flags | Effect | Why |\n|---|---|---|"
+    for table, effect in ((IDLE, "a note"), (REFUSED, "refused")):
+        for flags, why in table.items():
+            yield _row(", ".join(f"`{flag}`" for flag in flags), effect, why)
+
+
+def tools() -> Iterator[str]:
+    for tool in TOOLS:
+        definition = tool.definition()
+        schema = definition.input_schema
+        yield f"\n### `{definition.name}`\n\n{definition.description}"
+        if schema["properties"]:
+            yield "\n| Argument | Type | Meaning |\n|---|---|---|"
+        for name, field in schema["properties"].items():
+            kind = ", ".join(field.get("enum", [field["type"]])) + ", required" * (name in schema["required"])
+            yield _row(f"`{name}`", kind, field.get("description", ""))
+
+
+PARTS: dict[str, Callable[[], Iterator[str]]] = {"commands": commands, "foreign": foreign, "tools": tools}
+
+
+def regenerated(text: str) -> str:
+    return _PART.sub(lambda match: match[1] + "\n".join(PARTS[match[2]]()) + "\n" + match[3], text)
+
+
+def _usage(action: argparse.Action) -> str:
+    value = "|".join(map(str, action.choices)) if action.choices else str(action.metavar or action.dest.upper())
+    value = {0: "", "?": f"[{value}]", "+": f"{value}...", "*": f"[{value}...]"}.get(action.nargs, value)
+    return f"{', '.join(action.option_strings)} {value}".strip()
+
+
+def _row(*cells: str) -> str:
+    return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+if __name__ == "__main__":
+    for page in DOCS.glob("*.md"):
+        page.write_text(regenerated(page.read_text(encoding="utf-8")), encoding="utf-8")
