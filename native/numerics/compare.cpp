@@ -10,6 +10,8 @@ namespace ttk {
 namespace {
 
 constexpr double kRelativeGuard = 1e-7;
+// Rounding errors seldom lie more powers of two above their median than this.
+constexpr size_t kBulkBinades = 4;
 
 // Calls `measure` with a zero of the type to compute in.
 template <class Measure>
@@ -52,13 +54,13 @@ Survey<Real> SurveyBlock(Errors<Real>& block, size_t n, Real rtol, Real overflow
 template <class Real>
 class MissCounter {
  public:
-  MissCounter(const Pair& pair, const Band& band, const std::optional<Witness>& witness, Real absolute)
-      : pair_(pair), band_(band), witness_(witness), absolute_(absolute) {}
+  MissCounter(const Pair& pair, const Band& band, const Witnesses& witnesses, Real absolute)
+      : pair_(pair), band_(band), witnesses_(witnesses), absolute_(absolute) {}
 
   void Count(size_t start, size_t n, uint8_t* wrong, BandTally& tally) {
     block_.Read(pair_, start, n);
     std::fill_n(absolutes_.values, n, absolute_);
-    if (witness_) HearWitness(start, n);
+    if (!witnesses_.results.empty()) HearWitnesses(start, n);
     Buffer<uint8_t> unused;
     const bool fixed = band_.atol.has_value();
     const Real atol = band_.atol.value_or(0), follows = fixed ? 0 : kInfinity<Real>;
@@ -82,17 +84,19 @@ class MissCounter {
   }
 
  private:
-  void HearWitness(size_t start, size_t n) {
-    other_.Read({witness_->result, pair_.golden, pair_.overflow}, start, n);
-    const Real factor = witness_->factor, reach = witness_->reach;
-    for (size_t i = 0; i < n; ++i) absolutes_[i] = std::max(absolute_, std::min(reach, factor * other_.error[i]));
-    other_.Read({pair_.actual, witness_->result}, start, n);
+  void HearWitnesses(size_t start, size_t n) {
+    const Real factor = witnesses_.factor, reach = std::min<double>(witnesses_.reach, std::numeric_limits<Real>::max());
+    for (const Elements& result : witnesses_.results) {
+      other_.Read({result, pair_.golden, pair_.overflow}, start, n);
+      for (size_t i = 0; i < n; ++i) absolutes_[i] = std::max(absolutes_[i], std::min(reach, factor * other_.error[i]));
+    }
+    other_.Read({pair_.actual, witnesses_.results.front()}, start, n);
     for (size_t i = 0; i < n; ++i) block_.error[i] = other_.error[i] == 0 ? 0 : block_.error[i];
   }
 
   const Pair& pair_;
   const Band& band_;
-  const std::optional<Witness>& witness_;
+  const Witnesses& witnesses_;
   const Real absolute_;
   Errors<Real> block_, other_;
   Buffer<Real> absolutes_;
@@ -101,7 +105,7 @@ class MissCounter {
 // `absolute` depends on the whole golden. So one pass notes how much of it each block would need,
 // and only the blocks that need more than it turns out to be are read again.
 template <class Real>
-BandTally TallyBandIn(const Pair& pair, const Band& band, const std::optional<Witness>& witness, uint8_t* wrong) {
+BandTally TallyBandIn(const Pair& pair, const Band& band, const Witnesses& witnesses, uint8_t* wrong) {
   BandTally tally;
   Errors<Real> block;
   std::vector<Real> needs;
@@ -112,6 +116,7 @@ BandTally TallyBandIn(const Pair& pair, const Band& band, const std::optional<Wi
     const Survey<Real> survey = SurveyBlock<Real>(block, n, band.rtol, pair.overflow);
     needs.push_back(block.largest > band.cap ? kInfinity<Real> : survey.excess);
     squares += survey.squares;
+    tally.largest_excess = std::max<double>(tally.largest_excess, survey.excess);
     tally.agreeing += block.agreeing;
     tally.disagreeing += block.disagreeing;
     tally.largest_golden = std::max<double>(tally.largest_golden, survey.largest_golden);
@@ -124,12 +129,12 @@ BandTally TallyBandIn(const Pair& pair, const Band& band, const std::optional<Wi
   ForEachBlock(pair.count(), survey_block, pair.step());
 
   const double rms = std::sqrt(squares / std::max<size_t>(pair.count() - tally.agreeing, 1));
-  const double absolute = std::max(band.floor, band.rms_share * rms);
-  tally.atol = band.atol.value_or(absolute);
-  MissCounter<Real> counter(pair, band, witness, absolute);
+  tally.absolute = std::max(band.floor, band.rms_share * rms);
+  const Real atol = band.atol.value_or(tally.absolute);
+  MissCounter<Real> counter(pair, band, witnesses, tally.absolute);
   const auto count_block = [&](size_t start, size_t n) {
     const Real need = needs[start / pair.step()];
-    if (need > 0 && need >= static_cast<Real>(tally.atol)) counter.Count(start, n, wrong, tally);
+    if (need > 0 && need >= atol) counter.Count(start, n, wrong, tally);
   };
   ForEachBlock(pair.count(), count_block, pair.step());
   return tally;
@@ -165,33 +170,44 @@ void AddCrossError(CrossErrors& errors, Real value, Real golden, bool large, Rea
 
 }  // namespace
 
-BandTally TallyBand(const Pair& pair, const Band& band, const std::optional<Witness>& witness, uint8_t* wrong) {
+BandTally TallyBand(const Pair& pair, const Band& band, const Witnesses& witnesses, uint8_t* wrong) {
   return InPrecision(pair.fits_float(),
-                     [&](auto zero) { return TallyBandIn<decltype(zero)>(pair, band, witness, wrong); });
+                     [&](auto zero) { return TallyBandIn<decltype(zero)>(pair, band, witnesses, wrong); });
 }
 
 Noise MeasureNoise(const Pair& pair, double rtol) {
+  struct Binade {
+    size_t count = 0;
+    double largest_outside = 0;
+  };
+  std::vector<Binade> binades(2048);
   Noise noise;
-  std::vector<size_t> by_exponent(2048);
   Errors<double> block;
   const auto measure_block = [&](size_t start, size_t n) {
     block.Read(pair, start, n);
     for (size_t i = 0; i < n; ++i) {
       const double error = block.error[i], magnitude = block.magnitude[i];
       if (error == kInfinity<double> || magnitude >= pair.overflow) continue;
+      if (error == 0) {
+        ++noise.exact;
+        continue;
+      }
       const bool outside = error > rtol * magnitude;
-      noise.exact += error == 0;
-      noise.inside += (error > 0) & !outside;
+      noise.inside += !outside;
       noise.outside += outside;
-      noise.largest_outside = std::max(noise.largest_outside, error * outside);
-      by_exponent[BitCast<uint64_t>(error) >> 52] += error > 0;
+      Binade& binade = binades[BitCast<uint64_t>(error) >> 52];
+      ++binade.count;
+      binade.largest_outside = std::max(binade.largest_outside, error * outside);
     }
   };
   ForEachBlock(pair.count(), measure_block, pair.step());
-  size_t seen = 0;
-  for (int exponent = 0; 2 * seen < noise.inside + noise.outside; ++exponent) {
-    seen += by_exponent[exponent];
-    if (by_exponent[exponent]) noise.median = std::ldexp(2.0, exponent - 1023);
+
+  size_t seen = 0, past_median = 0;
+  for (const Binade& binade : binades) {
+    past_median += 2 * seen >= noise.inside + noise.outside;
+    seen += binade.count;
+    noise.largest = std::max(noise.largest, binade.largest_outside);
+    if (past_median <= kBulkBinades) noise.largest_in_bulk = noise.largest;
   }
   return noise;
 }

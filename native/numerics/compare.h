@@ -4,6 +4,7 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
 #include "errors.h"
 
@@ -19,10 +20,10 @@ struct Band {
   double floor = 0, rms_share = 0, far_rtol = 0, far_factor = 1;
 };
 
-// Another honest result. An element that equals it matches, and `absolute` rises, for that element alone, to
-// `factor` times this result's own error there, though not beyond `reach`.
-struct Witness {
-  Elements result;
+// Other honest results. An element that equals the first one matches. And `absolute` rises, for one element alone, to
+// `factor` times the largest of their errors there, though not beyond `reach`.
+struct Witnesses {
+  std::vector<Elements> results;
   double factor = 0, reach = 0;
 };
 
@@ -31,16 +32,17 @@ struct BandTally {
   size_t agreeing = 0, disagreeing = 0;  // Positions that hold NaN or an infinity.
   double largest_error = 0;              // Among finite pairs.
   double golden_at_largest = 0, largest_golden = 0;
-  double atol = 0;
+  double absolute = 0;
+  double largest_excess = 0;  // Of an error over rtol * |g|.
 };
 
-BandTally TallyBand(const Pair& pair, const Band& band, const std::optional<Witness>& witness, uint8_t* wrong);
+BandTally TallyBand(const Pair& pair, const Band& band, const Witnesses& witnesses, uint8_t* wrong);
 
 // The finite errors of a second result, where the output's dtype can hold the golden.
 struct Noise {
   size_t exact = 0, inside = 0, outside = 0;  // Errors of zero, others up to rtol * |g|, and the rest.
-  double largest_outside = 0;
-  double median = 0;  // Of those above zero, rounded up to a power of two.
+  double largest = 0;                         // Of those outside.
+  double largest_in_bulk = 0;                 // The same, without any that dwarf the median of the errors above zero.
 };
 
 Noise MeasureNoise(const Pair& pair, double rtol);

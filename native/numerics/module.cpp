@@ -130,24 +130,21 @@ void BindFill(py::module_& module) {
 void BindCompare(py::module_& module) {
   py::class_<Band>(module, "Band")
       .def(py::init<double, std::optional<double>, double, double, double, double, double>(), "rtol"_a, "atol"_a,
-           "cap"_a = kInfinity<double>, "floor"_a = 0, "rms_share"_a = 0, "far_rtol"_a = 0, "far_factor"_a = 1)
-      .def_readonly("rtol", &Band::rtol);
-  using Testimony = std::optional<std::tuple<py::array, double, double>>;
-  module.def("tally_band", [](const py::array& actual, const py::array& golden, const Band& band, double overflow,
-                              bool round_golden, const Testimony& testimony, const Mask& wrong) {
-    const Pair pair = PairOf(actual, golden, overflow, round_golden);
-    std::optional<Witness> witness;
-    if (testimony) {
-      const auto& [result, factor, reach] = *testimony;
-      witness = Witness{ElementsLike(result, pair.actual), factor, reach};
-    }
-    const BandTally t = Unlocked(pair.count(), TallyBand, pair, band, witness, MaskOf(wrong, pair));
-    return py::make_tuple(t.misses, t.far, t.agreeing, t.disagreeing, t.largest_error, t.golden_at_largest,
-                          t.largest_golden, t.atol);
-  });
+           "cap"_a = kInfinity<double>, "floor"_a = 0, "rms_share"_a = 0, "far_rtol"_a = 0, "far_factor"_a = 1);
+  module.def("tally_band",
+             [](const py::array& actual, const py::array& golden, const Band& band, double overflow, bool round_golden,
+                const std::tuple<std::vector<py::array>, double, double>& others, const Mask& wrong) {
+               const Pair pair = PairOf(actual, golden, overflow, round_golden);
+               const auto& [results, factor, reach] = others;
+               Witnesses witnesses{{}, factor, reach};
+               for (const py::array& result : results) witnesses.results.push_back(ElementsLike(result, pair.actual));
+               const BandTally t = Unlocked(pair.count(), TallyBand, pair, band, witnesses, MaskOf(wrong, pair));
+               return py::make_tuple(t.misses, t.far, t.agreeing, t.disagreeing, t.largest_error, t.golden_at_largest,
+                                     t.largest_golden, t.absolute, t.largest_excess);
+             });
   module.def("measure_noise", [](const py::array& result, const py::array& golden, double rtol, double overflow) {
     const Noise noise = Unlocked(result.size(), MeasureNoise, PairOf(result, golden, overflow), rtol);
-    return py::make_tuple(noise.exact, noise.inside, noise.outside, noise.largest_outside, noise.median);
+    return py::make_tuple(noise.exact, noise.inside, noise.outside, noise.largest, noise.largest_in_bulk);
   });
   module.def("relative_errors", [](const py::array& actual, const py::array& golden) {
     const RelativeErrors errors = Unlocked(actual.size(), MeasureRelativeErrors, PairOf(actual, golden));

@@ -1,5 +1,6 @@
 """Arrays must be contiguous. native/numerics/*.h says what each result holds; tuples follow those structs' order."""
 
+from collections.abc import Sequence
 from typing import Any, Literal, TypedDict
 
 from numpy.typing import NDArray
@@ -24,8 +25,6 @@ class Band:
         far_rtol: float = 0,
         far_factor: float = 1,
     ) -> None: ...
-    @property
-    def rtol(self) -> float: ...
 
 def tally_band(
     actual: _Array,
@@ -33,10 +32,10 @@ def tally_band(
     band: Band,
     overflow: float,
     round_golden: bool,
-    witness: tuple[_Array, float, float] | None,
+    witnesses: tuple[Sequence[_Array], float, float],
     wrong: _Array | None,
     /,
-) -> tuple[int, int, int, int, float, float, float, float]: ...
+) -> tuple[int, int, int, int, float, float, float, float, float]: ...
 def measure_noise(
     result: _Array, golden: _Array, rtol: float, overflow: float, /
 ) -> tuple[int, int, int, float, float]: ...

@@ -3,9 +3,12 @@
 from dataclasses import replace
 from functools import lru_cache
 from math import inf
+from typing import NamedTuple
+
+import numpy as np
 
 from ttk_mcp._native import numerics
-from ttk_mcp.compare.comparison import BandTally, Comparison, Misses, Score, count_of, percent
+from ttk_mcp.compare.comparison import NO_WITNESSES, BandTally, Comparison, Misses, Score, Witnesses, count_of, percent
 from ttk_mcp.compare.defaults import FAR_FACTOR, REQUIRED_RATIO, defaults_for
 from ttk_mcp.compare.methods import by_share
 from ttk_mcp.compare.rules import Rule
@@ -14,58 +17,111 @@ from ttk_mcp.tensors.dtypes import COMPLEX_PARTS, FLOAT_LIMITS
 from ttk_mcp.tensors.poison import poison_bits
 
 _NOISE_FACTOR = 4
-_LARGEST_TO_MEDIAN = 16
-"""Rounding errors seldom spread wider than this. One that does is its own element's affair."""
+_RMS_TO_LARGE = 4
+"""An rms more than this many times the 90th percentile is the work of outliers."""
+_STANDS_OUT = 3
+"""Then some value is at least this many times the rms, which is quicker to see."""
+_SAMPLE_PLACES = np.arange(1024) * (5**0.5 - 1) / 2 % 1
+"""An irrational step meets every column, whatever the length of a row."""
+
+
+class _Noise(NamedTuple):
+    exact: int
+    inside: int
+    outside: int
+    largest: float
+    largest_in_bulk: float
+
+
+class _Allowance(NamedTuple):
+    """The part of the limit that does not grow with each element's golden."""
+
+    absolute: float = 0
+    follows_rms: bool = False
+    """Whether the golden's rms may raise `absolute`."""
+    witnesses: Witnesses = NO_WITNESSES
+
+
+_BY_RMS = _Allowance(follows_rms=True)
 
 
 def auto(comparison: Comparison) -> Score:
     """Judges under `auto` itself, and under `close` where a row's tolerances or a complex dtype led there."""
     if comparison.rule.method == "close" and comparison.actual.itemsize == 1:  # Too narrow to be rounded natively.
         comparison = replace(comparison, golden=cast(comparison.golden, dtype_name(comparison.actual)))
-    noise, witness = 0.0, None
-    score, tally = _score(comparison)
-    if (
-        not score.passed
-        and (unpromoted := comparison.counterpart(comparison.references.unpromoted_results)) is not None
-    ):
-        noise, largest = _rounding_noise(comparison, unpromoted)
-        witness = (unpromoted, _NOISE_FACTOR, _NOISE_FACTOR * largest)
-        score, tally = _score(comparison, noise, witness)
+    allowance = _BY_RMS
+    score, tally = _score(comparison, allowance)
+    by_rms = tally.absolute
+    if tally.largest_excess and (robust := _without_outliers(comparison, tally)) < by_rms:
+        allowance = _Allowance(robust)
+        score, tally = _score(comparison, allowance)
     if not score.passed:
-        score.misses = Misses(comparison.blank_mask(), comparison.rule.numbers["rtol"], tally.atol)
-        _score(comparison, noise, witness, score.misses.mask)
-    if tally.agreeing:
+        allowance, score, tally = _allow_for_noise(comparison, tally.absolute, by_rms)
+    if not score.passed:
+        numbers = comparison.rule.numbers
+        score.misses = Misses(comparison.blank_mask(), numbers["rtol"], numbers.get("atol", tally.absolute))
+        _score(comparison, allowance, score.misses.mask)
+    elif tally.agreeing:
         _check_agreeing_nans(comparison, score, tally)
     return score
 
 
 def rounding_explains(comparison: Comparison) -> bool:
     """Whether a miss is within what the golden itself moves when its inputs move by one epsilon."""
-    results = (comparison.counterpart(results) for results in comparison.references.jittered_results)
-    changes = [_measure_noise(comparison, result, 0)[3] for result in results if result is not None]
-    noise, rule = max(changes, default=0), comparison.rule
-    if not noise:
+    changes = [_measure_noise(comparison, result, 0).largest for result in _jittered(comparison)]
+    absolute, rule = _NOISE_FACTOR * max(changes, default=0), comparison.rule
+    if not absolute:
         return False
     if not rule.promotes:
-        return not comparison.tally(numerics.Band(0, _NOISE_FACTOR * noise)).misses
+        return not comparison.tally(numerics.Band(0, absolute)).misses
     if "atol" in rule.numbers:
-        rule = replace(rule, numbers=rule.numbers | {"atol": max(rule.numbers["atol"], _NOISE_FACTOR * noise)})
-    return _score(replace(comparison, rule=rule), noise)[0].passed
+        rule = replace(rule, numbers=rule.numbers | {"atol": max(rule.numbers["atol"], absolute)})
+    return _score(replace(comparison, rule=rule), _Allowance(absolute, follows_rms=True))[0].passed
 
 
-@lru_cache(maxsize=512)
-def _band(rule: Rule, noise: float) -> tuple[numerics.Band, float]:
-    dtype = _scalar_dtype(rule)
-    defaults, limits, rtol = defaults_for(dtype), FLOAT_LIMITS[dtype], rule.numbers["rtol"]
-    band = numerics.Band(
-        rtol,
-        rule.numbers.get("atol"),
-        floor=max(_NOISE_FACTOR * noise, limits.smallest),
-        rms_share=defaults.mixed_atol,
-        far_rtol=max(rtol, defaults.auto_rtol),
-        far_factor=FAR_FACTOR,
-    )
-    return band, limits.overflow
+def _without_outliers(comparison: Comparison, tally: BandTally) -> float:
+    """`absolute`, less what it owes to a few huge values: near a pole, they would leave all the others unchecked."""
+    dtype = _scalar_dtype(comparison.rule)
+    limits, share = FLOAT_LIMITS[dtype], defaults_for(dtype).mixed_atol
+    rms = tally.absolute / share
+    # What float32 arithmetic leaves, as in 1 - tanh(x)**2, is always allowed.
+    least = max(defaults_for("float32").mixed_atol * rms, limits.smallest_normal)
+    if min(tally.largest_excess, tally.absolute) <= least or tally.largest_golden < _STANDS_OUT * rms:
+        return tally.absolute
+    golden = comparison.golden.reshape(-1)
+    sample = golden[(_SAMPLE_PLACES * golden.size).astype(np.intp)] if golden.size > _SAMPLE_PLACES.size else golden
+    sizes = np.abs(cast(sample, "complex128"))
+    sizes = np.sort(sizes[(sizes > 0) & (sizes < inf)])
+    large = float(sizes[sizes.size * 9 // 10]) if sizes.size else inf
+    return min(tally.absolute, max(share * _RMS_TO_LARGE * large, least))
+
+
+def _allow_for_noise(comparison: Comparison, absolute: float, by_rms: float) -> tuple[_Allowance, Score, BandTally]:
+    """Judges again with the errors of honest runs: their usual size for all elements, the rest each for its own.
+
+    Where `floor` or `remainder` jumps on one side of promotion only, the error is a whole step, and granting that to
+    every element would pass almost anything.
+    """
+    unpromoted, reach = comparison.counterpart(comparison.references.unpromoted_results), by_rms
+    if unpromoted is not None:
+        noise = _measure_noise(comparison, unpromoted, defaults_for(_scalar_dtype(comparison.rule)).auto_rtol)
+        only_jumps = not noise.inside and noise.exact > noise.outside
+        absolute = max(absolute, 0 if only_jumps else _NOISE_FACTOR * noise.largest_in_bulk)
+        reach = max(reach, _NOISE_FACTOR * noise.largest)
+    witnesses = Witnesses((comparison.golden if unpromoted is None else unpromoted,), _NOISE_FACTOR, reach)
+    allowance = _Allowance(absolute, witnesses=witnesses)
+    score, tally = _score(comparison, allowance)
+    if not score.passed and reach > absolute and _score(comparison, allowance._replace(absolute=reach))[0].passed:
+        # One run may have been lucky at an ill-conditioned element; jittered inputs show which those are.
+        witnesses = witnesses._replace(results=(*witnesses.results, *_jittered(comparison)))
+        allowance = _Allowance(absolute, witnesses=witnesses)
+        score, tally = _score(comparison, allowance)
+    return allowance, score, tally
+
+
+def _jittered(comparison: Comparison) -> list[Array]:
+    results = map(comparison.counterpart, comparison.references.jittered_results)
+    return [result for result in results if result is not None]
 
 
 def _scalar_dtype(rule: Rule) -> str:
@@ -73,17 +129,29 @@ def _scalar_dtype(rule: Rule) -> str:
     return COMPLEX_PARTS.get(rule.dtype, rule.dtype)
 
 
-def _score(
-    comparison: Comparison,
-    noise: float = 0,
-    witness: tuple[Array, float, float] | None = None,
-    mask: Array | None = None,
-) -> tuple[Score, BandTally]:
+@lru_cache(maxsize=512)
+def _band(rule: Rule, absolute: float, follows_rms: bool) -> tuple[numerics.Band, float]:
+    dtype = _scalar_dtype(rule)
+    defaults, limits, rtol = defaults_for(dtype), FLOAT_LIMITS[dtype], rule.numbers["rtol"]
+    band = numerics.Band(
+        rtol,
+        rule.numbers.get("atol"),
+        floor=max(absolute, limits.smallest),
+        rms_share=defaults.mixed_atol if follows_rms else 0,
+        far_rtol=max(rtol, defaults.auto_rtol),
+        far_factor=FAR_FACTOR,
+    )
+    return band, limits.overflow
+
+
+def _score(comparison: Comparison, allowance: _Allowance, mask: Array | None = None) -> tuple[Score, BandTally]:
     rule, size = comparison.rule, comparison.actual.size
-    is_close, rtol = rule.method == "close", rule.numbers["rtol"]
+    is_close = rule.method == "close"
+    band, overflow = _band(rule, allowance.absolute, allowance.follows_rms)
     rounded = is_close and comparison.actual.itemsize > 1
-    tally = comparison.tally(*_band(rule, noise), rounded=rounded, witness=witness, mask=mask)
-    outside = f"outside rtol {rtol:.3g} and atol {tally.atol:.3g}" if tally.misses else ""
+    tally = comparison.tally(band, overflow, rounded=rounded, witnesses=allowance.witnesses, mask=mask)
+    rtol, atol = rule.numbers["rtol"], rule.numbers.get("atol", tally.absolute)
+    outside = f"outside rtol {rtol:.3g} and atol {atol:.3g}" if tally.misses else ""
     if is_close:
         score = by_share(tally.misses, size, rule.numbers["ptol"], outside)
     else:
@@ -94,34 +162,18 @@ def _score(
     if score.passed and tally.far:
         score.passed = False
         score.reason = f"{count_of(tally.misses, size)} {outside}, {tally.far} of them far outside"
-    score.metrics.update(rtol=rtol, atol=tally.atol, max_abs_error=inf if tally.disagreeing else tally.largest_error)
-    if noise:
-        score.metrics["noise"] = noise
+    score.metrics.update(rtol=rtol, atol=atol, max_abs_error=inf if tally.disagreeing else tally.largest_error)
     return score, tally
 
 
-def _measure_noise(comparison: Comparison, result: Array, rtol: float) -> tuple[int, int, int, float, float]:
+def _measure_noise(comparison: Comparison, result: Array, rtol: float) -> _Noise:
     limits = FLOAT_LIMITS.get(_scalar_dtype(comparison.rule))
-    return numerics.measure_noise(result, comparison.golden, rtol, limits.overflow if limits else inf)
-
-
-def _rounding_noise(comparison: Comparison, unpromoted: Array) -> tuple[float, float]:
-    """How much of the unpromoted run's error every element may claim, and that run's largest error.
-
-    Where `floor` or `remainder` jumps on one side of promotion only, the error is a whole step. Granting
-    that to every element would pass almost anything.
-    """
-    rtol = defaults_for(_scalar_dtype(comparison.rule)).auto_rtol
-    exact, inside, outside, largest, median = _measure_noise(comparison, unpromoted, rtol)
-    only_jumps = not inside and exact > outside
-    return 0 if only_jumps else min(largest, _LARGEST_TO_MEDIAN * median), largest
+    return _Noise._make(numerics.measure_noise(result, comparison.golden, rtol, limits.overflow if limits else inf))
 
 
 def _check_agreeing_nans(comparison: Comparison, score: Score, tally: BandTally) -> None:
     """Poison is a NaN too, and would agree with a golden that is NaN."""
     actual, golden = comparison.actual, comparison.golden
-    if not score.passed:
-        return
     if actual.itemsize > 1:
         patterns = poison_bits(dtype_name(actual)), poison_bits(dtype_name(golden))
         if numerics.count_pattern(actual, golden, *patterns, None):

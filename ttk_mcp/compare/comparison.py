@@ -24,7 +24,21 @@ class BandTally(NamedTuple):
     """Among finite pairs."""
     golden_at_largest: float
     largest_golden: float
-    atol: float
+    absolute: float
+    largest_excess: float
+    """Of an error over `rtol * |g|`."""
+
+
+class Witnesses(NamedTuple):
+    """Other honest results. An element matches if it equals the first, or errs by up to `factor` times any of them."""
+
+    results: tuple[Array, ...] = ()
+    factor: float = 0
+    reach: float = 0
+    """The most that an element may err on their word."""
+
+
+NO_WITNESSES = Witnesses()
 
 
 class Misses(NamedTuple):
@@ -75,10 +89,10 @@ class Comparison:
         overflow: float = inf,
         *,
         rounded: bool = False,
-        witness: tuple[Array, float, float] | None = None,
+        witnesses: Witnesses = NO_WITNESSES,
         mask: Array | None = None,
     ) -> BandTally:
-        return BandTally._make(numerics.tally_band(self.actual, self.golden, band, overflow, rounded, witness, mask))
+        return BandTally._make(numerics.tally_band(self.actual, self.golden, band, overflow, rounded, witnesses, mask))
 
 
 def comparable(array: Array, dtype: str | None) -> Array:

@@ -86,7 +86,7 @@ def cosine(comparison: Comparison) -> Score:
 
 def binary(comparison: Comparison) -> Score:
     actual, golden = comparison.actual, comparison.golden
-    if actual.dtype != golden.dtype:
+    if dtype_name(actual) != dtype_name(golden):
         integers = actual.dtype.kind in "biu" and golden.dtype.kind in "biu"
         if not integers or np.promote_types(actual.dtype, golden.dtype).kind == "f":
             reason = f"binary cannot compare an output of {dtype_name(actual)} with a golden of {dtype_name(golden)}"

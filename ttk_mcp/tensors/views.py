@@ -1,5 +1,6 @@
 """A tensor as a window on its storage."""
 
+from contextlib import suppress
 from math import prod
 
 import numpy as np
@@ -28,11 +29,11 @@ def view_of(storage: Array, spec: TensorSpec) -> Array:
     step = DTYPES[spec.dtype].itemsize if paired else storage.itemsize
     strides = [stride * step for stride in view.strides] + [storage.itemsize] * paired
     raw = contiguous(storage).reshape(-1).view(np.uint8)
-    try:
-        return np.ndarray(shape, storage.dtype, raw, view.offset * step, strides)
-    except (TypeError, ValueError) as error:
-        raise invalid_case(
-            f"a view of shape {spec.shape}, strides {view.strides} and offset {view.offset} "
-            f"does not fit a storage of shape {view.storage_shape}",
-            "Give one stride for each axis, and a storage that holds the last element.",
-        ) from error
+    if raw.size:  # numpy checks a view against any buffer but an empty one.
+        with suppress(TypeError, ValueError):
+            return np.ndarray(shape, storage.dtype, raw, view.offset * step, strides)
+    raise invalid_case(
+        f"a view of shape {spec.shape}, strides {view.strides} and offset {view.offset} "
+        f"does not fit a storage of shape {view.storage_shape}",
+        "Give one stride for each axis, and a storage that holds the last element.",
+    )
