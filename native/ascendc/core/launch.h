@@ -3,7 +3,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -35,7 +34,7 @@ struct Launch {
   uint32_t cores;
   uint8_t* const* arguments;
   std::vector<Buffer> buffers;
-  std::optional<uint8_t> ub_fill;  // every byte of UB starts as this, and counts as defined
+  std::vector<uint8_t> ub_fill;  // if not empty, UB starts as this pattern repeated, and counts as defined
   double timeout_seconds = 0;      // 0 for none
 };
 

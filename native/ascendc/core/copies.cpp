@@ -1,0 +1,158 @@
+// Copies between global memory and the UB.
+#include "arithmetic.h"
+#include "memory.h"
+
+namespace ttk::emulator {
+namespace {
+
+constexpr uint32_t kMaxRows = 4095;
+
+// Calls visit(source offset, target offset) for each turn of the loop mode, which is one turn unless set.
+template <typename Visit>
+void for_each_loop(const Loops& loops, Visit visit) {
+  for (uint64_t outer = 0; outer < loops.sizes[1]; ++outer) {
+    for (uint64_t inner = 0; inner < loops.sizes[0]; ++inner) {
+      visit(outer * loops.source_steps[1] + inner * loops.source_steps[0], outer * loops.target_steps[1] + inner * loops.target_steps[0]);
+    }
+  }
+}
+
+// Returns the rows as one where that comes to the same.
+Rows checked(const char* api, Local tensor, Rows rows) {
+  check_alignment(api, tensor);
+  if (rows.count > kMaxRows && !this_run().soc.has_registers()) {
+    fail({"ub_out_of_bounds", text(api, " is given a blockCount of ", rows.count, ", and the most is ", kMaxRows), "Split the copy.", place_of(tensor, 0, rows.size)});
+  }
+  const bool is_contiguous = rows.source_step == int64_t(rows.size) && rows.target_step == rows.source_step;
+  if (rows.size == 0) return {0, 0, 0, 0};
+  return is_contiguous && rows.count ? Rows{1, rows.size * rows.count, 0, 0} : rows;
+}
+
+void append_padding(Data& row, size_t size, const Padding& padding, AccessId access, const Place& target) {
+  if (size == 0) return;
+  const size_t element = padding.element_size;
+  const Settings& settings = this_core().settings;
+  const bool has_sides = padding.left || padding.right;
+  if ((has_sides && padding.has_value) || (!padding.has_value && settings.has_pad_value)) {
+    const uint64_t value = padding.has_value ? padding.value : settings.pad_value;
+    row.append(Data::repeat(value, element, size / element + 1), 0, size);
+  } else if (has_sides || row.size() < element) {
+    const int64_t begin = target.begin + row.size();
+    row.append_undefined(size, note({Cause::kPadding, {target.region, begin, begin + int64_t(size)}, access, 0, true}));
+  } else {
+    Data first;
+    first.append(row, 0, element);
+    for (size_t done = 0; done < size; done += element) row.append(first, 0, std::min(element, size - done));
+  }
+}
+
+void store_global(const char* api, AccessId access, const Place& place, const Data& data) {
+  const Settings& settings = this_core().settings;
+  if (settings.atomic_op == Op::Copy) return store(access, place, data);
+  store(access, place, compute(api, settings.atomic_op, settings.atomic_dtype, {load(access, place), data}));
+}
+
+struct AxisCopy {
+  AccessId access;
+  Local target;
+  Global source;
+  const Axis* axes;
+  Padding padding;
+
+  void copy(int level, int64_t to, int64_t from, bool is_padding) const {
+    const int64_t size = padding.element_size;
+    if (level < 0) return move(to, from, size, is_padding);
+    const Axis& axis = axes[level];
+    if (axis.size == 0) return;
+    const bool is_row = level == 0 && axis.source_step == 1 && axis.target_step == 1;
+    for (int64_t i = 0; i < int64_t(axis.left + axis.size + axis.right); ++i) {
+      const int64_t nearest = std::clamp<int64_t>(i - axis.left, 0, axis.size - 1);
+      if (is_row && i == axis.left) {
+        move(to + i * size, from, axis.size * size, is_padding);
+        i += axis.size - 1;
+      } else {
+        copy(level - 1, to + i * axis.target_step * size, from + nearest * axis.source_step * size, is_padding || nearest != i - axis.left);
+      }
+    }
+  }
+
+  void move(int64_t to, int64_t from, int64_t size, bool is_padding) const {
+    const Data data = is_padding && padding.has_value ? Data::repeat(padding.value, padding.element_size, size / padding.element_size)
+                                                      : load(access, place_of(source, from, size));
+    store(access, place_of(target, to, size), data);
+  }
+};
+
+}  // namespace
+
+uint64_t whole_blocks(uint64_t size) {
+  if (size % kBlockSize && is_new_warning("misaligned")) {
+    warn({"misaligned", text("DataCopy is asked for ", size, " bytes and silently drops the last ", size % kBlockSize),
+          "Use DataCopyPad for a length that is not a multiple of 32 bytes."});
+  }
+  return size / kBlockSize * kBlockSize;
+}
+
+void copy_in(const char* api, Local target, Global source, Rows rows, Padding padding) {
+  if (padding.left > kBlockSize || padding.right > kBlockSize) {
+    fail({"misaligned", text(api, " is asked to pad by ", std::max(padding.left, padding.right), " bytes, and the most is 32 a side"),
+          "The paddings count elements. Fill a wider margin with Duplicate.", place_of(target, 0, rows.size)});
+  }
+  rows = checked(api, target, rows);
+  const AccessId access = begin_access(api, PIPE_MTE2);
+  for_each_loop(this_core().settings.loops_in, [&](int64_t from, int64_t to) {
+    for (int64_t i = 0; i < rows.count; ++i) {
+      Place place = place_of(target, to + i * rows.target_step, 0);
+      Data row;
+      append_padding(row, padding.left, padding, access, place);
+      load(access, place_of(source, from + i * rows.source_step, rows.size), row);
+      if (!padding.compact || i + 1 == rows.count) {
+        const int64_t end = place.begin + row.size();
+        append_padding(row, round_up(end + padding.right, kBlockSize) - end, padding, access, place);
+      }
+      place.end += row.size();
+      store(access, place, row);
+    }
+  });
+}
+
+void copy_out(const char* api, Global target, Local source, Rows rows) {
+  rows = checked(api, source, rows);
+  const Settings& settings = this_core().settings;
+  const AccessId read = begin_access(api, PIPE_MTE3);
+  const AccessId write = settings.atomic_op == Op::Copy ? read : begin_access(api, PIPE_MTE3, true);
+  for_each_loop(settings.loops_out, [&](int64_t from, int64_t to) {
+    for (int64_t i = 0; i < rows.count; ++i) {
+      const Data row = load(read, place_of(source, from + i * rows.source_step, rows.size));
+      store_global(api, write, place_of(target, to + i * rows.target_step, rows.size), row);
+    }
+  });
+}
+
+void copy_local(Local target, Local source, Rows rows) {
+  check_alignment("DataCopy", target);
+  rows = checked("DataCopy", source, rows);
+  const AccessId access = begin_access("DataCopy", PIPE_V);
+  for (int64_t i = 0; i < rows.count; ++i) {
+    store(access, place_of(target, i * rows.target_step, rows.size), load(access, place_of(source, i * rows.source_step, rows.size)));
+  }
+}
+
+void copy_axes(Local target, Global source, const Axis* axes, int rank, Padding padding) {
+  AxisCopy{begin_access("DataCopy", PIPE_MTE2), target, source, axes, padding}.copy(rank - 1, 0, 0, false);
+}
+
+// On a device this is a Duplicate into spare UB, then copies out of it, then a barrier.
+void fill_global(const char* api, Global target, uint32_t element_size, uint64_t count, uint64_t bits) {
+  constexpr uint64_t kChunk = 1 << 14;
+  Pipes& pipes = this_core().pipes;
+  pipes.wait(PIPE_MTE3, pipes.signal(PIPE_V));
+  const AccessId access = begin_access(api, PIPE_MTE3, this_core().settings.atomic_op != Op::Copy);
+  for (uint64_t done = 0; done < count; done += kChunk) {
+    const Data data = Data::repeat(bits, element_size, std::min(kChunk, count - done));
+    store_global(api, access, place_of(target, done * element_size, data.size()), data);
+  }
+  pipe_barrier(PIPE_MTE3);
+}
+
+}  // namespace ttk::emulator

@@ -1,0 +1,65 @@
+// What the checks report, and in what words.
+#pragma once
+
+#include <sstream>
+#include <string>
+#include <vector>
+
+#include "shadow.h"
+#include "sites.h"
+
+namespace ttk::emulator {
+
+struct Region;
+struct Run;
+
+// Bytes counted from a region's start. They may lie outside it.
+struct Place {
+  const Region* region = nullptr;
+  int64_t begin = 0, end = 0;
+};
+
+// Something that goes wrong if its bytes are used. It is noted often and explained seldom, so it holds no text.
+struct Cause {
+  // From the most often harmless to the least.
+  enum Kind : uint8_t { kNone, kPadding, kNeverWritten, kOutside, kUnsynchronised, kRace };
+  Kind kind = kNone;
+  Place place;
+  AccessId access = 0, other = 0;  // the other came first
+  bool writes = false, other_writes = false;
+};
+
+struct Finding {
+  const char* kind;  // as errors.py names it
+  std::string message;
+  std::string next_step;
+  Place place = {};
+  std::vector<std::pair<const char*, std::string>> facts = {};
+  // Left unset, these mean the running core and its current call.
+  SiteId site = 0;
+  int64_t core = -1;
+  SiteId other_site = 0;
+};
+
+template <typename... Parts>
+std::string text(const Parts&... parts) {
+  std::ostringstream stream;
+  (stream << ... << parts);
+  return stream.str();
+}
+
+std::string name_of(const Region& region);
+std::string describe(const Place& place);
+Finding explain(const Cause& cause);
+// `use` says what the undefined bytes went on to do.
+Finding explain_use(const Cause& cause, const std::string& use);
+
+// Ends the run.
+[[noreturn]] void fail(Finding finding);
+// True once for each kind and site, so that a warning is worded only once.
+bool is_new_warning(const char* kind, SiteId site = 0);
+void warn(Finding finding);
+
+std::string to_json(Run& run);
+
+}  // namespace ttk::emulator

@@ -1,0 +1,121 @@
+// A launch is one run, plus replays when that run met something that only might matter: an undefined value in a
+// scalar, or a race. A replay changes what hardware leaves to chance, and a different outcome proves the fault.
+#include <mutex>
+
+#include "state.h"
+
+namespace ttk::emulator {
+namespace {
+
+constexpr uint8_t kOtherGarbage[] = {0x00, 0x7B};
+
+class Replays {
+ public:
+  explicit Replays(Run& first) : first_(first) {
+    for (const Memory& memory : first.memories) {
+      const bool is_kept = memory.buffer->role != Role::kWorkspace && memory.is_tracked();
+      results_.emplace_back(memory.base, memory.base + (is_kept ? memory.size : 0));
+    }
+  }
+
+  ~Replays() {
+    for (size_t i = 0; i < results_.size(); ++i) std::copy(results_[i].begin(), results_[i].end(), first_.memories[i].base);
+  }
+
+  // Says how the outcome differs, if it does.
+  std::optional<std::string> difference(Chance chance) {
+    restore_inputs(first_);
+    Run replay(first_.launch, first_.sites, chance);
+    replay.execute();
+    current_run = &first_;
+    auto found = first_.findings.empty() ? compare_with_success(replay) : compare_with_failure(replay);
+    restore_inputs(replay);
+    return found;
+  }
+
+  const Place& changed() const { return changed_; }
+
+ private:
+  static void restore_inputs(Run& run) {
+    for (Memory& memory : run.memories) std::copy(memory.original.begin(), memory.original.end(), memory.base);
+  }
+
+  std::optional<std::string> compare_with_failure(const Run& replay) const {
+    const Finding& failure = first_.findings[0];
+    // In another order, another core may well meet the same fault, or a different one, first.
+    const bool is_gone = replay.findings.empty() || (!replay.chance.reversed && failure.kind != std::string_view("timeout") && replay.findings[0].message != failure.message);
+    return is_gone ? std::optional(text("whether the kernel fails with ", failure.kind)) : std::nullopt;
+  }
+
+  std::optional<std::string> compare_with_success(Run& replay) {
+    if (!replay.findings.empty()) return text("whether the kernel fails with ", replay.findings[0].kind);
+    for (size_t i = 0; i < results_.size(); ++i) {
+      if (first_.launch.buffers[i].role != Role::kOutput) continue;
+      if (compare_output(i, replay)) return describe(changed_);
+    }
+    return std::nullopt;
+  }
+
+  bool compare_output(size_t index, Run& replay) {
+    const Memory& output = first_.memories[index];
+    changed_ = {};
+    int64_t balance = 0;  // of the bytes that the two runs wrote
+    for (Run* run : {&first_, &replay}) {
+      run->memories[index].shadow.for_each_written([&](const Cell& cell, int64_t begin, int64_t end) {
+        balance += run == &replay ? begin - end : end - begin;
+        // The order of atomic additions changes their rounding, and is nobody's fault.
+        if (replay.chance.reversed && run->accesses[cell.write].atomic) return;
+        if (std::memcmp(output.base + begin, &results_[index][begin], end - begin) == 0) return;
+        if (!changed_.region) changed_ = {&first_.regions[index], begin, begin};
+        if (changed_.end == begin) changed_.end = end;
+      });
+    }
+    if (!changed_.region && balance != 0 && !output.defined) changed_ = {&first_.regions[index], 0, int64_t(output.size)};
+    return changed_.region != nullptr;
+  }
+
+  Run& first_;
+  std::vector<std::vector<uint8_t>> results_;
+  Place changed_;
+};
+
+const Cause& likeliest_race(const std::vector<Cause>& races, const Place& changed) {
+  const auto overlaps = [&](const Cause& race) {
+    return race.place.region == changed.region && race.place.begin < changed.end && changed.begin < race.place.end;
+  };
+  const auto found = std::find_if(races.begin(), races.end(), overlaps);
+  return found == races.end() ? races.front() : *found;
+}
+
+std::optional<Finding> settle_doubts(Run& run) {
+  if (run.races.empty() && run.undefined_scalars.empty()) return std::nullopt;
+  Replays replays(run);
+  for (const uint8_t garbage : kOtherGarbage) {
+    if (run.undefined_scalars.empty()) break;
+    if (const auto difference = replays.difference({garbage, false})) {
+      const auto by_gravity = [](const Cause& a, const Cause& b) { return a.kind < b.kind; };
+      const Cause& cause = *std::max_element(run.undefined_scalars.begin(), run.undefined_scalars.end(), by_gravity);
+      return explain_use(cause, "the value decides " + *difference);
+    }
+  }
+  if (run.races.empty() || (!run.findings.empty() && run.findings[0].other_site)) return std::nullopt;
+  const auto difference = replays.difference({run.chance.garbage, true});
+  if (!difference) return std::nullopt;
+  return explain_use(likeliest_race(run.races, replays.changed()), "their order decides " + *difference);
+}
+
+}  // namespace
+
+Report run(const Launch& launch) {
+  static std::mutex one_at_a_time;
+  const std::lock_guard lock(one_at_a_time);
+  Sites sites(reinterpret_cast<const void*>(launch.kernel->entry));
+  Run first(launch, sites, {});
+  first.execute();
+  if (const auto finding = settle_doubts(first)) first.findings.insert(first.findings.begin(), *finding);
+  Report report{!first.findings.empty(), to_json(first)};
+  current_run = nullptr;
+  return report;
+}
+
+}  // namespace ttk::emulator

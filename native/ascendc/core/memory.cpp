@@ -1,0 +1,256 @@
+#include "memory.h"
+
+#include <tuple>
+
+namespace ttk::emulator {
+namespace {
+
+constexpr size_t kMaxRaces = 64;
+constexpr uint32_t kReadsBetweenYields = 1 << 14;
+
+// Whether an earlier access may still be under way at the time of this one, and why.
+Cause::Kind conflict(AccessId earlier_id, AccessId id) {
+  if (earlier_id == 0 || earlier_id == id) return Cause::kNone;
+  Core& core = this_core();
+  const Access &earlier = this_run().accesses[earlier_id], &access = this_run().accesses[id];
+  if (earlier.atomic && access.atomic) return Cause::kNone;
+  if (earlier.core != access.core) {
+    const auto known = core.known_times.find(earlier.core);
+    return known != core.known_times.end() && earlier.core_time <= known->second ? Cause::kNone : Cause::kRace;
+  }
+  if (earlier.pipe == PIPE_V && access.pipe == PIPE_V) {
+    return earlier.thread != access.thread && earlier.thread_time == access.thread_time ? Cause::kRace : Cause::kNone;
+  }
+  if (earlier.pipe == PIPE_S || core.pipes.has_finished(earlier.pipe, earlier.pipe_time, access.pipe)) return Cause::kNone;
+  if (access.pipe != PIPE_S) return Cause::kUnsynchronised;
+  // The vendor's compiler inserts the waits of the scalar pipe.
+  core.pipes.wait(PIPE_S, core.pipes.signal(earlier.pipe));
+  return Cause::kNone;
+}
+
+bool same_actor(AccessId first, AccessId second) {
+  const Access &a = this_run().accesses[first], &b = this_run().accesses[second];
+  return a.core == b.core && a.pipe == b.pipe && a.thread == b.thread;
+}
+
+void doubt(const Cause& race) {
+  Run& run = this_run();
+  const auto sites = [&](const Cause& cause) { return std::pair(run.accesses[cause.access].site, run.accesses[cause.other].site); };
+  const auto is_alike = [&](const Cause& known) { return sites(known) == sites(race); };
+  if (run.races.size() < kMaxRaces && std::none_of(run.races.begin(), run.races.end(), is_alike)) run.races.push_back(race);
+}
+
+// One access, cell by cell. The conflicts that it meets with the same earlier access add up to one cause.
+class Visit {
+ public:
+  Visit(AccessId access, const Place& place, bool writes) : access_(access), region_(*place.region), writes_(writes) {}
+
+  Cause cause(Cause::Kind kind, size_t begin, size_t end, AccessId other = 0, bool other_writes = false) const {
+    return {kind, {&region_, int64_t(begin) - region_.begin, int64_t(end) - region_.begin}, access_, other, writes_, other_writes};
+  }
+
+  static void extend(Cause& known, const Cause& next) {
+    if (!known.kind) known = next;
+    if (known.kind == next.kind && known.other == next.other && known.place.end == next.place.begin) known.place.end = next.place.end;
+  }
+
+  CauseId record(const Cause& next) {
+    if (latest_ && this_run().causes[latest_].kind == next.kind) {
+      extend(this_run().causes[latest_], next);
+    } else {
+      latest_ = note(next);
+    }
+    return latest_;
+  }
+
+  Cause::Kind conflict_with(AccessId earlier) {
+    if (earlier != compared_) std::tie(compared_, verdict_) = std::pair(earlier, conflict(earlier, access_));
+    return verdict_;
+  }
+
+ private:
+  AccessId access_;
+  const Region& region_;
+  bool writes_;
+  CauseId latest_ = 0;
+  AccessId compared_ = 0;
+  Cause::Kind verdict_ = Cause::kNone;
+};
+
+// How far an access may stray before it is a fault whatever becomes of the bytes. Hardware does not mind a read
+// that runs on into the next on-chip buffer, and a load of a whole register may pass the end of the last.
+void check_bounds(AccessId access, const Place& place, bool writes) {
+  const Region& region = *place.region;
+  if (place.begin >= 0 && place.end <= region.size && place.begin <= place.end) return;
+  int64_t lowest = 0, highest = region.size;
+  if (region.memory->is_global()) {
+    highest = slack_end(region.size);
+  } else if (!writes) {
+    lowest = -region.begin;
+    highest = region.memory->size - region.begin + kRepeatSize;
+  }
+  const Cause outside{Cause::kOutside, place, access, 0, writes};
+  if (place.begin < lowest || place.end > highest || place.begin > place.end) fail(explain(outside));
+  if (writes && is_new_warning("gm_out_of_bounds", this_run().accesses[access].site)) {
+    Finding finding = explain(outside);
+    finding.message += "; only the padding of the allocation makes this harmless";
+    warn(std::move(finding));
+  }
+}
+
+void read_cells(AccessId access, const Place& place, Data& data, size_t offset) {
+  Memory& memory = *place.region->memory;
+  const size_t first = place.region->begin + place.begin;
+  const bool is_remembered = memory.is_global() || this_run().accesses[access].pipe != PIPE_S;
+  Visit visit(access, place, false);
+  Cause race;
+  memory.shadow.update(first, first + place.end - place.begin, [&](Cell& cell, size_t begin, size_t end) {
+    const auto taint = [&](CauseId cause, uint8_t bits) {
+      data.taint(offset + begin - first, end - begin, cause, bits);
+      for (uint8_t* byte = data.bytes() + offset + begin - first; begin < end; ++begin, ++byte) {
+        *byte = (*byte & ~bits) | (this_run().chance.garbage & bits);
+      }
+    };
+    const Cause::Kind kind = visit.conflict_with(cell.write);
+    if (kind == Cause::kRace) Visit::extend(race, visit.cause(kind, begin, end, cell.write, true));
+    if (kind == Cause::kUnsynchronised) {
+      taint(visit.record(visit.cause(kind, begin, end, cell.write, true)), 0xFF);
+    } else if (!cell.write && !memory.defined) {
+      taint(visit.record(visit.cause(Cause::kNeverWritten, begin, end)), 0xFF);
+    } else if (cell.undefined) {
+      taint(cell.cause, cell.undefined);
+    }
+    if (!is_remembered || cell.reads[0] == access) return;
+    if (cell.reads[0] && !same_actor(cell.reads[0], access)) cell.reads[1] = cell.reads[0];
+    cell.reads[0] = access;
+  });
+  if (race.kind) doubt(race);
+}
+
+// `bytes` is null when they are not known yet. Returns whether all the cells came out equal.
+bool write_cells(AccessId access, const Place& place, const uint8_t* bytes, CauseId cause, uint8_t undefined) {
+  Run& run = this_run();
+  Memory& memory = *place.region->memory;
+  const size_t first = place.region->begin + place.begin;
+  Visit visit(access, place, true);
+  Cause fault, race;
+  bool uniform = true;
+  memory.shadow.update(first, first + place.end - place.begin, [&](Cell& cell, size_t begin, size_t end) {
+    Cell updated{access, {}, cause & kMaxCause, undefined};
+    const auto changes = [&] { return !bytes || std::memcmp(memory.base + begin, bytes + begin - first, end - begin); };
+    if (const Cause::Kind kind = visit.conflict_with(cell.write)) {
+      const Cause overlap = visit.cause(kind, begin, end, cell.write, true);
+      if (run.accesses[access].atomic || run.accesses[cell.write].atomic) {
+        Visit::extend(fault, overlap);
+      } else if (changes() && kind == Cause::kUnsynchronised) {
+        updated = {access, {}, visit.record(overlap) & kMaxCause, 0xFF};
+        uniform = false;
+      } else if (changes() && cell.reads[0] && bytes) {
+        // Either of two orders may hide a lost update, so a replay would not show it.
+        Visit::extend(fault, overlap);
+      } else if (changes()) {
+        if (cell.reads[0]) run.pending_store = {overlap, memory.base + begin, {memory.base + begin, memory.base + end}};
+        Visit::extend(race, overlap);
+      }
+    }
+    for (const AccessId read : cell.reads) {
+      const Cause::Kind kind = read ? visit.conflict_with(read) : Cause::kNone;
+      if (kind && changes()) Visit::extend(kind == Cause::kRace ? race : fault, visit.cause(kind, begin, end, read));
+    }
+    cell = updated;
+  });
+  if (fault.kind) fail(explain(fault));
+  if (race.kind) doubt(race);
+  return uniform;
+}
+
+// Returns the part of the place that is really written: the slack after a tensor is left alone.
+Place prepare_store(AccessId access, const Place& place) {
+  settle_pending_store();
+  check_bounds(access, place, true);
+  Memory& memory = *place.region->memory;
+  if (memory.is_global()) {
+    this_run().counts.gm_written_bytes += place.end - place.begin;
+    if (!memory.written && memory.defined) memory.original.assign(memory.base, memory.base + memory.size);
+    memory.written = true;
+  }
+  return {place.region, std::min(place.begin, place.region->size), std::min(place.end, place.region->size)};
+}
+
+}  // namespace
+
+AccessId begin_access(const char* api, pipe_t pipe, bool atomic) {
+  Run& run = this_run();
+  const Core& core = this_core();
+  const Access access{api, run.sites.here(), core.index, core.time, core.pipes.now(pipe), core.threads.time, core.threads.current, pipe, atomic};
+  if (access.site >= run.latest_access.size()) run.latest_access.resize(access.site + 1);
+  AccessId& latest = run.latest_access[access.site];
+  // Calls in a loop share a record while no clock moves, except copies, which can overtake each other.
+  const auto key = [](const Access& a) { return std::tie(a.api, a.core, a.core_time, a.pipe_time, a.thread_time, a.thread, a.pipe, a.atomic); };
+  if (pipe > PIPE_V || key(run.accesses[latest]) != key(access)) {
+    latest = run.accesses.size();
+    run.accesses.push_back(access);
+  }
+  return latest;
+}
+
+CauseId note(const Cause& cause) {
+  std::vector<Cause>& causes = this_run().causes;
+  if (causes.size() <= kMaxCause) causes.push_back(cause);
+  return causes.size() - 1;
+}
+
+void load(AccessId access, const Place& place, Data& data) {
+  if (place.begin == place.end) return;
+  check_bounds(access, place, false);
+  const Region& region = *place.region;
+  const Place inside{&region, std::clamp<int64_t>(0, place.begin, place.end), std::clamp(region.size, place.begin, place.end)};
+  const auto append_outside = [&](int64_t size) {
+    if (size == 0) return;
+    data.append_undefined(size, note({Cause::kOutside, place, access}));
+    std::memset(data.bytes() + data.size() - size, this_run().chance.garbage, size);
+  };
+  if (region.memory->is_global()) {
+    this_run().counts.gm_read_bytes += place.end - place.begin;
+    if (region.memory->is_tracked() && ++this_core().shared_reads % kReadsBetweenYields == 0) yield();
+  }
+  append_outside(inside.begin - place.begin);
+  const size_t offset = data.size();
+  data.append(region.address() + inside.begin, inside.end - inside.begin);
+  if (region.memory->is_tracked()) read_cells(access, inside, data, offset);
+  append_outside(place.end - inside.end);
+}
+
+Data load(AccessId access, const Place& place) {
+  Data data;
+  load(access, place, data);
+  return data;
+}
+
+void store(AccessId access, const Place& place, const Data& data, size_t offset) {
+  if (place.begin == place.end) return;
+  const Place inside = prepare_store(access, place);
+  const Region& region = *place.region;
+  const size_t size = inside.end - inside.begin;
+  for (size_t begin = 0, end; begin < size; begin = end) {
+    const uint8_t undefined = data.undefined(offset + begin);
+    end = data.is_defined() ? size : begin + 1;
+    while (end < size && data.undefined(offset + end) == undefined) ++end;
+    const Place part{&region, int64_t(inside.begin + begin), int64_t(inside.begin + end)};
+    if (write_cells(access, part, data.bytes() + offset + begin, undefined ? data.cause() : 0, undefined)) {
+      region.memory->shadow.join(region.begin + part.begin, region.begin + part.end);
+    }
+  }
+  std::memcpy(region.address() + inside.begin, data.bytes() + offset, size);
+}
+
+void announce_store(AccessId access, const Place& place) { write_cells(access, prepare_store(access, place), nullptr, 0, 0); }
+
+void settle_pending_store() {
+  std::optional<PendingStore>& pending = this_run().pending_store;
+  if (!pending) return;
+  if (!std::equal(pending->before.begin(), pending->before.end(), pending->address)) fail(explain(pending->race));
+  pending.reset();
+}
+
+}  // namespace ttk::emulator

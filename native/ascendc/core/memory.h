@@ -1,0 +1,27 @@
+// Every read and write of device memory passes through here, and so through the checks.
+#pragma once
+
+#include "state.h"
+
+namespace ttk::emulator {
+
+AccessId begin_access(const char* api, pipe_t pipe, bool atomic = false);
+CauseId note(const Cause& cause);
+
+Place place_of(Local tensor, int64_t offset, int64_t size);
+Place place_of(Global tensor, int64_t offset, int64_t size);
+// A bare address belongs to the buffer that holds it, or else to the nearest.
+Place place_of(const void* address, int64_t size);
+Local local_at(const void* address);
+void check_alignment(const char* api, Local tensor, int64_t unit = kBlockSize);
+
+// Appends the bytes to `data`.
+void load(AccessId access, const Place& place, Data& data);
+Data load(AccessId access, const Place& place);
+// Takes the bytes from `data`, starting at `offset`.
+void store(AccessId access, const Place& place, const Data& data, size_t offset = 0);
+// The checks of a store that the kernel is about to make by itself.
+void announce_store(AccessId access, const Place& place);
+void settle_pending_store();
+
+}  // namespace ttk::emulator

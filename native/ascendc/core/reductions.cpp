@@ -1,0 +1,121 @@
+// Vector calls that fold elements into fewer.
+#include "arithmetic.h"
+#include "lanes.h"
+
+namespace ttk::emulator {
+namespace {
+
+using AscendC::ReduceOrder;
+
+// Folds neighbours pairwise in the dtype's own precision, as the hardware's tree of adders does.
+Data fold(const char* api, Op op, Dtype dtype, Data values) {
+  const size_t size = size_of(dtype);
+  if (!values.is_defined()) {
+    Data unknown;
+    unknown.append_undefined(size, values.cause());
+    return unknown;
+  }
+  while (values.size() > size) {
+    const size_t pairs = values.size() / size / 2;
+    std::vector<Data> sides(2, Data(pairs * size));
+    for (size_t i = 0; i < pairs * 2; ++i) copy_element(sides[i % 2].bytes() + i / 2 * size, values.bytes() + i * size, size);
+    Data folded = compute(api, op, dtype, std::move(sides));
+    folded.append(values, pairs * 2 * size, values.size() - pairs * 2 * size);
+    values = std::move(folded);
+  }
+  return values;
+}
+
+// Elements, each with the index that the call would report for it.
+struct Indexed {
+  Data values;
+  std::vector<uint32_t> indexes;
+};
+
+uint32_t index_of(const char* api, const Data& extreme, Dtype dtype, const Indexed& group) {
+  const size_t size = size_of(dtype), count = group.indexes.size();
+  const Data equal = compute(api, Op::Equal, dtype, {group.values, Data::repeat(extreme.bits(0, size), size, count)});
+  const Data is_number = compute(api, Op::Equal, dtype, {group.values, group.values});
+  size_t first = 0;
+  while (first + 1 < count && !equal.bytes()[first] && is_number.bytes()[first]) ++first;
+  return group.indexes[first];
+}
+
+Data result_of(const char* api, Op op, Dtype dtype, const Indexed& group, ReduceOrder order) {
+  Data value = fold(api, op, dtype, group.values);
+  if (order == ReduceOrder::ORDER_ONLY_VALUE) return value;
+  Data index = Data::repeat(index_of(api, value, dtype, group), order == ReduceOrder::ORDER_ONLY_INDEX ? 4 : value.size(), 1);
+  if (!value.is_defined()) index.taint(0, index.size(), value.cause());
+  if (order == ReduceOrder::ORDER_INDEX_VALUE) index.append(value);
+  if (order != ReduceOrder::ORDER_VALUE_INDEX) return index;
+  value.append(index);
+  return value;
+}
+
+// Splits a step's elements into groups of `width` lanes, by group number.
+std::map<int64_t, Indexed> split(const Data& values, const Step& step, int64_t width, size_t size) {
+  std::map<int64_t, Indexed> groups;
+  size_t offset = 0;
+  for (const Step::Lanes& run : step.runs) {
+    for (int64_t lane = run.begin, stop; lane < run.end; offset += (stop - lane) * size, lane = stop) {
+      stop = std::min(run.end, round_up(lane + 1, width));
+      Indexed& group = groups[lane / width];
+      group.values.append(values, offset, (stop - lane) * size);
+      for (int64_t index = lane; index < stop; ++index) group.indexes.push_back(index);
+    }
+  }
+  return groups;
+}
+
+void reduce_all(const char* api, Op op, const Extent& extent, const Operand& target, const Operand& source, ReduceOrder order) {
+  const VectorCall call(api, bits_of(source.dtype));
+  Indexed all;
+  call.for_each_step(extent, call.is_contiguous(source), [&](const Step& step) {
+    all.values.append(call.read(source, step));
+    if (order == ReduceOrder::ORDER_ONLY_VALUE) return;
+    for (const Step::Lanes& run : step.runs) {
+      for (int64_t lane = run.begin; lane < run.end; ++lane) all.indexes.push_back(step.repeat * call.lanes() + lane);
+    }
+  });
+  if (all.values.size()) call.write(target, 0, result_of(api, op, source.dtype, all, order));
+}
+
+}  // namespace
+
+void reduce(const char* api, Op op, Group group, Extent extent, Operand target, Operand source, ReduceOrder order) {
+  const int64_t size = size_of(source.dtype);
+  require_arithmetic(api, source.dtype);
+  check_alignment(api, source.tensor);
+  check_alignment(api, target.tensor, group == Group::kBlock ? std::min(8 * size, kBlockSize) : group == Group::kPair ? kBlockSize : size);
+  if (group == Group::kAll) return reduce_all(api, op, extent, target, source, order);
+  const VectorCall call(api, bits_of(source.dtype));
+  const int64_t width = group == Group::kRepeat ? call.lanes() : group == Group::kBlock ? kBlockSize / size : 2;
+  call.for_each_step(extent, false, [&](const Step& step) {
+    for (const auto& [number, members] : split(call.read(source, step), step, width, size)) {
+      const Data result = result_of(api, op, source.dtype, members, order);
+      const int64_t slot = step.repeat * target.repeat_stride * (call.lanes() / width) + number;
+      store(call.access(), place_of(target.tensor, slot * result.size(), result.size()), result);
+    }
+  });
+}
+
+void reduce_matrix(const char* api, Op op, Operand target, Operand source, const uint32_t shape[2], int axis, bool padded_rows) {
+  check_alignment(api, target.tensor);
+  check_alignment(api, source.tensor);
+  const VectorCall call(api, bits_of(source.dtype));
+  const int64_t size = size_of(source.dtype), pitch = padded_rows ? round_up(shape[1] * size, kBlockSize) / size : shape[1];
+  std::vector<Data> rows;
+  for (int64_t row = 0; row < shape[0] && shape[1]; ++row) rows.push_back(call.read(source, row * pitch, shape[1]));
+  Data result;
+  if (axis == 1) {
+    for (Data& row : rows) result.append(fold(api, op, source.dtype, std::move(row)));
+  } else if (!rows.empty()) {
+    for (size_t gap = 1; gap < rows.size(); gap *= 2) {
+      for (size_t i = 0; i + gap < rows.size(); i += 2 * gap) rows[i] = compute(api, op, source.dtype, {rows[i], rows[i + gap]});
+    }
+    result = std::move(rows[0]);
+  }
+  call.write(target, 0, result);
+}
+
+}  // namespace ttk::emulator

@@ -1,0 +1,119 @@
+// On-chip allocation, and which buffer an address belongs to.
+#include "memory.h"
+
+namespace ttk::emulator {
+namespace {
+
+// Further than this from every buffer, a pointer says nothing about where it came from.
+constexpr uint64_t kFar = uint64_t{1} << 36;
+
+uint64_t distance(const Region& region, const void* address) {
+  const int64_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(region.address());
+  return offset < 0 ? -uint64_t(offset) : offset < region.size ? 0 : offset - region.size + 1;
+}
+
+struct Nearest {
+  const void* address;
+  Region* region = nullptr;
+  uint64_t gap = kFar;
+
+  bool holds(Region& candidate) {
+    const uint64_t candidate_gap = distance(candidate, address);
+    if (candidate_gap < gap) region = &candidate, gap = candidate_gap;
+    return gap == 0;
+  }
+
+  bool search_global() {
+    Run& run = this_run();
+    const auto end = run.regions.begin() + run.launch.buffers.size();
+    return std::any_of(run.regions.begin(), end, [&](Region& buffer) { return holds(buffer); });
+  }
+
+  bool search_local() {
+    const auto& allocations = this_core().allocations;
+    return std::any_of(allocations.rbegin(), allocations.rend(), [&](Region* buffer) { return holds(*buffer); });
+  }
+
+  Place place(const void* start, int64_t size) const {
+    if (!region) {
+      fail({"gm_out_of_bounds", text("the address ", start, " is in no buffer of this launch"),
+            "Look for a missing SetGlobalBuffer, an omitted optional tensor, a workspace that tiling did not ask for, or a wild offset."});
+    }
+    const int64_t begin = reinterpret_cast<uintptr_t>(start) - reinterpret_cast<uintptr_t>(region->address());
+    return {region, begin, int64_t(uint64_t(begin) + size)};
+  }
+};
+
+const char* name_of(TPosition position) {
+  switch (position) {
+    case TPosition::VECIN:
+      return "VECIN";
+    case TPosition::VECOUT:
+      return "VECOUT";
+    case TPosition::VECCALC:
+      return "VECCALC";
+    default:
+      unsupported("the cube's memories (L1 and L0)");
+  }
+}
+
+}  // namespace
+
+Local allocate(const char* api, TPosition position, uint64_t offset, uint64_t size, uint64_t limit) {
+  Run& run = this_run();
+  Core& core = this_core();
+  const Region wanted{&core.ub, int64_t(offset), int64_t(size), name_of(position), run.sites.here()};
+  const auto is_wanted = [&](const Region* known) { return known->begin == wanted.begin && known->size == wanted.size && known->declared == wanted.declared; };
+  const auto known = std::find_if(core.allocations.begin(), core.allocations.end(), is_wanted);
+  Region& region = known == core.allocations.end() ? run.regions.emplace_back(wanted) : **known;
+  if (known != core.allocations.end()) core.allocations.erase(known);
+  core.allocations.push_back(&region);
+  limit = std::min(limit, core.ub.size);
+  if (offset + size > limit) {
+    const std::string room = limit < core.ub.size ? "its pool ends at " : text("the UB of ", run.soc.name, " has ");
+    fail({"ub_overflow", text(api, " asks for ", size, " bytes for ", name_of(region), " after ", offset, " are taken, but ", room, limit),
+          "Make the tile smaller in tiling, which must count every queue buffer (twice if double-buffered) and every temporary.",
+          {&region, std::max<int64_t>(0, limit - offset), int64_t(size)}});
+  }
+  core.allocated_end = std::max<int64_t>(core.allocated_end, offset + size);
+  run.counts.peak_ub_bytes = std::max(run.counts.peak_ub_bytes, core.allocated_end);
+  return {region.address(), &region};
+}
+
+uint32_t size_of(Local buffer) { return buffer.region->size; }
+
+Place place_of(Local tensor, int64_t offset, int64_t size) {
+  if (!tensor.region) {
+    fail({"ub_out_of_bounds", "a LocalTensor is used that has no memory", "Take the tensor from a queue or a TBuf that InitBuffer has been called on."});
+  }
+  const int64_t begin = tensor.address - tensor.region->address() + offset;
+  return {tensor.region, begin, begin + size};
+}
+
+Place place_of(Global tensor, int64_t offset, int64_t size) {
+  // An origin that lies outside every buffer tells less than the address itself.
+  Nearest nearest{tensor.origin};
+  if (!nearest.search_global()) (nearest = {tensor.address + offset}).search_global();
+  return nearest.place(tensor.address + offset, size);
+}
+
+Place place_of(const void* address, int64_t size) {
+  Nearest nearest{address};
+  if (!nearest.search_global()) nearest.search_local();
+  return nearest.place(address, size);
+}
+
+Local local_at(const void* address) {
+  Nearest nearest{address};
+  nearest.search_local();
+  return {static_cast<uint8_t*>(const_cast<void*>(address)), nearest.region};
+}
+
+void check_alignment(const char* api, Local tensor, int64_t unit) {
+  const Place place = place_of(tensor, 0, unit);
+  if ((place.region->begin + place.begin) % unit == 0) return;
+  fail({"misaligned", text(api, " is given an operand at byte ", place.begin, " of ", name_of(*place.region), ", which is not a multiple of ", unit),
+        "Round the offset to a whole block of 32 bytes; DataCopyPad can place unaligned rows on block boundaries.", place});
+}
+
+}  // namespace ttk::emulator

@@ -1,0 +1,121 @@
+// Single elements: GetValue, SetValue, atomics, and whatever a kernel does through a bare pointer.
+#include "arithmetic.h"
+#include "memory.h"
+
+namespace ttk::emulator {
+namespace {
+
+constexpr size_t kMaxUndefinedScalars = 64;
+
+pipe_t scalar_pipe() { return this_core().threads.current == kNoThread ? PIPE_S : PIPE_V; }
+
+bool is_plain_input(const Place& place) {
+  if (place.region->memory->is_tracked() || place.begin < 0 || place.end > place.region->size) return false;
+  this_run().counts.gm_read_bytes += place.end - place.begin;
+  return true;
+}
+
+// A value in a C++ variable cannot be followed, so a replay with other garbage has to tell whether it matters.
+Data load_scalar(AccessId access, const Place& place) {
+  Data data = load(access, place);
+  if (data.is_defined()) return data;
+  Run& run = this_run();
+  const Cause& cause = run.causes[data.cause()];
+  const auto is_alike = [&](const Cause& known) { return run.accesses[known.access].site == run.accesses[cause.access].site; };
+  std::vector<Cause>& known = run.undefined_scalars;
+  if (known.size() < kMaxUndefinedScalars && std::none_of(known.begin(), known.end(), is_alike)) known.push_back(cause);
+  return data;
+}
+
+uint64_t get(const Place& place) {
+  const size_t size = place.end - place.begin;
+  if (!is_plain_input(place)) return load_scalar(begin_access("GetValue", scalar_pipe()), place).bits(0, size);
+  uint64_t bits = 0;
+  std::memcpy(&bits, place.region->address() + place.begin, size);
+  return bits;
+}
+
+void set(const Place& place, uint64_t bits) {
+  store(begin_access("SetValue", scalar_pipe()), place, Data::repeat(bits, place.end - place.begin, 1));
+}
+
+template <typename T>
+bool is_within(const T& object, const void* address) {
+  return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(&object) < sizeof object;
+}
+
+bool is_device_memory(const void* address) {
+  return current_run && !is_within(thread_place, address) && !is_within(settings(), address) &&
+         !this_run().sites.in_kernel(reinterpret_cast<uintptr_t>(address));
+}
+
+[[gnu::noinline]] void read_pointer(void* address, size_t size) {
+  if (!is_device_memory(address)) return;
+  const Place place = place_of(address, size);
+  if (is_plain_input(place)) return;
+  settle_pending_store();
+  const Data data = load_scalar(begin_access("a pointer", scalar_pipe()), place);
+  // The kernel makes the read itself, so garbage has to be put where it will find it; never into another buffer.
+  const bool is_own = place.region->memory->is_global() || (place.begin >= 0 && place.end <= place.region->size);
+  if (!data.is_defined() && is_own) std::memcpy(address, data.bytes(), size);
+}
+
+[[gnu::noinline]] void write_pointer(void* address, size_t size) {
+  if (is_device_memory(address)) announce_store(begin_access("a pointer", scalar_pipe()), place_of(address, size));
+}
+
+}  // namespace
+
+uint64_t get_value(Local element, uint32_t size) { return get(place_of(element, 0, size)); }
+uint64_t get_value(Global element, uint32_t size) { return get(place_of(element, 0, size)); }
+void set_value(Local element, uint32_t size, uint64_t bits) { set(place_of(element, 0, size), bits); }
+void set_value(Global element, uint32_t size, uint64_t bits) { set(place_of(element, 0, size), bits); }
+
+uint64_t atomic_update(const char* api, Op op, Dtype dtype, void* address, uint64_t bits, uint64_t expected) {
+  const size_t size = size_of(dtype);
+  const Place place = place_of(address, size);
+  const AccessId access = begin_access(api, scalar_pipe(), true);
+  const Data old = load(access, place), value = Data::repeat(bits, size, 1);
+  if (op == Op::Copy || op == Op::CompareAndSwap) {
+    store(access, place, op == Op::Copy || old.bits(0, size) == expected ? value : old);
+  } else {
+    store(access, place, compute(api, op, dtype, {old, value}));
+  }
+  return old.bits(0, size);
+}
+
+}  // namespace ttk::emulator
+
+// Kernels are compiled with -fsanitize=thread, which calls these before each access that is not to a plain local
+// variable. The sanitizer's own runtime is never linked.
+#pragma GCC visibility push(default)
+extern "C" {
+
+void __tsan_init() {}
+void __tsan_func_entry(void*) {}
+void __tsan_func_exit(void*) {}
+void __tsan_vptr_update(void*, void*) {}
+void __tsan_vptr_read(void*) {}
+
+void __tsan_read_range(void* address, size_t size) {
+  if (!ttk::emulator::on_fiber_stack(address)) ttk::emulator::read_pointer(address, size);
+}
+void __tsan_write_range(void* address, size_t size) {
+  if (!ttk::emulator::on_fiber_stack(address)) ttk::emulator::write_pointer(address, size);
+}
+
+#define TTK_ACCESSES_OF(size)                                                            \
+  void __tsan_read##size(void* address) { __tsan_read_range(address, size); }            \
+  void __tsan_write##size(void* address) { __tsan_write_range(address, size); }          \
+  void __tsan_unaligned_read##size(void* address) { __tsan_read_range(address, size); } \
+  void __tsan_unaligned_write##size(void* address) { __tsan_write_range(address, size); }
+TTK_ACCESSES_OF(1)
+TTK_ACCESSES_OF(2)
+TTK_ACCESSES_OF(4)
+TTK_ACCESSES_OF(8)
+TTK_ACCESSES_OF(16)
+
+// The guard of a function's static variable.
+uint8_t __tsan_atomic8_load(const volatile uint8_t* address, int) { return *address; }
+}
+#pragma GCC visibility pop

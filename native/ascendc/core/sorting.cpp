@@ -1,0 +1,110 @@
+// Stable sorts and merges.
+#include <numeric>
+
+#include "arithmetic.h"
+#include "lanes.h"
+
+namespace ttk::emulator {
+namespace {
+
+constexpr size_t kRecordSize = 8;
+
+// An unsigned number that orders as the element does, with NaN above everything.
+uint64_t rank_of(uint64_t bits, Dtype dtype) {
+  const uint64_t sign = uint64_t{1} << (bits_of(dtype) - 1);
+  if (is_integer(dtype)) return is_unsigned(dtype) ? bits : bits ^ sign;
+  const Data wide = widen(Data::repeat(bits, size_of(dtype), 1), dtype);
+  if (*wide.as<float>() != *wide.as<float>()) return sign * 2;
+  return bits & sign ? sign - (bits ^ sign) : sign + bits;
+}
+
+// The order of keys that lie `pitch` bytes apart, sorted in runs.
+std::vector<uint32_t> order_of(const Data& keys, size_t pitch, Dtype dtype, bool descending, size_t run) {
+  const size_t count = keys.size() / pitch;
+  std::vector<uint64_t> ranks(count);
+  for (size_t i = 0; i < count; ++i) ranks[i] = rank_of(keys.bits(i * pitch, size_of(dtype)), dtype) ^ -uint64_t(descending);
+  std::vector<uint32_t> order(count);
+  std::iota(order.begin(), order.end(), 0);
+  for (size_t begin = 0; begin < count; begin += run) {
+    std::stable_sort(order.begin() + begin, order.begin() + std::min(begin + run, count), [&](uint32_t a, uint32_t b) { return ranks[a] < ranks[b]; });
+  }
+  return order;
+}
+
+// One undefined key could land anywhere in its run.
+Data permute(const Data& items, size_t size, const std::vector<uint32_t>& order, const Data& keys, size_t pitch, size_t key_size, size_t run) {
+  Data permuted;
+  for (const uint32_t index : order) permuted.append(items, index * size, size);
+  for (size_t i = 0; !keys.is_defined() && i < order.size(); ++i) {
+    if (keys.is_defined(i * pitch, key_size)) continue;
+    const size_t begin = i / run * run, end = std::min(begin + run, order.size());
+    permuted.taint(begin * size, (end - begin) * size, keys.cause());
+    i = end - 1;
+  }
+  return permuted;
+}
+
+}  // namespace
+
+void sort(Operand values, Operand indices, Operand source, Operand source_indices, uint32_t count, bool descending) {
+  require_arithmetic("Sort", source.dtype);
+  check_alignment("Sort", values.tensor);
+  check_alignment("Sort", source.tensor);
+  const VectorCall call("Sort", bits_of(source.dtype));
+  const size_t size = size_of(source.dtype);
+  const Data keys = call.read(source, 0, count);
+  const auto order = order_of(keys, size, source.dtype, descending, count);
+  if (indices.tensor.address) {
+    Data labels(count * sizeof(uint32_t));
+    std::iota(labels.as<uint32_t>(), labels.as<uint32_t>() + count, 0);
+    if (source_indices.tensor.address) labels = call.read(source_indices, 0, count);
+    call.write(indices, 0, permute(labels, size_of(indices.dtype), order, keys, size, size, count));
+  }
+  call.write(values, 0, permute(keys, size, order, keys, size, size, count));
+}
+
+void sort_records(const char* api, Local target, Operand scores, Local indices, uint32_t count, uint32_t run) {
+  require_arithmetic(api, scores.dtype);
+  for (const Local tensor : {target, scores.tensor, indices}) check_alignment(api, tensor);
+  const VectorCall call(api, bits_of(scores.dtype));
+  const size_t size = size_of(scores.dtype);
+  const Data keys = call.read(scores, 0, count), labels = load(call.access(), place_of(indices, 0, count * int64_t{4}));
+  const Data gap(4 - size);
+  Data records;
+  for (size_t i = 0; i < count; ++i) {
+    records.append(keys, i * size, size);
+    records.append(gap);
+    records.append(labels, i * 4, 4);
+  }
+  const auto order = order_of(keys, size, scores.dtype, true, run);
+  store(call.access(), place_of(target, 0, records.size()), permute(records, kRecordSize, order, keys, size, size, run));
+}
+
+void merge_records(Operand target, const Local lists[4], uint32_t lengths[4], bool stop_when_exhausted) {
+  require_arithmetic("MrgSort", target.dtype);
+  check_alignment("MrgSort", target.tensor);
+  const VectorCall call("MrgSort", bits_of(target.dtype));
+  const size_t size = size_of(target.dtype);
+  Data records;
+  std::vector<uint32_t> order;
+  uint32_t next[4], ends[4];
+  for (int list = 0; list < 4; ++list) {
+    next[list] = records.size() / kRecordSize;
+    if (lengths[list]) load(call.access(), place_of(lists[list], 0, lengths[list] * kRecordSize), records);
+    ends[list] = records.size() / kRecordSize;
+    lengths[list] = 0;
+  }
+  const auto head = [&](int list) { return rank_of(records.bits(next[list] * kRecordSize, size), target.dtype); };
+  for (bool exhausted = false; order.size() < ends[3] && !(exhausted && stop_when_exhausted);) {
+    int best = -1;
+    for (int list = 0; list < 4; ++list) {
+      if (next[list] < ends[list] && (best < 0 || head(list) > head(best))) best = list;
+    }
+    order.push_back(next[best]++);
+    ++lengths[best];
+    exhausted = next[best] == ends[best];
+  }
+  call.write(target, 0, permute(records, kRecordSize, order, records, kRecordSize, size, order.size()));
+}
+
+}  // namespace ttk::emulator

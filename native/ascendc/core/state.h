@@ -1,0 +1,235 @@
+// The state of one run of a kernel.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "data.h"
+#include "fibers.h"
+#include "findings.h"
+#include "launch.h"
+#include "sites.h"
+#include "ttk/services.h"
+
+namespace ttk::emulator {
+
+inline constexpr int64_t kBlockSize = 32;
+inline constexpr int64_t kRepeatSize = 256;
+
+constexpr int64_t round_up(int64_t size, int64_t unit) { return (size + unit - 1) / unit * unit; }
+
+struct Soc {
+  const char* name;
+  int architecture;
+  uint32_t vector_cores;
+  uint32_t ub_size;
+
+  bool has_registers() const { return architecture >= 3510; }
+};
+
+struct Memory {
+  Memory(uint8_t* base, size_t size, const Buffer* buffer, bool defined)
+      : base(base), size(size), buffer(buffer), defined(defined), shadow(size) {}
+
+  uint8_t* base;
+  size_t size;
+  const Buffer* buffer;  // null on the chip
+  bool defined;          // at the start
+  bool written = false;
+  std::vector<uint8_t> original;  // defined GM as it was before the first write, for a replay
+  Shadow shadow;
+
+  bool is_global() const { return buffer != nullptr; }
+  // Nothing can go wrong within an input for as long as nobody writes to it.
+  bool is_tracked() const { return written || !buffer || buffer->role != Role::kInput; }
+};
+
+struct Region {
+  Memory* memory;
+  int64_t begin, size;  // within the memory
+  const char* position = nullptr;
+  SiteId declared = 0;
+
+  uint8_t* address() const { return memory->base + begin; }
+};
+
+inline constexpr uint16_t kNoThread = 0xFFFF;
+
+// One call's touch of memory: who made it, and when on each clock that could order it against another.
+struct Access {
+  const char* api;
+  SiteId site;
+  uint32_t core;
+  uint32_t core_time;    // advances when the core signals other cores
+  uint32_t pipe_time;    // advances when the pipe signals other pipes
+  uint32_t thread_time;  // advances at each barrier between SIMT threads
+  uint16_t thread;
+  pipe_t pipe;
+  bool atomic;
+};
+
+// For each pipe, the latest of its times whose calls are known to have finished.
+using PipeClock = std::array<uint32_t, PIPE_ALL>;
+
+class Pipes {
+ public:
+  uint32_t now(pipe_t pipe) const { return closed_[pipe] + 1; }
+  // The scalar pipe issues every call, so what it has waited for, all have.
+  bool has_finished(pipe_t pipe, uint32_t time, pipe_t seen_by) const {
+    return time <= std::max(known_[seen_by][pipe], known_[PIPE_S][pipe]);
+  }
+  PipeClock signal(pipe_t pipe) {
+    PipeClock clock = known_[pipe];
+    clock[pipe] = ++closed_[pipe];
+    return clock;
+  }
+  void wait(pipe_t pipe, const PipeClock& clock) {
+    for (size_t other = 0; other < clock.size(); ++other) known_[pipe][other] = std::max(known_[pipe][other], clock[other]);
+  }
+
+ private:
+  PipeClock closed_{};
+  std::array<PipeClock, PIPE_ALL> known_{};
+};
+
+struct Queue {
+  enum class State { kIdle, kHeld, kQueued };
+  struct Slot {
+    Local buffer;
+    State state = State::kIdle;
+    SiteId site = 0;      // of the last change of state
+    PipeClock handed{};   // the event that EnQue or FreeTensor set
+    pipe_t receiver = PIPE_S;
+  };
+
+  Route route;
+  int depth;
+  std::vector<Slot> slots;
+  std::deque<size_t> queued;
+  size_t cursor = 0;
+};
+
+struct Flag {
+  PipeClock clock;
+  SiteId site;
+};
+
+struct Mutex {
+  bool taken = false, locked = false;
+  PipeClock released{};
+};
+
+struct Threads {
+  struct Waiter {
+    uint32_t thread;
+    SiteId site;
+    uint64_t value;
+  };
+
+  Team team;
+  Dim3 shape;
+  uint16_t current = kNoThread;
+  uint32_t time = 0;
+  std::vector<uint32_t> at_barrier, yielded;
+  std::vector<Waiter> exchanging;
+  std::vector<WarpValues> exchanged;  // by warp
+};
+
+struct Core {
+  Core(uint32_t index, uint8_t* ub, size_t ub_size, bool defined) : index(index), ub(ub, ub_size, nullptr, defined) {}
+
+  uint32_t index;
+  Settings settings;
+  Memory ub;
+  std::vector<Region*> allocations;
+  int64_t allocated_end = 0;
+  std::deque<Queue> queues;
+  Threads threads;
+
+  Pipes pipes;
+  std::map<std::tuple<pipe_t, pipe_t, int>, std::deque<Flag>> flags;  // set, and not yet waited for
+  std::map<std::pair<pipe_t, pipe_t>, uint32_t> reserved_events;
+  std::array<Mutex, 32> mutexes;
+
+  uint32_t time = 1;
+  std::map<uint32_t, uint32_t> known_times;  // of other cores
+  std::map<uint32_t, uint32_t> signals_sent, waits_done;  // by channel
+  AccessId waiting_in = 0;
+  uint32_t shared_reads = 0;
+};
+
+// The nth signal of each core on one channel.
+struct Meeting {
+  uint32_t signals = 0, needed = 0;
+  std::map<uint32_t, uint32_t> times;
+  std::vector<uint32_t> waiting;
+};
+
+struct Counts {
+  uint64_t gm_read_bytes = 0, gm_written_bytes = 0, vector_calls = 0;
+  int64_t peak_ub_bytes = 0;
+};
+
+// What hardware leaves to chance, and a replay changes to see whether it matters.
+struct Chance {
+  uint8_t garbage = 0xFB;  // what undefined bytes read as: a large negative number in every type
+  bool reversed = false;   // the order of cores and of threads
+};
+
+// A store through a pointer that is a race if it changes the bytes, which is known only afterwards.
+struct PendingStore {
+  Cause race;
+  const uint8_t* address;
+  std::vector<uint8_t> before;
+};
+
+struct Run {
+  Run(const Launch& launch, Sites& sites, Chance chance);
+  void execute();
+
+  const Launch& launch;
+  Sites& sites;
+  const Chance chance;
+  const Soc& soc;
+
+  std::deque<Memory> memories;  // in the order of launch.buffers
+  std::deque<Region> regions;   // those buffers, then each allocation
+  Team team;
+  std::map<uint32_t, Core> cores;  // started and unfinished
+  Core* core = nullptr;            // running
+  std::map<std::pair<uint32_t, uint32_t>, Meeting> meetings;
+
+  std::vector<Access> accesses{Access{}};
+  std::vector<AccessId> latest_access;  // by site
+  std::vector<Cause> causes{Cause{}};
+  std::vector<Cause> races, undefined_scalars;  // faults only if a replay shows that they change the outcome
+  std::optional<PendingStore> pending_store;
+
+  std::vector<Finding> findings, warnings;
+  std::set<std::pair<std::string_view, SiteId>> warned;
+  std::map<uint32_t, std::string> printed;
+  Counts counts;
+};
+
+extern Run* current_run;
+inline Run& this_run() { return *current_run; }
+inline Core& this_core() { return *current_run->core; }
+
+const char* name_of(pipe_t pipe);
+// Lets other cores and threads run, so that a loop that polls global memory can end.
+void yield();
+void yield_core();
+void yield_thread();
+[[noreturn]] void report_deadlock();
+// Warnings about what a core leaves behind.
+void check_flags_at_exit();
+void check_queues_at_exit();
+
+}  // namespace ttk::emulator

@@ -1,0 +1,24 @@
+// AscendC on a CPU.
+#pragma once
+
+#include "ttk/copy.h"
+#include "ttk/debug.h"
+#include "ttk/elementwise.h"
+#include "ttk/limits.h"
+#include "ttk/math.h"
+#include "ttk/queue.h"
+#include "ttk/rearrange.h"
+#include "ttk/reduce.h"
+#include "ttk/scalar.h"
+#include "ttk/select.h"
+#include "ttk/sort.h"
+#include "ttk/sync.h"
+#include "ttk/system.h"
+#include "ttk/tensor_list.h"
+#include "ttk/kernel.h"
+
+#if __NPU_ARCH__ >= 3510
+#include "ttk/reg.h"
+#include "ttk/simt.h"
+#include "ttk/simt_math.h"
+#endif

@@ -1,0 +1,257 @@
+// What the core library does for a kernel. The AscendC headers only describe each call in these terms, which keeps
+// kernels quick to compile. `api` is the AscendC name that a finding shows.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+
+#include "ttk/enums.h"
+
+#pragma GCC visibility push(default)
+namespace ttk::emulator {
+
+using AscendC::RoundMode;
+using AscendC::TPosition;
+
+// ---- Memory
+
+struct Region;  // a GM buffer, or a buffer allocated in on-chip memory
+
+struct Local {
+  uint8_t* address = nullptr;
+  Region* region = nullptr;
+};
+
+struct Global {
+  uint8_t* address = nullptr;
+  const void* origin = nullptr;  // the pointer that it was derived from, which tells the buffer
+};
+
+// `limit` is the end of the pool that the buffer is taken from.
+Local allocate(const char* api, TPosition position, uint64_t offset, uint64_t size, uint64_t limit = UINT64_MAX);
+// These return the bits of one element.
+uint64_t get_value(Local element, uint32_t size);
+uint64_t get_value(Global element, uint32_t size);
+void set_value(Local element, uint32_t size, uint64_t bits);
+void set_value(Global element, uint32_t size, uint64_t bits);
+uint64_t atomic_update(const char* api, Op op, Dtype dtype, void* address, uint64_t bits, uint64_t expected = 0);
+
+// ---- The core
+
+struct Loops {
+  uint32_t sizes[2] = {1, 1};
+  uint64_t source_steps[2] = {};
+  uint64_t target_steps[2] = {};
+};
+
+struct Mask {
+  uint64_t low = ~uint64_t{0};  // in counter mode, the number of elements
+  uint64_t high = ~uint64_t{0};
+};
+
+constexpr Mask leading_mask(uint64_t lanes) {
+  const auto ones = [](uint64_t count) { return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1; };
+  return {ones(lanes), ones(lanes > 64 ? lanes - 64 : 0)};
+}
+
+inline constexpr uint64_t kKeepInfinities = uint64_t{1} << 48;
+inline constexpr uint64_t kWrapIntegerCasts = uint64_t{1} << 59;
+inline constexpr uint64_t kGlobalSaturation = uint64_t{1} << 60;
+
+// A core's special registers, which a kernel sets and later calls obey.
+struct Settings {
+  Mask mask;
+  bool counter_mode = false;
+  Op atomic_op = Op::Copy;
+  Dtype atomic_dtype = Dtype::float32;
+  uint64_t control = kKeepInfinities | kGlobalSaturation;
+  float dequantise_scale = 1;
+  bool has_pad_value = false;
+  uint64_t pad_value = 0;
+  Loops loops_in, loops_out;
+  uint32_t merged[4] = {};  // the records that the last MrgSort took from each list
+  void* pipe = nullptr;
+  uint8_t* system_workspace = nullptr;
+};
+
+Settings& settings();
+uint32_t core_index();
+uint32_t core_count();
+[[noreturn]] void unsupported(const char* what);
+[[noreturn]] void trap(const char* reason);
+
+struct Printable {
+  Dtype dtype;
+  uint64_t bits;
+};
+void print(const char* format, std::initializer_list<Printable> arguments);
+void dump(Local tensor, Dtype dtype, uint32_t label, uint32_t count);
+void dump(Global tensor, Dtype dtype, uint32_t label, uint32_t count);
+
+// ---- Synchronisation
+
+void set_flag(pipe_t source, pipe_t target, int id);
+void wait_flag(pipe_t source, pipe_t target, int id);
+int take_event_id(pipe_t source, pipe_t target, bool reserve);
+void release_event_id(pipe_t source, pipe_t target, int id);
+void pipe_barrier(pipe_t pipe);
+int take_mutex();
+void release_mutex(int id);
+void lock_mutex(pipe_t pipe, int id);
+void unlock_mutex(pipe_t pipe, int id);
+// Between cores: a wait ends once `signals` cores have signalled the channel.
+void signal_cores(uint32_t channel);
+void await_cores(const char* api, uint32_t channel, uint32_t signals);
+
+// ---- Queues
+
+struct Queue;
+struct Route {
+  pipe_t producer, consumer;
+};
+struct QueueCounts {
+  int32_t queued, idle;
+};
+
+Queue* make_queue(Route route, int depth);
+void add_buffer(Queue* queue, Local buffer);
+Local alloc_tensor(Queue* queue);
+void enqueue(Queue* queue, Local tensor, Route route);
+Local dequeue(Queue* queue);
+void free_tensor(Queue* queue, Local tensor);
+QueueCounts count_buffers(Queue* queue);
+uint32_t size_of(Local buffer);
+
+// ---- Copies
+
+struct Rows {
+  uint32_t count;
+  uint64_t size;  // all in bytes; a step runs from one row's start to the next one's
+  int64_t source_step, target_step;
+};
+
+struct Padding {
+  uint32_t element_size = 1;
+  uint32_t left = 0, right = 0;  // in bytes
+  bool has_value = false;
+  uint64_t value = 0;
+  bool compact = false;  // only the last row is padded
+};
+
+// One dimension of an element-by-element copy, innermost first. All in elements.
+struct Axis {
+  uint64_t size, source_step, target_step;
+  uint32_t left = 0, right = 0;
+};
+
+uint64_t whole_blocks(uint64_t size);
+void copy_in(const char* api, Local target, Global source, Rows rows, Padding padding = {});
+void copy_out(const char* api, Global target, Local source, Rows rows);
+void copy_local(Local target, Local source, Rows rows);
+// Without a padding value, the nearest element pads.
+void copy_axes(Local target, Global source, const Axis* axes, int rank, Padding padding);
+void fill_global(const char* api, Global target, uint32_t element_size, uint64_t count, uint64_t bits);
+
+// ---- Vector calls
+
+struct Operand {
+  enum Form : uint8_t { kTensor, kScalar, kFirstElement, kBits, kRepeatedBits };
+  Form form;
+  Dtype dtype;
+  Local tensor;
+  uint64_t scalar = 0;
+  int32_t block_stride = 1;    // in blocks of 32 bytes
+  int32_t repeat_stride = -1;  // in blocks; negative for contiguous
+};
+
+// The elements that a call covers: a count, or repeats under a mask.
+struct Extent {
+  enum Form : uint8_t { kCount, kLeadingLanes, kLaneBits, kCurrentMask };
+  Form form;
+  int64_t count;  // of elements for kCount, otherwise of repeats
+  Mask mask = {};
+};
+
+void elementwise(const char* api, Op op, Extent extent, Operand target, std::initializer_list<Operand> sources);
+void cast(Extent extent, Operand target, Operand source, RoundMode mode);
+uint64_t cast_scalar(Dtype to, Dtype from, uint64_t bits, RoundMode mode);
+void fill_sequence(const char* api, Extent extent, Operand target, uint64_t first, uint64_t step);
+
+enum class Group : uint8_t { kAll, kRepeat, kBlock, kPair };
+// For Group::kRepeat and Group::kBlock the target's repeat stride counts the results of one repeat.
+void reduce(const char* api, Op op, Group group, Extent extent, Operand target, Operand source,
+            AscendC::ReduceOrder order);
+void reduce_matrix(const char* api, Op op, Operand target, Operand source, const uint32_t shape[2], int axis,
+                   bool padded_rows);
+
+void gather(Extent extent, Operand target, Operand source, Operand offsets);
+void scatter(Extent extent, Operand target, Operand source, Operand offsets);
+// `pattern` is bits in a tensor, or a scalar that numbers a fixed pattern. Returns how many elements were kept.
+uint64_t compress(Operand target, Operand source, Operand pattern, uint32_t lanes, uint32_t repeats);
+void broadcast_blocks(Operand target, Operand source, uint32_t repeats);
+// target[sum of index * target_step] = source[sum of index * source_step]
+void rearrange(const char* api, Operand target, Operand source, const Axis* axes, int rank);
+void transpose_blocks(Dtype dtype, const uint64_t targets[16], const uint64_t sources[16], bool target_high,
+                      bool source_high);
+
+// Absent index tensors have no address.
+void sort(Operand values, Operand indices, Operand source, Operand source_indices, uint32_t count, bool descending);
+// Records are 8 bytes: a score, and its index in the upper half. Each run of `run` records is sorted by itself.
+void sort_records(const char* api, Local target, Operand scores, Local indices, uint32_t count, uint32_t run);
+// Updates `lengths` to the number of records taken from each list.
+void merge_records(Operand target, const Local lists[4], uint32_t lengths[4], bool stop_when_exhausted);
+
+// ---- Vector registers
+
+inline constexpr uint32_t kRegisterSize = 256;
+
+struct Register {
+  uint8_t bytes[kRegisterSize];
+  uint8_t undefined[kRegisterSize] = {};
+  uint32_t cause = 0;
+};
+
+struct Predicate {
+  uint8_t bits[kRegisterSize / 8] = {};  // one for each byte of a register; a lane obeys that of its first byte
+};
+
+// Each lane of `lane_size` bytes holds `size` bytes of memory, zero-extended.
+struct Spread {
+  uint32_t lane_size, size;
+  bool single;  // only one element: a load repeats it, and a store takes the first lane
+};
+
+Predicate leading_lanes(uint32_t lane_size, uint32_t count, uint32_t every = 1);
+void load_register(Register& target, const void* address, Spread spread);
+void store_register(void* address, const Register& source, Spread spread, const Predicate& mask);
+Register splat(Dtype dtype, uint64_t bits);
+void compute_register(const char* api, Op op, Dtype dtype, Register& target,
+                      std::initializer_list<const Register*> sources, const Predicate& mask, bool merge);
+
+// ---- SIMT
+
+struct Dim3 {
+  constexpr Dim3(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1) : x(x), y(y), z(z) {}
+  uint32_t x, y, z;
+};
+
+inline constexpr uint32_t kWarpSize = 32;
+
+struct ThreadPlace {
+  Dim3 thread, threads, core, cores;
+};
+extern ThreadPlace thread_place;
+
+struct WarpValues {
+  uint32_t active;  // a bit for each lane that took part
+  uint64_t values[kWarpSize];
+};
+
+void run_threads(Dim3 shape, void (*body)(void*), void* context);
+uint32_t lane_index();
+void sync_threads();
+WarpValues exchange_in_warp(uint64_t value);
+
+}  // namespace ttk::emulator
+#pragma GCC visibility pop

@@ -1,0 +1,85 @@
+// The core's identity, sizes, workspace, caches and special registers.
+#pragma once
+
+#include "ttk/tensor.h"
+
+namespace AscendC {
+
+constexpr int32_t AIC = 1, AIV = 2, MIX = 0;
+constexpr uint16_t ONE_BLK_SIZE = 32;
+constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
+constexpr uint32_t VECTOR_REG_WIDTH = 256;
+constexpr uint8_t ONE_BYTE_BIT_SIZE = 8;
+constexpr uint8_t MAX_REPEAT_TIMES = 255;
+constexpr int32_t DEFAULT_BLK_NUM = 8, DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8;
+constexpr uint8_t DEFAULT_DATA_COPY_NBURST = 1, DEFAULT_DATA_COPY_STRIDE = 0;
+constexpr uint32_t RESERVED_WORKSPACE = 16 << 20;
+
+constexpr uint32_t GetUBSizeInBytes() {
+#define SOC(name, architecture, version, vector_cores, cube_cores, ub, ...) \
+  if (architecture == __NPU_ARCH__) return ub << 10;
+#include "ttk/socs.def"
+  return 0;
+}
+constexpr uint32_t TOTAL_UB_SIZE = GetUBSizeInBytes();
+constexpr int16_t GetDataBlockSizeInBytes() { return ONE_BLK_SIZE; }
+constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
+
+inline int64_t GetBlockIdx() { return emu::core_index(); }
+inline int64_t GetBlockNum() { return emu::core_count(); }
+inline int64_t GetSubBlockIdx() { return 0; }
+inline int64_t GetSubBlockNum() { return 1; }
+inline int64_t GetTaskRatio() { return 1; }
+inline int64_t GetTaskRation() { return 1; }
+// No device time passes here.
+inline int64_t GetSystemCycle() { return 0; }
+
+inline void SetSysWorkspaceForce(GM_ADDR workspace) { emu::settings().system_workspace = workspace; }
+inline GM_ADDR GetSysWorkSpacePtr() { return emu::settings().system_workspace; }
+// As on a device, the launch has settled both addresses, and the arguments are ignored.
+inline void SetSysWorkspace(GM_ADDR) {}
+inline GM_ADDR GetUserWorkspace(GM_ADDR) { return GetSysWorkSpacePtr() ? GetSysWorkSpacePtr() + RESERVED_WORKSPACE : nullptr; }
+
+enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
+enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };
+template <typename T, CacheLine, DcciDst = DcciDst::CACHELINE_OUT, typename Tensor>
+void DataCacheCleanAndInvalid(const Tensor&) {}
+template <typename T>
+void DataCachePreload(const GlobalTensor<uint64_t>&, T) {}
+inline void ICachePreLoad(int64_t) {}
+
+template <int8_t first, int8_t last>
+int64_t GetCtrlSpr() {
+  return emu::settings().control >> first & ~uint64_t{0} >> (63 - last + first);
+}
+template <int8_t first, int8_t last>
+void SetCtrlSpr(int64_t value) {
+  static_assert(first > 10 || last < 6, "unsupported_api: SetCtrlSpr for atomics");
+  if (first == 53 && value) emu::unsupported("saturating integer arithmetic");
+  emu::settings().control ^= uint64_t(GetCtrlSpr<first, last>() ^ value) << first;
+}
+
+enum class SaturationMode : uint8_t { FLOAT = 48, CAST = 59 };
+template <SaturationMode mode>
+void SetSaturationFlag(bool saturate) {
+  SetCtrlSpr<int8_t(mode), int8_t(mode)>(!saturate);
+}
+template <SaturationMode mode>
+bool GetSaturationFlag() {
+  return !GetCtrlSpr<int8_t(mode), int8_t(mode)>();
+}
+
+inline void InitSocState() {
+  emu::Settings& settings = emu::settings();
+  settings.mask = {};
+  settings.counter_mode = false;
+  settings.atomic_op = emu::Op::Copy;
+  settings.loops_in = settings.loops_out = {};
+}
+
+}  // namespace AscendC
+
+constexpr int32_t g_coreType = AscendC::AIV;
+using AscendC::GetSysWorkSpacePtr;
+inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
+inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
