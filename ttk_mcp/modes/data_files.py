@@ -1,6 +1,7 @@
 """Reads the files that a row names for its inputs, goldens or third-party results."""
 
 import pickle
+import struct
 from collections.abc import Sequence
 from math import prod
 from pathlib import Path
@@ -46,7 +47,7 @@ def _read(path: Path, shape: Shape, dtypes: Sequence[str]) -> Array:
         return _read_raw(path, shape, dtypes)
     except OSError as error:
         raise _unusable(path, f"cannot be read: {error.strerror or error}") from error
-    except (ValueError, EOFError, RuntimeError, pickle.UnpicklingError) as error:
+    except (ValueError, EOFError, LookupError, RuntimeError, pickle.UnpicklingError, struct.error) as error:
         raise _unusable(path, f"does not hold one plain tensor ({type(error).__name__})") from error
 
 

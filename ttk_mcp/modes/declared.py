@@ -113,18 +113,18 @@ class DeclaredTrial(Trial):
     def _fitted(self, results: Arrays, source: str) -> Arrays:
         """One for each flat output. A result list may leave out the outputs that the row omits, or have a surplus."""
         specs = self.output_specs
-        present = [index for index, spec in enumerate(specs) if spec]
-        if len(results) == len(present):
-            by_index = dict(zip(present, results, strict=True))
-        elif not present or len(results) > present[-1]:
-            by_index = dict(enumerate(results))
-        else:
-            message = f"{source} gave {len(results)} results for {len(present)} outputs"
-            raise CaseError("error", Fault("golden_error", message, "Return a list with one tensor for each output."))
-        return [
-            self.fit(result, spec, index) if spec and (result := by_index[index]) is not None else None
-            for index, spec in enumerate(specs)
-        ]
+        present = {index: spec for index, spec in enumerate(specs) if spec}
+        given = dict(zip(present, results, strict=True) if len(results) == len(present) else enumerate(results))
+        fitted: Arrays = [None] * len(specs)
+        for index, spec in present.items():
+            if (result := given.get(index)) is None:
+                message = f"{source} gave nothing for output {index}, so it cannot be compared"
+                step = (
+                    "Return a tensor for each output, or write None for this one's shape in the row if it is optional."
+                )
+                raise CaseError("error", Fault("golden_error", message, step))
+            fitted[index] = self.fit(result, spec, index)
+        return fitted
 
     def _no_golden(self, why: str) -> CaseError:
         case = self.context.case

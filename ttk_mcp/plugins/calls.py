@@ -151,6 +151,8 @@ class Hook:
             return self.function(**keywords)(*values)
         if library == "numpy":
             return libraries.call_numpy(self.function, values, keywords)
+        if library == "torch":
+            return libraries.call_torch(self.function, values, keywords)
         return self.function(*values, **keywords)
 
     def _call_by_position(self, arguments: Arguments) -> Any:

@@ -87,14 +87,14 @@ def keyword_names(library: Library, function: Any) -> frozenset[str] | None:
             return frozenset(parameter.name for parameter in parameters)
     except (TypeError, ValueError):
         pass
-    if library != "torch":
-        return None
-    name = getattr(function, "__name__", "")
-    packet = function if hasattr(function, "overloads") else getattr(sys.modules["torch"].ops.aten, name, None)
-    if packet is None:
-        return None
-    schemas = (getattr(packet, overload)._schema for overload in packet.overloads())
-    return frozenset(argument.name for schema in schemas for argument in schema.arguments) | {"input", "axis"}
+    schemas = aten_schemas(getattr(function, "__name__", "")) if library == "torch" else []
+    names = frozenset(argument.name for schema in schemas for argument in schema.arguments)
+    # torch's functions also answer to numpy's `axis`.
+    return (names | {"axis"} if "dim" in names else names) or None
+
+
+def aten_schemas(name: str) -> list[Any]:
+    return list(import_module("torch")._C._jit_get_schemas_for_operator(f"aten::{name}"))
 
 
 def call_numpy(function: Callable[..., Any], positional: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
@@ -114,3 +114,18 @@ def call_numpy(function: Callable[..., Any], positional: Sequence[Any], keywords
 
     result = function(*map_leaves(widen, positional), **keywords)
     return map_leaves(round_back, result) if narrow else result
+
+
+def call_torch(function: Callable[..., Any], positional: Sequence[Any], keywords: Mapping[str, Any]) -> Any:
+    """A kernel takes sizes and axes as integer tensors, where torch may want a list."""
+    try:
+        return function(*positional, **keywords)
+    except TypeError:
+        listed = [value.tolist() if _holds_sizes(to_numpy(value)) else value for value in positional[1:]]
+        if all(new is old for new, old in zip(listed, positional[1:], strict=True)):
+            raise
+    return function(positional[0], *listed, **keywords)
+
+
+def _holds_sizes(value: Any) -> bool:
+    return isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind == "i"

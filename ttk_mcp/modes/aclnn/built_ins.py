@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 from ttk_mcp.plugins.calls import Hook
+from ttk_mcp.plugins.libraries import aten_schemas
 
 _ALIASES = {
     "aminmax_all": "aminmax",
@@ -43,7 +44,7 @@ def built_in_golden(api: str, takes_scalar: bool) -> Hook | None:
         candidates.append(name.removesuffix("s"))
     modules = (torch, torch.nn.functional, torch.ops.aten)
     for candidate in candidates:
-        if callable(getattr(torch.ops.aten, candidate, None)):
+        if any("Tensor" in str(result.type) for schema in aten_schemas(candidate) for result in schema.returns):
             path = next(path for path, module in zip(_NAMESPACES, modules, strict=True) if hasattr(module, candidate))
             return Hook(f"{path}.{candidate}", "the built-in golden")
     return None

@@ -1,6 +1,7 @@
 """The half of an aclnn trial that needs no device: inputs, scalars, golden and third party."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -55,14 +56,14 @@ class AclnnReference(DeclaredTrial):
         return built_in_golden(self.context.case.operator, bool(self._scalar_specs))
 
     def golden_arguments(self, hook: Hook, inputs: Arrays, promote: bool) -> Arguments:
-        def copy(array: Array | None, spec: TensorSpec | None, widen: bool) -> Array | None:
+        def own(array: Array | None, spec: TensorSpec | None, widen: bool) -> Array | None:
             return data.own_copy(array, spec.dtype, promoted=widen) if spec and array is not None else None
 
         members = data.members(self.context.case.tensors)
         tensors = [
-            copy(inputs[index], spec, promote and slot not in self._pure_outputs) for slot, index, spec in members
+            own(inputs[index], spec, promote and slot not in self._pure_outputs) for slot, index, spec in members
         ]
-        scalars = [copy(array, spec, promote) for array, spec in zip(self.scalars, self._scalar_specs, strict=True)]
+        scalars = [own(array, spec, promote) for array, spec in zip(self.scalars, self._scalar_specs, strict=True)]
         arguments = self._arguments(tensors, scalars, promote, {"golden_mode": "Promote" if promote else "Enable"})
         return self._for_library(hook, arguments) if hook.library else arguments
 
@@ -123,7 +124,9 @@ class AclnnReference(DeclaredTrial):
     def _use_torch(self) -> bool:
         from ttk_mcp.tensors.torch_bridge import TORCH_DTYPES
 
-        return all(spec.dtype in TORCH_DTYPES for spec in (*self._specs, *self._scalar_specs) if spec)
+        # Only recent versions of torch have float8_e8m0, and what a hook gets should not depend on the version.
+        known = TORCH_DTYPES.keys() - {"float8_e8m0"}
+        return all(spec.dtype in known for spec in (*self._specs, *self._scalar_specs) if spec)
 
     def _presented(self, storage: Array | None, spec: TensorSpec | None) -> Any:
         from ttk_mcp.tensors.torch_bridge import to_torch
@@ -139,7 +142,9 @@ class AclnnReference(DeclaredTrial):
             **dict.fromkeys(_TENSORS, nest(map(self._presented, tensors, self._specs), groups_of(case.tensors))),
             **dict.fromkeys(_SCALARS, nest(map(self._presented, scalars, self._scalar_specs), groups_of(case.scalars))),
         }
-        named = {each.name: each.value if each.index is None else slots[each.type][each.index] for each in parameters}
+        named = {
+            each.name: copy(each.value) if each.index is None else slots[each.type][each.index] for each in parameters
+        }
 
         def widened(spec: TensorSpec) -> str:
             return promoted_name(spec.dtype) if promoted else spec.dtype
@@ -182,5 +187,5 @@ def _library_value(hook: Hook, argument: Argument, named: Mapping[str, Any]) -> 
     if argument.type == "dtype" and hook.library == "torch":
         from ttk_mcp.tensors.torch_bridge import TORCH_DTYPES
 
-        return TORCH_DTYPES.get(BY_ACL_ID[value].name, value)
+        return TORCH_DTYPES.get(BY_ACL_ID[value].name) if value in BY_ACL_ID else None
     return tuple(value) if argument.type == "int_array" and value is not None else value

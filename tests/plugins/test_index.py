@@ -1,0 +1,141 @@
+import pickle
+import subprocess
+import sys
+
+import pytest
+
+from ttk_mcp.errors import UsageError
+from ttk_mcp.plugins.hooks import NO_HOOKS, Symbol
+from ttk_mcp.plugins.index import build_index
+
+ADD = '__golden__ = {"kernel": {"add": "add_golden"}}\n'
+
+
+def test_each_namespace_has_its_own_keys_and_a_spec_serves_all(project):
+    text = """\
+    __golden__ = {"kernel": {"add": "for_kernel"}, "e2e": {"add": "for_e2e"}}
+    __input__ = {"kernel": {"add": "inputs"}}
+    __spec__ = {"add": "Spec"}
+    """
+    file = str(project.write("deep/er/golden.py", text))
+    index = build_index([project.root])
+    hooks = index.hooks("kernel", "add")
+    assert (hooks.golden, hooks.input, hooks.spec) == (
+        Symbol(file, "for_kernel", 1),
+        Symbol(file, "inputs", 2),
+        Symbol(file, "Spec", 3),
+    )
+    assert (index.hooks("e2e", "add").golden.name, index.hooks("aclnn", "add").golden) == ("for_e2e", None)
+    assert index.hooks("kernel", "mul") == NO_HOOKS
+    assert pickle.loads(pickle.dumps(hooks)) in {hooks}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'try:\n    import x\nexcept ImportError:\n    __golden__ = {"kernel": {"add": "f"}}',
+        '__golden__: dict = {"kernel": {"add": "f"}}',
+        'OP = "add"\n__golden__ = {"kernel": {OP: f}}',
+        '\ufeff__golden__ = {"kernel": {"add": "f", "add": "f"}}\r\npattern = "\\d"\r\n',
+    ],
+)
+def test_a_marker_is_read_however_it_is_typed(project, text):
+    hooks = build_index([project.write("golden.py", text)]).hooks("kernel", "add")
+    assert (hooks.golden.name, hooks.flaws, hooks.warnings) == ("f", (), ())
+
+
+def test_a_class_registers_by_its_name_and_nothing_is_run_to_find_it(project):
+    project.write("generate_data.py", f"open({str(project.root / 'ran')!r}, 'w')\nclass OtherTestSpec: ...")
+    file = project.write("spec.py", "class SoftmaxV2TestSpec: ...")
+    assert build_index([project.root]).hooks("kernel", "softmax_v2").files == {str(file)}
+    assert not (project.root / "ran").exists()
+
+
+def test_private_files_count_only_when_named(project):
+    private = project.write("_old.py", ADD)
+    project.write(".venv/lib.py", ADD)
+    assert build_index([project.root]).hooks("kernel", "add") == NO_HOOKS
+    assert build_index([private, project.root, private]).hooks("kernel", "add").flaws == ()
+    assert build_index([private]).hooks("kernel", "add").golden
+
+
+def test_a_mistyped_path_is_a_usage_error(project):
+    with pytest.raises(UsageError, match=r"goldne\.py does not exist"):
+        build_index([project.root / "goldne.py"])
+
+
+@pytest.mark.parametrize("marker", [ADD, '__spec__ = {"add": "Spec"}', "class AddTestSpec: ..."])
+def test_a_key_in_two_files_names_both_and_spoils_no_other(project, marker):
+    first, second = project.write("a.py", marker), project.write("b.py", marker)
+    project.write("c.py", ADD.replace("add", "mul"))
+    index = build_index([project.root])
+    (flaw,) = index.hooks("kernel", "add").flaws
+    assert f"{first}:1" in flaw.message and f"{second}:1" in flaw.message
+    assert index.hooks("kernel", "mul").flaws == ()
+
+
+@pytest.mark.parametrize(
+    ("source", "line"),
+    [
+        (f"{ADD}def add_golden(x:\n".encode(), 2),
+        (b'__golden__ = {"kernel": {"add: "f"}}', 1),
+        (b"class AddTestSpec\n", 1),
+        (ADD.encode("utf-16"), 1),
+        (f"{ADD}name = '\u52a0'".encode("gbk"), 2),
+    ],
+)
+def test_a_file_that_does_not_parse_costs_the_operators_that_it_names(project, source, line):
+    (project.root / "broken.py").write_bytes(source)
+    index = build_index([project.root])
+    (flaw,) = index.hooks("kernel", "add").flaws
+    assert str(flaw).startswith(f"broken.py:{line}: the plugin does not parse")
+    assert index.hooks("kernel", "add_n") == index.hooks("e2e", "torch.add") == NO_HOOKS
+    assert "does not parse" in index.warnings[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('__golden__ = {"kernal": {"add": "f"}}', "did you mean 'kernel'"),
+        ('__golden__ = {"add": "f"}', "not a literal of the form"),
+        ('__spec__ = {"add": make_spec()}', "not a literal of the form"),
+        ('__golden__ = {"kernel": {name: "f" for name in names}}', "not a literal of the form"),
+        ('__golden__ = {"kernel": {}}\n__golden__["kernel"]["add"] = "f"', "not a literal of the form"),
+        ('__spec__ = {}\n__spec__.update(add="Spec")', "not a literal of the form"),
+    ],
+)
+def test_an_unreadable_entry_costs_only_operators_that_it_may_be_for(project, text, message):
+    project.write("odd.py", text)
+    project.write("mul.py", ADD.replace("add", "mul"))
+    index = build_index([project.root])
+    assert message in index.hooks("kernel", "add").flaws[0].message
+    assert index.hooks("kernel", "mul").flaws == ()
+
+
+def test_a_tolerance_that_nothing_registers_is_pointed_out(project):
+    project.write("golden.py", f"{ADD}class AddAssets:\n    tolerance = {{}}\n")
+    (warning,) = build_index([project.root]).hooks("kernel", "add").warnings
+    assert warning.startswith("golden.py:3: the tolerance of AddAssets has no effect")
+
+
+def test_a_golden_under_a_near_key_or_in_another_mode_is_pointed_out(project):
+    project.write("golden.py", '__golden__ = {"kernel": {"DeepNorm": "f", "torch.add": "g"}}')
+    index = build_index([project.root])
+    assert "registered for 'DeepNorm'" in index.hooks("kernel", "deep_norm").warnings[0]
+    assert "in kernel mode" in index.hooks("e2e", "torch.add").warnings[0]
+    assert index.hooks("e2e", "torch.add_") == NO_HOOKS
+
+
+def test_a_backward_row_falls_back_to_the_forward_key(project):
+    project.write("golden.py", '__golden__ = {"e2e": {"torch.exp": "f"}}')
+    assert build_index([project.root]).hooks("e2e", "torch.exp.backward").golden.name == "f"
+
+
+def test_an_edited_file_is_read_again(project):
+    assert build_index([project.write("golden.py", ADD)]).hooks("kernel", "add").golden
+    assert not build_index([project.write("golden.py", ADD.replace("add", "mul"))]).hooks("kernel", "add").golden
+
+
+def test_indexing_needs_no_numpy():
+    code = "import sys, ttk_mcp.plugins.index; sys.exit('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], timeout=60).returncode == 0
