@@ -15,3 +15,9 @@ def row(api, shapes, dtypes="float32", attributes=None, **cells):
     dtypes = (dtypes,) if isinstance(dtypes, str) else dtypes
     named = {_COLUMNS.get(key, key): value for key, value in cells.items()}
     return {"api_name": api, "tensor_view_shapes": shapes, "tensor_dtypes": dtypes, "attributes": attributes, **named}
+
+
+def kinds(result):
+    """Of the result's faults, then of its failed comparisons."""
+    verdicts = [verdict for leg in result["legs"] for verdict in leg.get("verdicts", ())]
+    return [each["kind"] for each in (*result["faults"], *verdicts) if each.get("kind")]

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from ttk_mcp.errors import CaseError, did_you_mean, invalid_case
 from ttk_mcp.modes.e2e.resolve import Api
-from ttk_mcp.modes.e2e.signatures import REQUIRED, Overload, Parameter, overloads_of
+from ttk_mcp.modes.e2e.signatures import REQUIRED, Overload, Parameter, overloads_of, parameter_of
 from ttk_mcp.modes.e2e.values import DeviceValue, convert, fit
 
 Form = Literal["tensor", "list", "omitted"]
@@ -59,6 +59,8 @@ class Binding:
         return positional, {name: self.values[name] for name in named} | extra
 
     def _goes_by_position(self, parameter: Parameter) -> bool:
+        if ".raw_ops." in self.api.path:  # whatever their signatures say, TensorFlow's raw operators take only keywords
+            return False
         return parameter.name in self.values and (parameter.default is REQUIRED or parameter.passing != "either")
 
 
@@ -76,7 +78,7 @@ def bind(api: Api, forms: Mapping[int, Form], outs: tuple[int, ...], attributes:
         except Mismatch as mismatch:
             reasons.append((-sum(each.name in attributes for each in overload.parameters), str(mismatch)))
     if candidates:
-        return max(candidates, key=lambda candidate: _score(candidate, forms))
+        return max(candidates, key=lambda candidate: _score(candidate, forms, attributes))
     reason = min(reasons, key=lambda ranked: (ranked[0], not ranked[1].startswith("needs")))[1]
     raise refusal(api, f"{api.path} {reason}")
 
@@ -92,11 +94,15 @@ def nearest_parameter(api: Api, attribute: str) -> str:
     return did_you_mean(attribute, sorted(names - {attribute}))
 
 
-def _score(binding: Binding, forms: Mapping[int, Form]) -> tuple[int, int]:
-    misfit = sum(forms[slot] == "omitted" and not each.takes_none for slot, each in binding.slots.items())
+def _score(binding: Binding, forms: Mapping[int, Form], attributes: Mapping[str, Any]) -> tuple[int, int]:
+    misfit = len(binding.fixed) + sum(
+        forms[slot] == "omitted" and not each.takes_none for slot, each in binding.slots.items()
+    )
     for each in binding.overload.parameters:
         if each.name in binding.values and each not in binding.slots.values():
-            misfit += 2 - fit(binding.values[each.name], each)
+            value = binding.values[each.name]
+            was_repeated = isinstance(value, list) and isinstance(attributes.get(each.name), int | float)
+            misfit += 2 - fit(value, each) + was_repeated
     return -len(binding.extra), -misfit
 
 
@@ -105,15 +111,16 @@ def _bind(
 ) -> Binding:
     keys = dict(_attribute_keys(api, overload, attributes))
     slots = _place_outs(overload, forms, outs, by_position=not api.is_own)
+    given = {name: attributes[key] for name, key in keys.items()}
     free = [each for each in overload.parameters if each not in slots.values()]
-    slots |= _place_inputs(free, {slot: form for slot, form in forms.items() if slot not in slots}, keys)
+    slots |= _place_inputs(free, {slot: form for slot, form in forms.items() if slot not in slots}, given)
     extra = {key: value for key, value in attributes.items() if key not in keys.values()}
 
     values: dict[str, Any] = {}
     for parameter in overload.parameters:
         name = parameter.name
-        if given := [SlotValue(slot) for slot, each in slots.items() if each is parameter]:
-            values[name] = tuple(given) if len(given) > 1 or parameter.passing == "variadic" else given[0]
+        if taken := [SlotValue(slot) for slot, each in slots.items() if each is parameter]:
+            values[name] = tuple(taken) if len(taken) > 1 or parameter.passing == "variadic" else taken[0]
         elif name in keys:
             values[name] = _attribute(keys[name], attributes[keys[name]], parameter)
         elif parameter.kind == "device" and api.is_own and not forms.keys() - set(outs):
@@ -123,6 +130,8 @@ def _bind(
                 raise Mismatch(_missing(parameter, extra))
             values[name] = None
     fixed = {slot: keys[each.name] for slot, each in slots.items() if each.name in keys}
+    if overload.takes_any_keyword:
+        extra = {key: _attribute(key, value, parameter_of(api, key)) for key, value in extra.items()}
     return Binding(api, overload, values, extra, slots, fixed)
 
 
@@ -168,18 +177,20 @@ def _place_outs(
     raise Mismatch(f"does not take {len(outs)} tensor(s) as out=")
 
 
-def _place_inputs(parameters: list[Parameter], forms: dict[int, Form], keys: Mapping[str, str]) -> dict[int, Parameter]:
-    takers = [each for each in parameters if _claim(each, keys) is not None]
+def _place_inputs(
+    parameters: list[Parameter], forms: dict[int, Form], given: Mapping[str, Any]
+) -> dict[int, Parameter]:
+    takers = [each for each in parameters if _claim(each, given) is not None]
     variadic = next((each for each in takers if each.passing == "variadic"), None)
     if variadic:
-        takers = [each for each in takers[: takers.index(variadic)] if each.name not in keys or each.kind == "tensor"]
+        takers = [each for each in takers[: takers.index(variadic)] if each.name not in given or each.kind == "tensor"]
         takers += [variadic] * (len(forms) - len(takers))
     slots = list(forms)
     while len(slots) > len(takers) and forms[slots[-1]] == "omitted":
         slots.pop()
     if len(slots) > len(takers):
         raise Mismatch(f"takes at most {len(takers)} input tensor(s), and the row has {len(slots)}")
-    chosen = sorted(sorted(range(len(takers)), key=lambda at: _claim(takers[at], keys) or 0)[: len(slots)])
+    chosen = sorted(sorted(range(len(takers)), key=lambda at: _claim(takers[at], given) or 0)[: len(slots)])
     placed = {slot: takers[at] for slot, at in zip(slots, chosen, strict=True)}
     for slot, parameter in placed.items():
         if forms[slot] == "tensor" and parameter.is_list:
@@ -189,7 +200,7 @@ def _place_inputs(parameters: list[Parameter], forms: dict[int, Form], keys: Map
     return placed
 
 
-def _claim(parameter: Parameter, keys: Mapping[str, str]) -> int | None:
+def _claim(parameter: Parameter, given: Mapping[str, Any]) -> int | None:
     """A parameter's claim to a tensor slot when there are too few to go round: lowest first, and None for no claim.
 
     Without annotations, an attribute may be a plain argument or a slot's fixed value. It is taken as an argument
@@ -197,11 +208,11 @@ def _claim(parameter: Parameter, keys: Mapping[str, str]) -> int | None:
     """
     if parameter.kind not in ("tensor", "any") or (parameter.is_out and parameter.passing == "keyword"):
         return None
-    is_named = parameter.name in keys
+    is_named = parameter.name in given
     if parameter.default is REQUIRED and not is_named and not parameter.takes_none:
         return 0
-    if parameter.kind == "tensor":
-        return 1
+    if parameter.kind == "tensor":  # a number can be passed for a tensor as it is, but a list can only fill one
+        return 0 if is_named and isinstance(given[parameter.name], list | tuple) and parameter.is_list is False else 1
     if is_named:
         return 3
     return 2 if parameter.default is None or parameter.default is REQUIRED else 4

@@ -1,5 +1,6 @@
 """One call of an API on tensors of its own."""
 
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from copy import deepcopy
@@ -12,6 +13,8 @@ from ttk_mcp.modes.e2e.plan import Plan
 from ttk_mcp.modes.e2e.values import DeviceValue, DTypeValue, GeneratorValue
 from ttk_mcp.tensors.dtypes import DTYPES
 from ttk_mcp.tensors.spec import TensorSpec
+
+_UNTRACKABLE = re.compile(r"not differentiable with respect to argument '(\w+)'")
 
 
 @dataclass
@@ -63,11 +66,13 @@ class Call:
         self.specs = specs
         self.storages = storages
         self.widened = widened or {}
-        written = plan.written
-        self.tensors: list[Any] = [
-            spec and framework.view(storage, spec, is_written=index in written)
-            for index, (spec, storage) in enumerate(zip(specs, storages, strict=True))
-        ]
+        self.tensors = self._views()
+        self._untracked: set[int] = set()
+
+    def _views(self) -> list[Any]:
+        view, written = self.framework.view, self.plan.written
+        pairs = enumerate(zip(self.specs, self.storages, strict=True))
+        return [spec and view(storage, spec, is_written=index in written) for index, (spec, storage) in pairs]
 
     def value(self, argument: Any) -> Any:
         """What is passed for one argument of the plan."""
@@ -96,21 +101,32 @@ class Call:
         """With an `upstream`, the backward pass too."""
         if upstream is None:
             return self._forward(function)
-        with self.recording() as gradients:
-            results = self._forward(function)
-            results.gradients = gradients(results.values, upstream)
+        try:
+            with self.recording() as gradients:
+                results = self._forward(function)
+                results.gradients = gradients(results.values, upstream)
+        except RuntimeError as error:
+            # torch refuses to track some arguments, such as a loss's class weights, and says which only when called.
+            named = _UNTRACKABLE.search(str(error))
+            slots = {slot for slot, each in self.plan.binding.slots.items() if named and each.name == named[1]}
+            if slots <= self._untracked:
+                raise
+            self._untracked |= slots
+            self.tensors = self._views()
+            return self.run(function, upstream)
         return results
 
     def recording(self) -> AbstractContextManager[Gradients]:
         """Track every float input, for `.backward`."""
-        passed = {index for slot in self.plan.binding.slots for index in self.plan.spans[slot]} - self.plan.poisoned
+        slots = self.plan.binding.slots.keys() - self._untracked
+        passed = {index for slot in slots for index in self.plan.spans[slot]} - self.plan.poisoned
         leaves = [i for i, spec in enumerate(self.specs) if spec and i in passed and not DTYPES[spec.dtype].is_integral]
         return self.framework.recording(self.tensors, leaves, self.plan.written)
 
     def sources(self, results: Results) -> list[int | None]:
-        """For each result, the flat tensor that it is, if it is one of those passed."""
-        passed = {id(tensor): index for index, tensor in enumerate(self.tensors) if tensor is not None}
-        return [passed.get(id(value)) for value in results.values]
+        """For each result, the flat tensor that it is, if it is one that the call may write."""
+        written = {id(self.tensors[index]): index for index in self.plan.written if self.specs[index]}
+        return [written.get(id(value)) for value in results.values]
 
     def _forward(self, function: Function) -> Results:
         positional, keywords = self.arguments()

@@ -134,10 +134,17 @@ class Torch(Framework):
 
     def release(self, results: list[Any]) -> None:
         """A card's allocator hands freed blocks out again as they are, and they must not still hold a right answer."""
-        if self.card.module:
-            for tensor in results:
-                if isinstance(tensor, torch.Tensor) and tensor.device.type != "cpu" and not tensor.is_sparse:
-                    tensor.new_empty(0, dtype=torch.uint8).set_(tensor.untyped_storage()).fill_(0xFF)
+        for tensor in results if self.card.module else ():
+            if isinstance(tensor, torch.Tensor) and tensor.device.type != "cpu" and _is_plain(tensor):
+                with torch.inference_mode():
+                    tensor.fill_(_unwritten_value(tensor.dtype))
+
+
+def _unwritten_value(dtype: torch.dtype) -> float:
+    """As torch's own fill of uninitialised memory has it."""
+    if dtype.is_floating_point or dtype.is_complex:
+        return torch.nan
+    return True if dtype is torch.bool else torch.iinfo(dtype).max
 
 
 @contextmanager

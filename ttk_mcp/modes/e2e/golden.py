@@ -1,6 +1,7 @@
 """The reference for an E2E case: `golden_api`, else the plugin's golden, else a framework's own API on the CPU."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -61,30 +62,30 @@ class Golden:
         """Set once the operator has run: for each of its forward outputs, the flat tensor that it is, if any."""
         self.widened: dict[str, str] = {}
         """The promotion of the latest run."""
+        self.is_stored = any(context.case.golden_files)
         operator = setup.operator.binding.api
-        self.upstream = (_ones if self.hook else _varied) if operator.backward else None
-        """For `.backward`. A plugin may compute gradients itself, and then counts on TTK's ones."""
-        if self.hook:
-            self.source = self.hook.source
+        self.upstream = (_ones if self.hook or self.is_stored else _varied) if operator.backward else None
+        """For `.backward`. Gradients that a plugin computes, or that were stored, count on TTK's ones."""
+        if self.is_stored:
+            self.source, self.is_same_function = "manual_golden_binaries", False
+        elif self.hook:
+            self.source = f"plugin {self.hook.source}"
             self.is_same_function = self.hook.guarded(lambda: hook and hook.function) == operator.function
         else:
-            self.source = f"{self.api.path} on the CPU"
-            self.is_same_function = self.api.is_same_as(operator)
+            self.source, self.is_same_function = f"{self.api.path} on the CPU", self.api.is_same_as(operator)
         is_named = bool(setup.golden or hook)
         self._is_missing = self.is_same_function and not operator.is_own and not (is_named and context.device.is_card)
         if self._is_missing:
-            self.source = ""
+            self.source = "none"
 
     def compute(self, inputs: Arrays, *, promote: bool) -> Arrays:
         if self._is_missing:
             path = self._operator.binding.api.path
             message = f"{path} has no golden: only an API of torch or TensorFlow may be its own"
             raise CaseError("error", Fault("golden_error", message, _HOW_TO_GIVE_ONE))
-        self._inputs, self.widened = inputs, WIDER if promote else {}
-        if self.hook:
-            return self._from_hook(self.hook, inputs)
+        self._inputs = inputs
         try:
-            return self._from_api(inputs)
+            return self._run(inputs, WIDER if promote else {})
         except CaseError as error:
             if not promote or error.status != "error":
                 raise
@@ -98,7 +99,7 @@ class Golden:
         declared = {at: written[source] for at, source in enumerate(self.sources or ()) if source in written}
         expectation, computed = Expectation(given, declared, actual), dtypes_of(goldens)
         is_users = not (self.hook or self.api.is_own)
-        working = _PLUGIN_PRECISIONS if self.hook else _WIDEST_DTYPES if is_users else ()
+        working = _PLUGIN_PRECISIONS if self.hook or self.is_stored else _WIDEST_DTYPES if is_users else ()
         if not self.widened:
             return expectation.following(computed, working)
         guess = expectation.undoing(computed, self.widened)
@@ -130,20 +131,24 @@ class Golden:
             storages.append(wrap(array, widened.get(dtype, dtype)))
         return Call(plan, framework, self._specs, storages, widened)
 
+    def _run(self, inputs: Arrays, widened: dict[str, str]) -> Arrays:
+        self.widened = widened
+        return self._from_hook(self.hook, inputs) if self.hook else self._from_api(inputs)
+
     def _from_api(self, inputs: Arrays) -> Arrays:
         call = self.call(self._plan, inputs, self.widened)
         framework = call.framework
         framework.seed(self._seed)
         state = framework.random_state() if self.is_same_function else None
         try:
-            results = call.run(self.api.function, self.upstream)
+            with framework.running(is_own=self.api.is_own, deterministic=False):
+                results = call.run(self.api.function, self.upstream)
             values = self._completed(results.values, call, read_back=True)
             goldens = [to_array(value) for value in (*values, *results.gradients)]
         except CaseError:
             raise
         except USER_ERRORS as error:
-            subject = f"the golden {self.api.path}" + ", given wider dtypes," * bool(self.widened)
-            raise CaseError("error", fault_from(error, "golden_error", subject)) from None
+            raise CaseError("error", fault_from(error, "golden_error", f"the golden {self.api.path}")) from None
         if self.is_same_function and (state != framework.random_state() or self._takes_generator()):
             message = f"{self.api.path} draws random numbers, so it cannot be its own golden"
             raise CaseError("skip", Fault("golden_error", message, "Check its statistics in a plugin's `compare`."))
@@ -154,15 +159,18 @@ class Golden:
 
     def _after_promotion_failed(self, inputs: Arrays, error: CaseError) -> Arrays:
         """Some APIs take float16 beside float32, yet not float32 beside float64, and some have no wider kernel."""
-        if self.api.is_own and len({WIDER.get(spec.dtype) for spec in self._specs if spec} - {None}) > 1:
-            self.widened = _WIDEST
-            try:
-                return self._from_api(inputs)
-            except CaseError:
-                pass
+        is_mixed = len({WIDER.get(spec.dtype) for spec in self._specs if spec} - {None}) > 1
+        if is_mixed:
+            with suppress(CaseError):
+                return self._run(inputs, _WIDEST)
         if self.is_same_function and not self._context.device.is_card and self.sources is not None:
-            raise CaseError("skip", replace(error.fault, next_step=_HOW_TO_GIVE_ONE))
-        raise error
+            message = f"it has no wider run to be compared with: {error}"
+            raise CaseError("skip", replace(error.fault, message=message, next_step=_HOW_TO_GIVE_ONE))
+        if self._context.settings.golden_mode == "Promote":
+            raise error
+        goldens = self._run(inputs, {})
+        self._warnings.append(f"the golden ran in the declared dtypes, because on wider ones {error}")
+        return goldens
 
     def _from_hook(self, hook: Hook, inputs: Arrays) -> Arrays:
         call = self.call(self._operator, inputs, self.widened)
@@ -178,7 +186,9 @@ class Golden:
             values = forward()
             # A golden may give the gradients itself. If it stops after the forward results, autograd supplies them.
             if self.sources is None or len(values) <= len(self.sources):
-                values = self._completed(values, call, read_back=False) + hook.guarded(lambda: gradients(values, upstream))
+                values = self._completed(values, call, read_back=False) + hook.guarded(
+                    lambda: gradients(values, upstream)
+                )
         return golden_arrays(values, hook.source)
 
     def _completed(self, values: list[Any], call: Call, *, read_back: bool) -> list[Any]:

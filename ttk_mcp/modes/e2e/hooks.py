@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
+from ttk_mcp.modes.declared import as_input
 from ttk_mcp.modes.e2e.binding import SlotValue
 from ttk_mcp.modes.e2e.call import Call
 from ttk_mcp.modes.e2e.signatures import REQUIRED
@@ -13,7 +12,6 @@ from ttk_mcp.modes.trial import Arrays, Context
 from ttk_mcp.plugins.calls import Arguments, Hook
 from ttk_mcp.plugins.nesting import leaves, map_leaves
 from ttk_mcp.plugins.results import as_array
-from ttk_mcp.tensors.arrays import cast
 from ttk_mcp.tensors.views import view_of
 
 
@@ -25,7 +23,7 @@ def hook_arguments(
     parameters = binding.overload.parameters
     positional, keywords = binding.arguments(with_defaults=not lean)
     given = {name: call.value(value) for name, value in binding.values.items()}
-    keywords = {name: call.value(value) for name, value in keywords.items()} | binding.extra
+    keywords = {name: call.value(value) for name, value in (binding.extra | keywords).items()}
     outs = {each.name: keywords.pop(each.name) for each in parameters if each.is_out and each.name in keywords}
     defaults = {
         each.name: each.default for each in parameters if each.passing == "keyword" and each.default is not REQUIRED
@@ -87,11 +85,7 @@ def run_input_hook(hook: Hook, call: Call, storages: Arrays, context: Context, w
         if spec and storage is not None and value is not call.tensors[index]:
             if (array := as_array(value, hook.source)) is None:
                 continue
-            target, array = view_of(storage, spec), cast(array, spec.dtype)
-            if array.shape != target.shape:
-                complaint = f"returned shape {array.shape} for {call.plan.describe(index)}, which is {target.shape}"
-                raise hook.error(complaint, "Keep the row's shapes.")
-            np.copyto(target, array)
+            view_of(storage, spec)[...] = as_input(hook, call.plan.describe(index), array, spec)
 
 
 def run_preprocess(hook: Hook, call: Call, context: Context, warnings: list[str]) -> None:

@@ -79,11 +79,11 @@ def _is_function(found: object) -> bool:
 
 
 def _checked(path: str, root: str, function: Any, *, backward: bool) -> Api:
-    home = _home(function)
-    _refuse_standard_library(home, path)
     if not _is_function(function):
         what = "class" if isinstance(function, type) else type(function).__name__
         raise invalid_case(f"{path} is a {what}, not a function", "Name a function that takes tensors.")
+    home = _home(function)
+    _refuse_standard_library(home, path)
     if isinstance(function, _OPERATOR_TYPES):
         is_own = str(function).partition(".")[0] in _OWN_NAMESPACES
     else:

@@ -45,6 +45,8 @@ class Parameter:
     is_out: bool = False
     is_written: bool = False
     takes_none: bool = False
+    length: int = 1
+    """How many times a single value is repeated to make the list."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,7 @@ def _from_schema(schema: torch.FunctionSchema) -> Overload:
                 is_out=is_written and (argument.kwarg_only or argument.name == "out"),
                 is_written=is_written,
                 takes_none=annotation.startswith("Optional"),
+                length=argument.N or 1,
             )
         )
     return Overload(tuple(parameters))
@@ -116,11 +119,16 @@ def _registered(api: Api) -> Iterator[Overload]:
         return
     namespace = "aten" if api.is_own else root.removeprefix("torch_")
     is_method = api.path.startswith("torch.Tensor.")
-    for overload in map(_from_schema, _schemas(f"{namespace}::{api.name}")):
+    overloads = list(map(_from_schema, _schemas(f"{namespace}::{api.name}")))
+    # Some keywords belong to the binding alone, such as `as_tuple` of nonzero, and only its docstring shows them.
+    known = {"out", *(parameter.name for overload in overloads for parameter in overload.parameters)}
+    documented = re.findall(r"(\w+)=", (api.function.__doc__ or "").lstrip().partition("\n")[0])
+    unlisted = [Parameter(name, "text", default=None, passing="keyword") for name in documented if name not in known]
+    for overload in overloads:
         outs = [parameter for parameter in overload.parameters if parameter.is_out]
-        rest = [parameter for parameter in overload.parameters if not parameter.is_out]
+        rest = [parameter for parameter in overload.parameters if not parameter.is_out] + unlisted
         if is_method:
-            if not outs:
+            if not outs and any(parameter.name == "self" for parameter in rest):
                 yield Overload(tuple(sorted(rest, key=lambda parameter: parameter.name != "self")))
             continue
         rest = [replace(each, name="input") if each.name == "self" and not each.is_list else each for each in rest]
@@ -153,7 +161,7 @@ def _from_python(function: Any, api: Api) -> Overload | None:
             for each in declared[takes_context:]
         ]
     parameters = [
-        _parameter(each.name, str(each.annotation), each.default, _PASSING[each.kind], api)
+        parameter_of(api, each.name, str(each.annotation), each.default, _PASSING[each.kind])
         for each in declared
         if each.kind != each.VAR_KEYWORD
     ]
@@ -172,18 +180,19 @@ def _from_docstring(api: Api) -> Overload | None:
     assert isinstance(definition, ast.FunctionDef)
     arguments = definition.args.args
     required = len(arguments) - len(definition.args.defaults)
-    return Overload(
-        tuple(
-            _parameter(
-                each.arg, ast.unparse(each.annotation or each), REQUIRED if i < required else None, "either", api
-            )
-            for i, each in enumerate(arguments)
-        )
+    parameters = (
+        parameter_of(api, each.arg, ast.unparse(each.annotation or each), REQUIRED if at < required else None, "either")
+        for at, each in enumerate(arguments)
     )
+    return Overload(tuple(parameters))
 
 
-def _parameter(name: str, annotation: str, default: Any, passing: Passing, api: Api) -> Parameter:
+def parameter_of(
+    api: Api, name: str, annotation: str = "", default: Any = None, passing: Passing = "keyword"
+) -> Parameter:
     kind, is_list = _read_type(annotation)
+    if api.is_own and default is None and kind != "tensor":
+        is_list = None  # torch annotates these for TorchScript, and takes a number or a list alike
     if _DTYPE_NAME.fullmatch(name) and (api.is_own or kind == "any"):
         kind = "dtype"
     elif name in ("generator", "device") and kind == "any":

@@ -1,6 +1,6 @@
 """An E2E case on a device: a Python API called through its framework."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from zlib import crc32
 
 from ttk_mcp.cases.model import flatten
@@ -15,7 +15,7 @@ from ttk_mcp.modes.e2e.hooks import hook_arguments, run_input_hook, run_preproce
 from ttk_mcp.modes.e2e.setup import setup_for
 from ttk_mcp.modes.inputs import draw_inputs, fix_values
 from ttk_mcp.modes.trial import Arrays, Context, Execution, Trial
-from ttk_mcp.plugins.calls import Hook
+from ttk_mcp.plugins.calls import Arguments, Hook
 from ttk_mcp.plugins.faults import USER_ERRORS, fault_from
 from ttk_mcp.plugins.loader import load_plugin
 from ttk_mcp.plugins.third_party import run_third_party
@@ -59,7 +59,7 @@ class E2eTrial(Trial):
 
     def make_inputs(self) -> Arrays:
         case, plan = self.context.case, self._plan
-        inputs = draw_inputs(self.context, plan.outs)
+        inputs = draw_inputs(self.context, plan.outs, self.warnings)
         if plan.binding.fixed:
             fix_values(inputs, case, [plan.binding.fixed.get(slot) for slot in range(len(case.tensors))])
         if self._plugin.input:
@@ -89,6 +89,8 @@ class E2eTrial(Trial):
         return Execution(outputs, faults)
 
     def golden(self, inputs: Arrays, *, promote: bool) -> Arrays:
+        if self._golden.is_stored:
+            return self._stored(self.context.case.golden_files)
         return self._golden.compute(inputs, promote=promote)
 
     def expected_dtypes(self, goldens: Arrays) -> list[str | None]:
@@ -98,13 +100,12 @@ class E2eTrial(Trial):
         return actual
 
     def third_party(self, inputs: Arrays) -> Arrays | None:
-        if files := self.context.case.third_party_files:
-            outputs = self._outputs or []
-            return read_files(files, [None if a is None else TensorSpec(a.shape, dtype_name(a)) for a in outputs])
-        if not self._plugin.third_party:
-            return None
-        call = self._golden.call(self._plan, inputs, {})
-        arguments = hook_arguments(call, self.context, self.warnings, lean=True, device="cpu")
+        def arguments(hook: Hook) -> Arguments:
+            call = self._golden.call(self._plan, inputs, {})
+            return hook_arguments(call, self.context, self.warnings, lean=True, device="cpu")
+
+        if any(files := self.context.case.third_party_files):
+            return self._stored(files)
         return run_third_party(self._plugin, arguments, self.context.settings.providers)
 
     def measure(self, inputs: Arrays, leg: str) -> list[float]:
@@ -117,10 +118,16 @@ class E2eTrial(Trial):
             times.append(self._time(call, function))
         return times[skipped:]
 
+    def _stored(self, files: Sequence[str | None]) -> Arrays:
+        """Raw files have no shape or dtype of their own, and take those of the outputs."""
+        specs = [None if each is None else TensorSpec(each.shape, dtype_name(each)) for each in self._outputs or ()]
+        return read_files(files, specs)
+
     def _time(self, call: Call, function: Function) -> float:
         kept: list[Results] = []
         try:
-            took = self._framework.card.time(lambda: kept.append(call.run(function, self._golden.upstream)))
+            with self._framework.running(is_own=True, deterministic=False):  # poison would be timed too
+                took = self._framework.card.time(lambda: kept.append(call.run(function, self._golden.upstream)))
         except USER_ERRORS as error:
             raise self._refusal(error) from None
         self._framework.release(kept[0].values + kept[0].gradients)

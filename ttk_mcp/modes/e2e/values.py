@@ -63,9 +63,8 @@ def convert(value: Any, parameter: Parameter) -> Any:
         value = _from_text(value, kind)
     if isinstance(value, list | tuple) and kind in _TYPES:
         return type(value)(_scalar(_from_text(each, kind) if isinstance(each, str) else each, kind) for each in value)
-    if parameter.is_list and kind in ("bool", "float", "number"):
-        return [_scalar(value, kind)]
-    return _scalar(value, kind)
+    value = _scalar(value, kind)
+    return [value] * parameter.length if parameter.is_list and isinstance(value, int | float) else value
 
 
 def fit(value: Any, parameter: Parameter) -> int:

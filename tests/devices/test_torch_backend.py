@@ -1,0 +1,27 @@
+import pytest
+
+from ttk_mcp.devices.model import Device
+from ttk_mcp.devices.torch_backend import probe, select
+from ttk_mcp.errors import CaseError
+
+
+def test_configured_libraries_come_first_and_the_cpu_last():
+    assert [backend.name for backend in probe(["absent", "cpu", "mlu"])] == ["absent", "mlu", "npu", "cuda", "cpu"]
+
+
+def test_each_backend_has_devices_or_says_why_not():
+    backends = probe(["absent"])
+    assert backends[0].reason == "torch_absent is not installed"
+    assert all(bool(backend.devices) != bool(backend.reason) for backend in backends)
+
+
+def test_a_vendor_package_that_does_not_load_gives_its_error(tmp_path, monkeypatch):
+    (tmp_path / "torch_driverless.py").write_text("raise OSError('libdriver.so: no such file')", encoding="utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    assert probe(["driverless"])[0].reason == "OSError: libdriver.so: no such file"
+
+
+def test_an_absent_device_is_an_error_and_never_the_cpu():
+    with pytest.raises(CaseError, match="absent:0 is not available: torch_absent is not installed") as caught:
+        select(Device("absent"))
+    assert (caught.value.status, caught.value.fault.kind) == ("error", "environment")

@@ -1,0 +1,5 @@
+frameworks:
+  torch:
+    accelerator:
+      torch_lib: toy
+      profiler: builtin
