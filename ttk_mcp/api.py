@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ttk_mcp.cases.model import Row
 from ttk_mcp.cases.read import read_rows
@@ -20,6 +20,9 @@ from ttk_mcp.runs.run import Run
 from ttk_mcp.runs.store import Record, Store
 from ttk_mcp.runs.workers.pool import Pool
 from ttk_mcp.settings import Settings
+
+if TYPE_CHECKING:
+    from ttk_mcp.operators.casts import CastPlan
 
 _CHECK_SECONDS = 20
 
@@ -73,6 +76,11 @@ class Workspace:
 
     def diagnose(self, record: Record, case: str | None) -> Diagnosis:
         return diagnose(record, case, self.root)
+
+    def plan_casts(self, chain: Sequence[str], soc: str) -> "CastPlan":
+        from ttk_mcp.operators.casts import plan_casts
+
+        return plan_casts(chain, soc)
 
     def _check_against_apis(self, path: Path, rows: list[Row]) -> list[str]:
         """Refuses rows that their API cannot take. One whose function is still to be written only gets a warning."""

@@ -197,7 +197,14 @@ async def test_the_tool_list_is_small_and_in_the_subset_that_every_client_takes(
 
     async with project.client() as client:
         tools = (await client.list_tools()).tools
-    assert [tool.name for tool in tools] == ["list_devices", "write_case", "run_cases", "get_run", "diagnose_failure"]
+    assert [tool.name for tool in tools] == [
+        "list_devices",
+        "write_case",
+        "run_cases",
+        "get_run",
+        "diagnose_failure",
+        "plan_casts",
+    ]
     assert len(json.dumps([(tool.name, tool.description, tool.input_schema) for tool in tools])) <= 16_000
     for tool in tools:
         assert 0 < len(tool.description) <= 2048

@@ -2,8 +2,9 @@
 
 from ttk_mcp.server.tool import Tool
 from ttk_mcp.server.tools.cases import WriteCase
+from ttk_mcp.server.tools.casts import PlanCasts
 from ttk_mcp.server.tools.devices import ListDevices
 from ttk_mcp.server.tools.diagnosis import DiagnoseFailure
 from ttk_mcp.server.tools.runs import GetRun, RunCases
 
-TOOLS: tuple[type[Tool], ...] = (ListDevices, WriteCase, RunCases, GetRun, DiagnoseFailure)
+TOOLS: tuple[type[Tool], ...] = (ListDevices, WriteCase, RunCases, GetRun, DiagnoseFailure, PlanCasts)
