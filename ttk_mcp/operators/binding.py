@@ -27,25 +27,33 @@ def bind(
     return call
 
 
+def spare_attributes(definition: Definition, attributes: Mapping[str, Any]) -> list[str]:
+    """Names that the definition lacks, if none can have been meant for an attribute that the row leaves unset."""
+    names = [attribute.name for attribute in definition.attributes]
+    return [name for name in attributes if name not in names] if set(names) <= set(attributes) else []
+
+
 def column_of(definition: Definition, call: Call) -> int:
     """Which of the definition's dtype and format combinations the call is."""
     slots = zip((*definition.inputs, *definition.outputs), (*call.inputs, *call.outputs), strict=True)
     given = [(parameter, spec) for parameter, slot in slots for spec in flatten([slot]) if spec is not None]
-    every_column = range(len((*definition.inputs, *definition.outputs)[0].dtypes))
-    columns = list(every_column)
-    for parameter, spec in given:
-        columns = [column for column in columns if parameter.dtypes[column] == spec.dtype]
+    dtypes = [(parameter, spec.dtype) for parameter, spec in given if parameter.dtypes]
+    formats = [(parameter, spec.format) for parameter, spec in given if parameter.formats]
+    every = range(max((len(parameter.dtypes or parameter.formats) for parameter, _ in dtypes + formats), default=1))
+    columns = list(every)
+    for parameter, dtype in dtypes:
+        columns = [column for column in columns if parameter.dtypes[column] == dtype]
     if not columns:
-        raise _no_combination(definition.op_type, "dtypes", [(p, spec.dtype) for p, spec in given], every_column)
-    fitting = [column for column in columns if all(_fits(spec.format, p.formats[column]) for p, spec in given)]
+        raise _no_combination(definition.op_type, "dtypes", dtypes, every)
+    fitting = [column for column in columns if all(_fits(format, p.formats[column]) for p, format in formats)]
     if not fitting:
-        raise _no_combination(definition.op_type, "formats", [(p, spec.format) for p, spec in given], columns)
-    return max(fitting, key=lambda column: sum(spec.format == p.formats[column] for p, spec in given))
+        raise _no_combination(definition.op_type, "formats", formats, columns)
+    return max(fitting, key=lambda column: sum(format == p.formats[column] for p, format in formats))
 
 
 def _fits(given: str, declared: str) -> bool:
-    """Formats that only name a tensor's axes, such as ND and NCHW, can stand in for each other."""
-    return given == declared or not any("C0" in name or "FRACTAL" in name for name in (given, declared))
+    """A tiled layout must be given if it is declared. ND takes any, and formats that only name the axes are alike."""
+    return declared in (given, "ND") or not any("C0" in name or "FRACTAL" in name for name in (given, declared))
 
 
 def _no_combination(op_type: str, aspect: str, given: list[tuple[Parameter, str]], columns: Sequence[int]) -> Exception:

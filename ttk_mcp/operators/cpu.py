@@ -83,7 +83,13 @@ class CpuToolchain:
         struct = self.host.tiling_struct(self.definition.op_type, key)
         structs = tuple(self.host.tiling_structs.values())
         build = KernelBuild(
-            self.directory, self._soc, self._options, self.definition, variant, structs, struct and struct["name"]
+            self.directory,
+            self._soc,
+            self._options,
+            self.definition,
+            variant,
+            structs,
+            struct["name"] if struct else None,
         )
         with self._building():
             return Kernel(build.library(), _METADATA | {"entry": self.definition.kernel_function})

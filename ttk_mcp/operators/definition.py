@@ -14,7 +14,7 @@ class Parameter:
     name: str
     presence: Presence
     dtypes: tuple[str, ...]
-    """Column i of every parameter's dtypes and formats is one legal combination."""
+    """Column i of every parameter's dtypes and formats is one legal combination. Empty allows any."""
     formats: tuple[str, ...]
     value_dependent: bool = False
     """An input whose values the tiling reads."""
@@ -23,6 +23,7 @@ class Parameter:
     """What an output must hold before the launch, by column; empty when it need not."""
     scalar: bool = False
     """Its aclnn form is an aclScalar, or a list of them."""
+    scalar_list: bool = False
     scalar_dtype: str | None = None
     """The dtype that such a scalar is converted to."""
     scalar_dtype_from: str | None = None

@@ -89,6 +89,7 @@ def _parameter(declared: Json) -> Parameter:
         shape_depends_on_data=declared.get("shape_depends_on_data", False),
         initial_values=tuple(declared.get("initial_values", ())),
         scalar=declared.get("scalar", False),
+        scalar_list=declared.get("scalar_list", False),
         scalar_dtype=DTYPE_NAMES.get(declared.get("scalar_dtype", -1)),
         scalar_dtype_from=declared.get("scalar_dtype_source"),
     )

@@ -104,7 +104,7 @@ def _gap(text: str) -> str | None:
 
 def _advice(text: str) -> str:
     if "No such file" in text:
-        return "If the header belongs to a library, add its folder with --compile-opts=-IDIR."
+        return "If the header belongs to a library, install that, or add its folder with --compile-opts=-IDIR."
     if (call := _OVERLOAD.search(text)) and call[1] in _listed(KERNEL_DIR / "api_names.txt"):
         return f"Check the arguments. If AscendC documents this form of {call[1]}, the CPU build lacks it."
     return ""

@@ -71,7 +71,8 @@ class HostLibrary:
         )
 
     def _layout(self, op_type: str, key: int, type_name: str, size: int) -> Layout:
-        struct = None if type_name else self.tiling_struct(op_type, key)
+        by_name = {struct["name"]: struct for struct in self.tiling_structs.values()}
+        struct = by_name.get(type_name) if type_name else self.tiling_struct(op_type, key)
         return described_layout(struct) if struct else plain_layout(self.path, type_name, size)
 
     def check_shapes(self, definition: Definition, call: Call, exported: TtkCall, directory: Path) -> list[Fault]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from ttk_mcp.operators.cache import Artifact, BuildError, cached
@@ -28,7 +29,6 @@ _HEADER = Precompiled(
 )
 _LINK_FLAGS = ("-shared", "-Wl,-z,defs,--gc-sections,-u,ttk_describe,-u,ttk_tile")
 _SHARED_INCLUDES = ("", "common/inc", "common/inc/op_host", "common/inc/op_api", "common")
-_REGISTERS_TILING = re.compile(r"\.\s*(?:Set)?Tiling\s*\(")
 
 
 @dataclass(frozen=True)
@@ -58,10 +58,7 @@ class HostBuild:
             warnings += self._excuse_failures({source: objects[source] for source in sources}, inputs)
             built = [str(item.folder / "object.o") for item in objects.values() if isinstance(item, Artifact)]
             linked = attempt([*_LINK_FLAGS, *built, f"{HOST_DIR}/libttk_host.a", "-o", LIBRARY], folder)
-            wanted = [_definition_pattern(symbol) for symbol in undefined_symbols(linked.stderr)]
-            if not any(_REGISTERS_TILING.search(self._text(source)) for source in objects):
-                wanted.append(self._tiling_pattern)
-            sources = self._providers(wanted, inputs, set(objects))
+            sources = self._still_needed(undefined_symbols(linked.stderr), inputs, list(objects))
             if not sources:
                 break
         if linked.returncode:
@@ -96,18 +93,15 @@ class HostBuild:
         folders = (*own, *(repository / folder for folder in _SHARED_INCLUDES), self.directory.parent)
         return [f"-I{self._relative(folder)}" for folder in dict.fromkeys(folders) if folder.is_dir()]
 
-    @property
-    def _tiling_pattern(self) -> re.Pattern[str]:
-        op_type = "_?".join(map(re.escape, self.directory.name.replace("_", "")))
-        return re.compile(rf"^\w+\({op_type}\b", re.IGNORECASE | re.MULTILINE)
-
-    def _providers(self, wanted: list[re.Pattern[str]], inputs: set[str], tried: set[str]) -> list[str]:
-        """For each pattern, the first source elsewhere that matches it."""
-        if not wanted:
-            return []
+    def _still_needed(self, undefined: list[str], inputs: set[str], tried: list[str]) -> list[str]:
+        """The sources elsewhere that register something for this operator, and one that defines each symbol."""
         texts = {source: self._text(source) for source in self._candidates(inputs) if source not in tried}
-        found = (next((source for source, text in texts.items() if pattern.search(text)), None) for pattern in wanted)
-        return list(dict.fromkeys(filter(None, found)))
+        op_types = re.findall(r"\bOP_ADD\(\s*(\w+)", "".join(map(self._text, tried)))
+        registers = re.compile(rf'^(?:IMPL_OP|REGISTER_)\w*\(\s*"?(?:{"|".join(op_types)})"?[,)]', re.MULTILINE)
+        needed = [source for source, text in texts.items() if self.soc.builds(source) and registers.search(text)]
+        for pattern in map(_definition_pattern, undefined):
+            needed += islice((source for source, text in texts.items() if pattern.search(text)), 1)
+        return list(dict.fromkeys(needed))
 
     def _candidates(self, inputs: set[str]) -> Iterator[str]:
         """Likeliest first: those beside an included header, the user's, other operators', the repository's."""
@@ -146,5 +140,5 @@ def _definition_pattern(symbol: str) -> re.Pattern[str]:
     *scopes, last = map(re.escape, name.split()[-1].split("::"))
     if name.startswith(("vtable for", "typeinfo for")):
         return re.compile(rf"\b{last}::")
-    member = rf"\b{scopes[-1]}(?:<[^;(]*>)?::\s*{last}\b|" if scopes else ""
+    member = rf"\b{scopes[-1]}(?:<[^;(]*>)?::\s*{last}(?!\w)|" if scopes else ""
     return re.compile(rf"{member}^(?:\w[^;(=\n]*[\s*&])?{last}\s*(?:\([^;]*?\{{|[=\[{{;])", re.MULTILINE)

@@ -22,7 +22,7 @@ from ttk_mcp.operators.survey import Entry, KeyArgument, Survey, bad_key
 
 SYMBOL = "ttk_kernel"
 
-_LINK_FLAGS = (
+LINK_FLAGS = (
     "-shared",
     "-nodefaultlibs",
     f"{installed_dir()}/libttk_ascendc.so",
@@ -105,7 +105,7 @@ class KernelBuild:
         except BuildError as error:
             raise BuildError(error.fault, inputs) from None
         lines = [*opening, *structs, *_avoid_libc(entry), kernel, self._caller(entry, arguments)]
-        return inputs + compile_lines(lines, "kernel.so", *_LINK_FLAGS)
+        return inputs + compile_lines(lines, "kernel.so", *LINK_FLAGS)
 
     def _entry_file(self, files: list[str]) -> Path:
         """The one that CMakeLists.txt names for this SoC, or else the one with the definition's name."""
@@ -138,9 +138,9 @@ class KernelBuild:
         return [*(f"-I{folder}" for folder in folders), *self.options.include_flags]
 
     def _macros(self) -> Iterator[str]:
-        names = (parameter.name.upper() for parameter in (*self.definition.inputs, *self.definition.outputs))
-        variants = dict(reversed(list(zip(names, zip(self.variant.dtypes, self.variant.formats), strict=True))))
-        for name, (dtype, format) in variants.items():
+        names = [parameter.name.upper() for parameter in (*self.definition.inputs, *self.definition.outputs)]
+        for name in dict.fromkeys(names):
+            dtype, format = self.variant.dtypes[names.index(name)], self.variant.formats[names.index(name)]
             yield f"#define DTYPE_{name} {_cpp_type(dtype)}"
             yield f"#define ORIG_DTYPE_{name} {DTYPE_CODES[dtype]}"
             yield f"#define FORMAT_{name} {FORMAT_CODES[format]}"
@@ -182,18 +182,19 @@ class KernelBuild:
         choices = [("1", selected), *survey.conditional_structs, ("1", survey.default_struct or self.tiling_struct)]
         yield "#if 0"
         yield from (f"#elif {test}\n#define TTK_TILING_STRUCT {struct}" for test, struct in choices if struct)
-        yield "#else\n#define TTK_TILING_STRUCT TheTilingStructIsNotRegistered\n#endif"
+        yield "#else\n#define TTK_TILING_STRUCT TTK_NO_TILING_STRUCT\n#endif"
 
     def _caller(self, entry: Entry, arguments: list[KeyArgument]) -> str:
         values = [_cpp_type(DTYPE_NAMES[a.value]) if a.is_type else str(a.value) for a in arguments]
         instance = f"{entry.name}<{', '.join(values)}>" if values else entry.name
-        *tensors, workspace, tiling = (f"slots[{index}]" for index in range(self._slot_count))
+        *tensors, workspace, tiling = (f"ttk::Slot(slots, {index})" for index in range(self._slot_count))
         return f"""
 static void ttk_call_entry(uint8_t* const* slots) {{
   AscendC::SetSysWorkspaceForce({workspace});
   {instance}({", ".join(tensors)}, AscendC::GetUserWorkspace({workspace}), {tiling});
 }}
-extern "C" [[gnu::visibility("default")]] const ttk::emulator::Kernel {SYMBOL} = {{"{self.soc.name}", ttk_call_entry}};"""
+extern "C" [[gnu::visibility("default")]] const ttk::emulator::Kernel {SYMBOL} =
+    {{"{self.soc.name}", ttk_call_entry}};"""
 
 
 def _cpp_type(dtype: str) -> str:

@@ -119,7 +119,9 @@ class _DebugEntries:
         if kind.tag == "base_type":
             yield from (Field(name, offset, code, length) for code in self._code(kind))
         elif kind.tag == "array_type":
-            count = math.prod((bound.number("upper_bound") or 0) + 1 for bound in kind.children)
+            count = math.prod(
+                ((bound.number("upper_bound") or 0) + 1) % 2**64 for bound in kind.children
+            )  # [0] ends at -1.
             yield from self.fields(self._type_of(kind), name, offset, count * (length or 1))
         elif length is not None:
             for index in range(min(length, _MAX_STRUCTS_IN_ARRAY)):

@@ -1,20 +1,19 @@
 """Kernel mode: tile a case, compile the variant that it needs, and launch it."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any, cast
 
 from ttk_mcp.cases.model import flatten
-from ttk_mcp.cases.select import runs_on
+from ttk_mcp.devices.cann_toolchain import CannToolchain
 from ttk_mcp.devices.card import open_card
 from ttk_mcp.devices.programs import Operation, run_operation, time_operation
 from ttk_mcp.errors import CaseError, Fault, invalid_case
 from ttk_mcp.modes.kernel.reference import KernelReference
+from ttk_mcp.modes.toolchains import cpu_toolchain
 from ttk_mcp.modes.trial import Arrays, Context, Execution, Trial
-from ttk_mcp.operators.binding import bind
-from ttk_mcp.operators.cpu import CpuToolchain
+from ttk_mcp.operators.binding import bind, spare_attributes
 from ttk_mcp.operators.locate import find_operator
-from ttk_mcp.operators.toolchain import Leg, Toolchain
+from ttk_mcp.operators.toolchain import Leg, Program, Toolchain
 from ttk_mcp.settings import Legs
 from ttk_mcp.tensors.packing import to_device_bytes
 
@@ -26,11 +25,7 @@ _ONE_LEG = (
 def open_trial(context: Context) -> Trial:
     if context.settings.dumps.prepare_only:
         return _DataOnlyTrial(context)
-    toolchain = _toolchain(context)
-    if not runs_on(context.case.soc_series, toolchain.soc):
-        message = f"soc_series excludes {toolchain.soc}, which the operator would run on"
-        raise CaseError("skip", Fault("environment", message))
-    return KernelTrial(context, toolchain)
+    return KernelTrial(context, _toolchain(context))
 
 
 class KernelTrial(KernelReference):
@@ -38,15 +33,12 @@ class KernelTrial(KernelReference):
         definition, case = toolchain.definition, context.case
         super().__init__(context, [parameter.name for parameter in definition.inputs], toolchain.soc)
         self._toolchain = toolchain
-        declared = {a.name: case.attributes[a.name] for a in definition.attributes if a.name in case.attributes}
-        self._call = bind(definition, case.tensors, case.outputs, self.attributes | declared)
+        self._call = bind(definition, case.tensors, case.outputs, self._operator_attributes())
         self.legs = self._choose_legs(context.settings.legs)
 
     def execute(self, inputs: Arrays, leg: str) -> Execution:
         operation, settings = self._operation(inputs, leg), self.context.settings.ascend
         program = operation.program
-        if refusals := [fault for fault in program.faults if fault.kind == "tiling_error"]:
-            raise CaseError("error", refusals[0])
         card = open_card(self.context.device, settings.soc)
         outputs, outcome = run_operation(card, settings, operation, self._padded(inputs))
         return Execution(
@@ -69,6 +61,16 @@ class KernelTrial(KernelReference):
         operation = self._operation(inputs, leg)
         return time_operation(card, settings.ascend, operation, self._padded(inputs), settings.timing)
 
+    def _operator_attributes(self) -> dict[str, Any]:
+        definition, written = self._toolchain.definition, self.context.case.attributes
+        # An attribute may share its name with an input, and TTK lets a name end in `_in__`.
+        given = {a.name: written[a.name] for a in definition.attributes if a.name in written}
+        given |= {name.removesuffix("_in__"): value for name, value in self.attributes.items()}
+        for name in spare_attributes(definition, given):
+            self.warnings.append(f"{definition.op_type} has no attribute {name!r}, so only the plugin is given it")
+            del given[name]
+        return given
+
     def _choose_legs(self, asked: Legs) -> tuple[str, ...]:
         switches = {"dyn": asked.dynamic is not False, "cst": asked.const, "bin": asked.binary}
         legs = tuple(leg for leg, on in switches.items() if on)
@@ -84,11 +86,19 @@ class KernelTrial(KernelReference):
     def _operation(self, inputs: Arrays, leg: str) -> Operation:
         definition, case = self._toolchain.definition, self.context.case
         call = replace(self._call, values=self._values(self._padded(inputs)))
-        program = self._toolchain.prepare(call, cast(Leg, leg))
+        program = self._settle_refusals(self._toolchain.prepare(call, cast(Leg, leg)))
         if (block_dim := self.context.settings.ascend.block_dim) is not None:
             program = replace(program, tiling=replace(program.tiling, block_dim=block_dim))
         shared = case.inplace_indexes if any(index is not None for index in case.inplace_indexes) else ()
         return Operation(definition, call, program, shared, case.unknown_shape_indexes)
+
+    def _settle_refusals(self, program: Program) -> Program:
+        """A launch does not need shape inference, so its refusal ends only a case that expects one."""
+        refusals = [fault for fault in program.faults if fault.kind == "tiling_error"]
+        if refusals and self.context.case.expect_error is not None:
+            raise CaseError("error", refusals[0])
+        faults = tuple(fault for fault in program.faults if fault not in refusals)
+        return replace(program, faults=faults, warnings=(*program.warnings, *(fault.message for fault in refusals)))
 
     def _values(self, inputs: Arrays) -> dict[int, bytes]:
         slots = zip(self._toolchain.definition.inputs, self._call.inputs, strict=True)
@@ -119,13 +129,10 @@ class _DataOnlyTrial(KernelReference):
 def _toolchain(context: Context) -> Toolchain:
     case, settings = context.case, context.settings
     if context.device.is_card:
-        from ttk_mcp.devices.cann_toolchain import CannToolchain
-
         return CannToolchain(case.operator, open_card(context.device, settings.ascend.soc), settings)
     directory = find_operator(case.operator, context.row.file, settings.ascend.op_dir)
     if directory is None:
         where = f"under {settings.ascend.op_dir}" if settings.ascend.op_dir else "around the case file"
         next_step = "Check op_name, or give --op-dir the folder that holds the operator's op_host/ and op_kernel/."
         raise invalid_case(f"there is no operator directory for {case.operator!r} {where}", next_step)
-    hints = (*case.soc_series, *Path(context.row.file).parent.parts)
-    return CpuToolchain(directory, settings.ascend, settings.deterministic_level, name=case.operator, soc_hints=hints)
+    return cpu_toolchain(context, directory, case.operator)

@@ -10,8 +10,6 @@
 namespace ttk::host {
 namespace {
 
-platform_ascendc::PlatformAscendC* current_platform = nullptr;
-
 // Holds attribute values in the form that the operator reads them through.
 class AttributeStore {
  public:
@@ -40,25 +38,17 @@ class AttributeStore {
 template <class Body>
 TtkStatus Run(const TtkCall& call, Body body) {
   const ops::OpDef& definition = *definitions().at(call.op_type);
-  const auto count = [&](auto side) {
-    size_t most = (definition.common_config().*side).size();
-    for (const auto& [soc, config] : definitions().at(call.op_type)->AICore().configs) {
-      if (soc == call.platform->soc) most = std::max(most, (config.*side).size());
-    }
-    return most;
-  };
+  const ops::OpAICoreConfig& common = definition.common_config();
   AttributeStore attributes;
-  const Node node{call.op_type, Tensors(call.inputs, call.input_count, count(&ops::OpAICoreConfig::inputs)),
-                  Tensors(call.outputs, call.output_count, count(&ops::OpAICoreConfig::outputs)),
+  const Node node{call.op_type, Tensors(call.inputs, call.input_count, common.inputs.size()),
+                  Tensors(call.outputs, call.output_count, common.outputs.size()),
                   attributes.Hold(definition.declared_attributes(), call.attributes)};
   fe::PlatFormInfos infos(*call.platform);
-  platform_ascendc::PlatformAscendC platform(&infos);
-  current_platform = &platform;
-  error_log().clear();
+  current_call() = {&infos, "", ""};
   try {
     return body(node, infos) == ge::GRAPH_SUCCESS ? kTtkDone : kTtkRefused;
   } catch (const std::exception& exception) {
-    error_log() += std::string("it threw an exception: ") + exception.what() + '\n';
+    current_call().errors += std::string("it threw an exception: ") + exception.what() + '\n';
     return kTtkRefused;
   }
 }
@@ -81,7 +71,6 @@ ge::graphStatus Tile(const Implementation& implementation, const Node& node, fe:
 }
 
 std::string Demangle(const char* mangled) {
-  if (!mangled) return "";
   const std::unique_ptr<char, void (*)(void*)> name(abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr), std::free);
   return name ? name.get() : "";
 }
@@ -95,10 +84,6 @@ TtkShape Export(const gert::Shape& shape) {
 }  // namespace
 }  // namespace ttk::host
 
-platform_ascendc::PlatformAscendC* platform_ascendc::PlatformAscendCManager::GetInstance(const char*) {
-  return ttk::host::current_platform;
-}
-
 [[gnu::visibility("default")]] const TtkTiling* ttk_tile(const TtkCall* call) {
   using namespace ttk::host;
   static std::unique_ptr<TilingChoices> choices;
@@ -111,8 +96,8 @@ platform_ascendc::PlatformAscendC* platform_ascendc::PlatformAscendCManager::Get
     return Tile(implementation, node, platform, call->deterministic, *choices);
   };
   reply.status = implementation.tiling ? Run(*call, tile) : kTtkNotRegistered;
-  data_type = Demangle(choices->mangled_data_type);
-  reply.log = error_log().c_str();
+  data_type = choices->mangled_data_type ? Demangle(choices->mangled_data_type) : current_call().saved_struct;
+  reply.log = current_call().errors.c_str();
   reply.key = choices->key;
   reply.block_dim = choices->block_dim;
   reply.data = choices->data.GetData();
@@ -141,7 +126,7 @@ platform_ascendc::PlatformAscendC* platform_ascendc::PlatformAscendCManager::Get
     return status;
   };
   reply.status = implementation.infer_shape ? Run(*call, infer) : kTtkNotRegistered;
-  reply.log = error_log().c_str();
+  reply.log = current_call().errors.c_str();
   reply.shapes = shapes.data();
   return &reply;
 }

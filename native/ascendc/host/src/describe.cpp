@@ -31,6 +31,7 @@ std::string DescribeParameter(const ops::OpParamDef& parameter) {
   add(facts.shape_depends_on_data, "shape_depends_on_data", true);
   add(!initial_values.empty(), "initial_values", initial_values);
   add(facts.scalar, "scalar", true);
+  add(facts.scalar_list, "scalar_list", true);
   add(facts.scalar_dtype.has_value(), "scalar_dtype", facts.scalar_dtype.value_or(ge::DT_UNDEFINED));
   add(!facts.scalar_dtype_source.empty(), "scalar_dtype_source", facts.scalar_dtype_source);
   return Object(members);

@@ -14,18 +14,13 @@ void Record(int level, const char* file, int line, std::string text) {
   std::replace(text.begin(), text.end(), '\n', ' ');
   text = std::string(file) + ':' + std::to_string(line) + ": " + text + '\n';
   if (level == DLOG_ERROR) {
-    error_log() += text;
+    current_call().errors += text;
   } else {
     std::fputs(text.c_str(), stderr);
   }
 }
 
 }  // namespace
-
-std::string& error_log() {
-  static std::string log;
-  return log;
-}
 
 bool Logs(int level) {
   const char* least = std::getenv("ASCEND_GLOBAL_LOG_LEVEL");

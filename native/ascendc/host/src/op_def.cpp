@@ -74,6 +74,11 @@ OpParamDef& OpParamDef::Scalar() {
   return *this;
 }
 
+OpParamDef& OpParamDef::ScalarList() {
+  facts.scalar_list = true;
+  return Scalar();
+}
+
 OpParamDef& OpParamDef::To(ge::DataType dtype) {
   facts.scalar_dtype = dtype;
   return *this;
@@ -110,7 +115,9 @@ OpAttrDef& OpAttrDef::ListInt(std::vector<int64_t> value) { return Typed("list_i
 OpAttrDef& OpAttrDef::ListFloat() { return Typed("list_float"); }
 OpAttrDef& OpAttrDef::ListFloat(std::vector<float> value) { return Typed("list_float", Write(value)); }
 OpAttrDef& OpAttrDef::ListListInt() { return Typed("list_list_int"); }
-OpAttrDef& OpAttrDef::ListListInt(std::vector<std::vector<int64_t>> value) { return Typed("list_list_int", Write(value)); }
+OpAttrDef& OpAttrDef::ListListInt(std::vector<std::vector<int64_t>> value) {
+  return Typed("list_list_int", Write(value));
+}
 
 // Defined here so that an operator's build does not compile the containers.
 OpAICoreConfig::OpAICoreConfig(const char*) {}

@@ -1,5 +1,6 @@
 #include "ttk/platform.h"
 
+#include "registry.h"
 #include "ttk/tiling_util.h"
 
 namespace fe {
@@ -41,6 +42,12 @@ bool PlatFormInfos::GetPlatformRes(const std::string& section, const std::string
   return true;
 }
 
+uint32_t PlatformInfoManager::GetPlatformInfoWithOutSocVersion(PlatformInfo& info, OptionalInfo& optional) const {
+  ttk::host::current_call().platform->GetPlatformRes("version", "SoC_version", optional.soc_version);
+  info.str_info.short_soc_version = optional.soc_version;
+  return ge::GRAPH_SUCCESS;
+}
+
 }  // namespace fe
 
 namespace platform_ascendc {
@@ -61,6 +68,11 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes)
 uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t slices, uint32_t cube_cores, uint32_t vector_cores) const {
   const uint32_t group = cube_cores == 0 ? 1 : std::max(vector_cores / cube_cores, 1U);
   return (slices + group - 1) / group;
+}
+
+PlatformAscendC* PlatformAscendCManager::GetInstance(const char*) {
+  static std::optional<PlatformAscendC> instance;
+  return &instance.emplace(ttk::host::current_call().platform);
 }
 
 }  // namespace platform_ascendc

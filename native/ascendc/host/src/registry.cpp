@@ -19,6 +19,11 @@ const std::map<std::string, std::unique_ptr<ops::OpDef>>& definitions() {
   return made;
 }
 
+CallState& current_call() {
+  static CallState state;
+  return state;
+}
+
 Implementation& ImplementationOf(const char* op_type) { return registry().implementations[op_type]; }
 
 bool AddDefinition(const char* op_type, ops::OpDef* (*make)()) {

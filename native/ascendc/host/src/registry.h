@@ -24,7 +24,12 @@ Registry& registry();
 // By operator type. Making them is what registers the functions that they name with SetTiling or SetInferShape.
 const std::map<std::string, std::unique_ptr<ops::OpDef>>& definitions();
 
-// The errors logged since the call began, a line each.
-std::string& error_log();
+struct CallState {
+  fe::PlatFormInfos* platform = nullptr;
+  std::string errors;        // Those logged so far, a line each.
+  std::string saved_struct;  // The last macro-defined one that was written out.
+};
+
+CallState& current_call();
 
 }  // namespace ttk::host

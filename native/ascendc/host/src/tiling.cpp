@@ -1,5 +1,6 @@
 // Macro-defined tiling data, template tiling keys, and tilings written as steps.
 
+#include "registry.h"
 #include "ttk/template_key.h"
 #include "ttk/tiling_def.h"
 #include "ttk/tiling_steps.h"
@@ -32,6 +33,7 @@ void TilingDef::SaveToBuffer(void* buffer, size_t capacity) const {
   for (const auto& field : ttk_fields()) {
     if (field.nested) field.nested->SaveToBuffer(static_cast<char*>(buffer) + field.offset, capacity - field.offset);
   }
+  ttk::host::current_call().saved_struct = name_;
 }
 
 void TilingDef::SetDataPtr(void* buffer) {
@@ -90,7 +92,8 @@ std::vector<int64_t> Expand(const std::vector<int64_t>& written) {
 
 }  // namespace
 
-uint64_t PackKey(const char* file, int line, const std::vector<KeyField>& fields, const std::vector<uint64_t>& values) {
+uint64_t PackKey(const char* file, int line, const std::vector<KeyField>& fields,
+                 std::initializer_list<KeyValue> values) {
   const auto refuse = [&](const char* pattern, const auto&... details) {
     Complain(file, line, pattern, details...);
     return INVALID_TILING_KEY;
@@ -102,13 +105,14 @@ uint64_t PackKey(const char* file, int line, const std::vector<KeyField>& fields
   int shift = 0;
   for (size_t i = 0; i < fields.size(); shift += fields[i++].bits) {
     const KeyField& field = fields[i];
+    const int64_t given = values.begin()[i].value;
     const auto declared = field.stores_index ? Expand(field.values) : field.values;
-    const auto found = std::find_if(declared.begin(), declared.end(),
-                                    [&](int64_t value) { return value < 0 || value == int64_t(values[i]); });
-    if (found == declared.end()) return refuse("{} is not a declared value of key field {}", values[i], field.name);
-    const uint64_t code = field.stores_index ? found - declared.begin() : values[i];
+    const auto found =
+        std::find_if(declared.begin(), declared.end(), [&](int64_t value) { return value < 0 || value == given; });
+    if (found == declared.end()) return refuse("{} is not a declared value of key field {}", given, field.name);
+    const uint64_t code = field.stores_index ? found - declared.begin() : given;
     if (shift + field.bits > 64 || (field.bits < 64 && code >> field.bits)) {
-      return refuse("value {} of key field {} does not fit in its {} bits", values[i], field.name, field.bits);
+      return refuse("value {} of key field {} does not fit in its {} bits", given, field.name, field.bits);
     }
     key |= code << shift;
   }

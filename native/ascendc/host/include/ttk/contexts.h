@@ -56,12 +56,12 @@ inline ge::DataType DtypeOf(const gert::Tensor* tensor) { return tensor ? tensor
 }  // namespace ttk::host
 
 // The four ways to name an input, for one of its aspects. `read` takes that aspect from a tensor, or from null.
-#define TTK_INPUT_GETTERS(Type, Aspect, read)                                                           \
-  Type GetInput##Aspect(size_t index) const { return read(node_.inputs.At(index)); }                    \
+#define TTK_INPUT_GETTERS(Type, Aspect, read)                                                               \
+  Type GetInput##Aspect(size_t index) const { return read(node_.inputs.At(index)); }                        \
   Type GetOptionalInput##Aspect(size_t parameter) const { return read(node_.inputs.Member(parameter, 0)); } \
   Type GetRequiredInput##Aspect(size_t parameter) const { return read(node_.inputs.Member(parameter, 0)); } \
-  Type GetDynamicInput##Aspect(size_t parameter, size_t member) const {                                 \
-    return read(node_.inputs.Member(parameter, member));                                                \
+  Type GetDynamicInput##Aspect(size_t parameter, size_t member) const {                                     \
+    return read(node_.inputs.Member(parameter, member));                                                    \
   }
 
 namespace gert {

@@ -90,7 +90,24 @@ class Shape {
   std::vector<int64_t> dims_;
 };
 
-// Only graph mode makes one. Host files name it in callbacks that are registered and never called here.
-class Operator;
+// Only graph mode makes these two. Host files use them in callbacks that are built here and never called.
+struct TensorDesc {
+  DataType GetDataType() const { return DT_UNDEFINED; }
+  Format GetFormat() const { return FORMAT_RESERVED; }
+  Shape GetShape() const { return {}; }
+  Shape GetOriginShape() const { return {}; }
+};
+
+struct Operator {
+  std::string GetName() const { return {}; }
+  TensorDesc GetInputDesc(uint32_t) const { return {}; }
+  TensorDesc GetOutputDesc(uint32_t) const { return {}; }
+  TensorDesc GetInputDescByName(const char*) const { return {}; }
+  TensorDesc GetOutputDescByName(const char*) const { return {}; }
+  template <class T>
+  graphStatus GetAttr(const char*, T&) const {
+    return GRAPH_FAILED;
+  }
+};
 
 }  // namespace ge

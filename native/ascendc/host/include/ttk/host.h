@@ -20,4 +20,12 @@
 #include "ttk/secure_c.h"
 #include "ttk/tiling_def.h"
 
+// CANN's headers make these global, and operators rely on it.
+using std::map;
+using std::string;
+using std::vector;
+
+// Headers that host and kernel share open this namespace.
+namespace AscendC {}
+
 #endif

@@ -16,7 +16,7 @@
 namespace ttk::host {
 
 bool Logs(int level);
-void Log(int level, const char* file, int line, const char* format, ...);
+void Log(int level, const char* file, int line, const char* format = "", ...);
 void Complain(const char* file, int line, const char* pattern, std::initializer_list<std::string> values);
 
 inline std::string Text(const char* text) { return text ? text : "null"; }
@@ -41,8 +41,10 @@ std::string ToString(ge::Format format);
 std::string ToString(const gert::Shape& shape);
 std::string ToString(const std::vector<const gert::Shape*>& shapes);
 
+inline const char* GetSafeStr(const std::string& text) { return text.c_str(); }
+inline const char* GetSafeStr(const char* text) { return text ? text : "nil"; }
 inline std::string GetOpInfo(const std::string& name) { return name; }
-inline const char* GetOpInfo(const char* name) { return name ? name : "nil"; }
+inline const char* GetOpInfo(const char* name) { return GetSafeStr(name); }
 inline std::string GetOpInfo(const gert::ComputeNodeInfo* context) { return context ? context->GetNodeName() : "nil"; }
 
 }  // namespace Ops::Base
@@ -51,7 +53,7 @@ inline std::string GetOpInfo(const gert::ComputeNodeInfo* context) { return cont
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
 #define TTK_LOG(level, ...) \
-  (::ttk::host::Logs(level) ? ::ttk::host::Log(level, __FILE__, __LINE__, __VA_ARGS__) : void())
+  (::ttk::host::Logs(level) ? ::ttk::host::Log(level, __FILE__, __LINE__ __VA_OPT__(, ) __VA_ARGS__) : void())
 #define TTK_COMPLAIN(...) ::ttk::host::Complain(__FILE__, __LINE__, __VA_ARGS__)
 
 #define OP_LOGD(who, ...) TTK_LOG(DLOG_DEBUG, __VA_ARGS__)

@@ -41,6 +41,7 @@ struct ParameterFacts {
   bool shape_depends_on_data = false;
   std::vector<ops::ScalarVar> initial_values;
   bool scalar = false;
+  bool scalar_list = false;
   std::string scalar_dtype_source;
   std::optional<ge::DataType> scalar_dtype;
 };
@@ -70,7 +71,7 @@ class OpParamDef {
   OpParamDef& InitValue(const ScalarVar& value);
   OpParamDef& InitValue(const std::vector<ScalarVar>& values);
   OpParamDef& Scalar();
-  OpParamDef& ScalarList() { return Scalar(); }
+  OpParamDef& ScalarList();
   OpParamDef& To(ge::DataType dtype);
   OpParamDef& To(const char* input);
 

@@ -43,6 +43,21 @@ class PlatFormInfos {
   const TtkPlatform& platform;
 };
 
+struct PlatformInfo {
+  struct {
+    std::string short_soc_version;
+  } str_info;
+};
+
+struct OptionalInfo {
+  std::string soc_version;
+};
+
+struct PlatformInfoManager {
+  static PlatformInfoManager Instance() { return {}; }
+  uint32_t GetPlatformInfoWithOutSocVersion(PlatformInfo& info, OptionalInfo& optional) const;
+};
+
 }  // namespace fe
 
 namespace platform_ascendc {

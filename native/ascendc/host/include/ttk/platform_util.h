@@ -36,12 +36,18 @@ uint32_t GetUbSize(const Context* context) {
   return bytes;
 }
 
-inline uint32_t GetUbBlockSize(const void*) { return 32; }
-inline uint32_t GetVRegSize(const void*) { return 256; }
-inline uint32_t GetCacheLineSize(const void*) { return 256; }
-inline uint32_t GetSectorCacheLineSize(const void*) { return 128; }
-inline uint32_t GetSimtMaxThreadNum(const void*) { return 2048; }
-inline uint32_t GetSimtMaxDCacheSize(const void*) { return 128 * 1024; }
-inline uint32_t GetNddmaDcacheSize(const void*) { return 8 * 1024; }
+#define TTK_PLATFORM_CONSTANT(Name, value) \
+  template <class Context>                 \
+  uint32_t Get##Name(const Context*) {     \
+    return value;                          \
+  }
+TTK_PLATFORM_CONSTANT(UbBlockSize, 32)
+TTK_PLATFORM_CONSTANT(VRegSize, 256)
+TTK_PLATFORM_CONSTANT(CacheLineSize, 256)
+TTK_PLATFORM_CONSTANT(SectorCacheLineSize, 128)
+TTK_PLATFORM_CONSTANT(SimtMaxThreadNum, 2048)
+TTK_PLATFORM_CONSTANT(SimtMaxDCacheSize, 128 * 1024)
+TTK_PLATFORM_CONSTANT(NddmaDcacheSize, 8 * 1024)
+#undef TTK_PLATFORM_CONSTANT
 
 }  // namespace Ops::Base

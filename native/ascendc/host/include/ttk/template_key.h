@@ -17,20 +17,33 @@ struct KeyField {
   std::vector<int64_t> values;  // As written: an unsigned field's begin with the ASCENDC_TPL_UI_* mode.
 };
 
-// Logs the reason and gives INVALID_TILING_KEY when the values do not fit the declaration.
-uint64_t PackKey(const char* file, int line, const std::vector<KeyField>& fields, const std::vector<uint64_t>& values);
+struct KeyValue {
+  template <class T>
+  KeyValue(T value) : value(static_cast<int64_t>(value)) {}
 
-template <class... Values>
-std::vector<uint64_t> KeyValues(Values... values) {
-  return {static_cast<uint64_t>(values)...};
-}
+  int64_t value;
+};
+
+// Logs the reason and gives INVALID_TILING_KEY when the values do not fit the declaration.
+uint64_t PackKey(const char* file, int line, const std::vector<KeyField>& fields,
+                 std::initializer_list<KeyValue> values);
 
 }  // namespace ttk::host
 
-#define ASCENDC_TPL_ARGS_DECL(op_type, ...) static const std::vector<::ttk::host::KeyField> ttk_key_fields{__VA_ARGS__}
-#define ASCENDC_TPL_UINT_DECL(name, bits, ...) {#name, bits, true, {__VA_ARGS__}}
-#define ASCENDC_TPL_BOOL_DECL(name, ...) {#name, 1, false, {__VA_ARGS__}}
-#define ASCENDC_TPL_DTYPE_DECL(name, ...) {#name, 8, false, {__VA_ARGS__}}
+#define ASCENDC_TPL_ARGS_DECL(op_type, ...) \
+  static const std::vector<::ttk::host::KeyField> ttk_key_fields { __VA_ARGS__ }
+#define ASCENDC_TPL_UINT_DECL(name, bits, ...) \
+  {                                            \
+    #name, bits, true, { __VA_ARGS__ }         \
+  }
+#define ASCENDC_TPL_BOOL_DECL(name, ...) \
+  {                                      \
+    #name, 1, false, { __VA_ARGS__ }     \
+  }
+#define ASCENDC_TPL_DTYPE_DECL(name, ...) \
+  {                                       \
+    #name, 8, false, { __VA_ARGS__ }      \
+  }
 #define ASCENDC_TPL_DATATYPE_DECL ASCENDC_TPL_DTYPE_DECL
 #define ASCENDC_TPL_FORMAT_DECL ASCENDC_TPL_DTYPE_DECL
 #define ASCENDC_TPL_KERNEL_TYPE_DECL ASCENDC_TPL_DTYPE_DECL
@@ -38,6 +51,5 @@ std::vector<uint64_t> KeyValues(Values... values) {
 // The legal combinations are checked when the kernel is built.
 #define ASCENDC_TPL_SEL(...)
 
-#define GET_TPL_TILING_KEY(...) \
-  ::ttk::host::PackKey(__FILE__, __LINE__, ttk_key_fields, ::ttk::host::KeyValues(__VA_ARGS__))
+#define GET_TPL_TILING_KEY(...) ::ttk::host::PackKey(__FILE__, __LINE__, ttk_key_fields, {__VA_ARGS__})
 #define ASCENDC_TPL_SEL_PARAM(context, ...) (context)->SetTilingKey(GET_TPL_TILING_KEY(__VA_ARGS__))

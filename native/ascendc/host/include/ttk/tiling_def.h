@@ -68,20 +68,20 @@ class TilingDef {
 
 }  // namespace optiling
 
-#define BEGIN_TILING_DATA_DEF(name)              \
-  class name : public ::optiling::TilingDef {    \
-   public:                                       \
-    name() : ::optiling::TilingDef(#name) {}     \
+#define BEGIN_TILING_DATA_DEF(name)           \
+  class name : public ::optiling::TilingDef { \
+   public:                                    \
+    name() : ::optiling::TilingDef(#name) {}  \
     explicit name(void* buffer) : name() { SetDataPtr(buffer); }
 
-#define TILING_DATA_FIELD_DEF(type, name)                                                          \
-  void set_##name(type value) { *static_cast<type*>(ttk_at(ttk_offset_##name)) = value; }          \
-  type get_##name() const { return *static_cast<type*>(ttk_at(ttk_offset_##name)); }               \
+#define TILING_DATA_FIELD_DEF(type, name)                                                 \
+  void set_##name(type value) { *static_cast<type*>(ttk_at(ttk_offset_##name)) = value; } \
+  type get_##name() const { return *static_cast<type*>(ttk_at(ttk_offset_##name)); }      \
   size_t ttk_offset_##name = ttk_add(::ttk::host::NumberTypeName<type>(), #name, sizeof(type), 0);
 
-#define TILING_DATA_FIELD_DEF_ARR(type, count, name)                                                   \
-  void set_##name(const type* values) { std::memmove(get_##name(), values, sizeof(type) * (count)); }  \
-  type* get_##name() const { return static_cast<type*>(ttk_at(ttk_offset_##name)); }                   \
+#define TILING_DATA_FIELD_DEF_ARR(type, count, name)                                                  \
+  void set_##name(const type* values) { std::memmove(get_##name(), values, sizeof(type) * (count)); } \
+  type* get_##name() const { return static_cast<type*>(ttk_at(ttk_offset_##name)); }                  \
   size_t ttk_offset_##name = ttk_add(::ttk::host::NumberTypeName<type>(), #name, sizeof(type), count);
 
 #define TILING_DATA_FIELD_DEF_STRUCT(type, name) \

@@ -11,6 +11,9 @@ constexpr bool IsOneOf(unsigned long long key, Keys... keys) {
   return ((key == static_cast<unsigned long long>(keys)) || ...);
 }
 
+// The argument block is not the kernel's memory, so reading it must not be checked.
+[[gnu::noipa, gnu::no_sanitize_thread]] inline uint8_t* Slot(uint8_t* const* slots, int index) { return slots[index]; }
+
 }  // namespace ttk
 
 #ifndef TTK_SURVEY
@@ -22,6 +25,10 @@ constexpr bool IsOneOf(unsigned long long key, Keys... keys) {
 #endif
 
 #define __tiling_data_ptr__ const
+
+#define TTK_NO_TILING_STRUCT                                                                            \
+  static_assert(false, "GET_TILING_DATA needs a tiling struct: name one with REGISTER_TILING_DEFAULT"); \
+  int
 
 #define TTK_COPY_TILING(name, source) __builtin_memcpy(static_cast<void*>(&name), source, sizeof name);
 

@@ -1,0 +1,3 @@
+#include <cstdint>
+
+uint8_t Generation() { return 22; }

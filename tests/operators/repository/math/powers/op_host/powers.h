@@ -1,0 +1,5 @@
+#pragma once
+
+#include <cstdint>
+
+float PowerOfTwo(int64_t exponent);

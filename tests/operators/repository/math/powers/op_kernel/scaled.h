@@ -1,0 +1,3 @@
+#pragma once
+
+__aicore__ inline float Scaled(float value, float factor) { return value * factor; }

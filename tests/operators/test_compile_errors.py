@@ -1,0 +1,63 @@
+import pytest
+from operators.samples import ADD, copy_of, edit, line_of, refusal, tensor
+
+from ttk_mcp.operators.binding import bind
+from ttk_mcp.operators.cpu import CpuToolchain
+from ttk_mcp.settings import Ascend
+
+KERNEL, TILING = "op_kernel/add.cpp", "op_host/add_tiling.cpp"
+
+
+def build(operator, *options):
+    toolchain = CpuToolchain(operator, Ascend(compile_options=options))
+    return toolchain.prepare(bind(toolchain.definition, [tensor(4)] * 2, [tensor(4)], {}), "dyn")
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "kind", "said"),
+    [
+        (KERNEL, "Add(y, x1, x2, count);", "Add(y, x1, x3, count);", "compile_error", "'x3' was not declared"),
+        (KERNEL, "Add(y, x1, x2, count);", "Add(y, x1, 2, count);", "compile_error", "no matching function"),
+        (KERNEL, "yQueue_.EnQue(y);", "yQueue_.EnQueue(y);", "compile_error", "no member named 'EnQueue'"),
+        (KERNEL, "Add(y, x1, x2, count);", "LayerNormGradBeta(y, x1);", "unsupported_api", "LayerNormGradBeta"),
+        (KERNEL, '#include "kernel_operator.h"', '#include "other.h"', "compile_error", "other.h: No such file"),
+        (TILING, "context->SetBlockDim(", "context->SetBlockDims(", "compile_error", "SetBlockDims"),
+        (TILING, "uint64_t ubBytes = 0;", "matmul_tiling::MatmulApiTiling t;", "unsupported_api", "matmul_tiling"),
+    ],
+)
+def test_a_compile_error_points_at_the_users_line_and_says_whose_it_is(tmp_path, file, old, new, kind, said):
+    add = copy_of(ADD, tmp_path / "a folder #1")
+    edit(add / file, old, new)
+    error = refusal(build, add)
+    assert (error.status, error.fault.kind) == ("error", kind)
+    assert said in error.fault.message
+    assert (error.fault.facts["file"], error.fault.facts["line"]) == (str(add / file), line_of(add / file, new))
+    assert new in error.fault.detail
+    assert len(error.fault.detail.splitlines()) <= 6
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("void add(", "void plus(", "defines no __global__ function add"),
+        ("GM_ADDR workspace, ", "", "add takes 4 arguments; it is given x1, x2, y, workspace, tiling"),
+        ("REGISTER_TILING_DEFAULT(AddTilingData);", "", "GET_TILING_DATA needs a tiling struct"),
+    ],
+)
+def test_an_entry_that_breaks_the_build_contract_is_told_how(tmp_path, old, new, said):
+    add = copy_of(ADD, tmp_path)
+    edit(add / KERNEL, old, new)
+    assert said in refusal(build, add).fault.message
+
+
+def test_a_library_is_reached_through_the_options_that_the_errors_name(tmp_path):
+    add, library = copy_of(ADD, tmp_path), tmp_path / "elsewhere/library"
+    library.mkdir(parents=True)
+    (library / "cores.h").write_text("int Cores();\n")
+    (library / "defined_here.cpp").write_text("int Cores() { return 3; }\n")
+    edit(add / TILING, "#include <algorithm>", '#include "cores.h"')
+    edit(add / TILING, "  return ge::GRAPH_SUCCESS;\n}\n\n}", "  return context->SetBlockDim(Cores());\n}\n\n}")
+    assert "-IDIR" in refusal(build, add).fault.next_step
+    unlinked = refusal(build, add, f"-I{library}").fault
+    assert (unlinked.message, "host_source=" in unlinked.next_step) == ("nothing defines Cores()", True)
+    assert build(add, f"-I{library}", f"host_source={library}").tiling.block_dim == 3
