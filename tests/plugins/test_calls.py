@@ -10,7 +10,7 @@ from ttk_mcp.cases.rows import build_row
 from ttk_mcp.errors import CaseError
 from ttk_mcp.plugins.calls import Arguments, Hook
 from ttk_mcp.plugins.comparing import CompareContext, Judgement, run_compare, run_pre_compare
-from ttk_mcp.plugins.results import golden_arrays
+from ttk_mcp.plugins.results import golden_arrays, undone_promotion
 from ttk_mcp.plugins.third_party import run_third_party
 
 X = np.array([[1, -2], [3, 4]], np.float32)
@@ -107,6 +107,12 @@ def test_results_of_any_library_and_nesting_become_flat_arrays():
 def test_a_golden_that_returns_no_tensor_is_an_error(returned):
     with pytest.raises(CaseError, match="my_golden returned"):
         golden_arrays(returned, "my_golden")
+
+
+def test_a_golden_that_casts_its_promoted_inputs_back_is_noticed():
+    assert "undoes the promotion" in undone_promotion([X], ["float32"], {"float32"})
+    assert not undone_promotion([X.astype(np.float64), X], ["float32", "float16"], {"float32", "float16"})
+    assert not undone_promotion([X], ["float32"], {"float16"})
 
 
 def test_the_third_party_is_the_first_allowed_provider_on_its_own_tensors(plugin):

@@ -53,7 +53,9 @@ def test_a_class_registers_by_its_name_and_nothing_is_run_to_find_it(project):
 
 def test_private_files_count_only_when_named(project):
     private = project.write("_old.py", ADD)
-    project.write(".venv/lib.py", ADD)
+    project.write(".git/lib.py", ADD)
+    project.write("venv/site-packages/lib.py", ADD)
+    project.write("script.py", "__spec__ = None")
     assert build_index([project.root]).hooks("kernel", "add") == NO_HOOKS
     assert build_index([private, project.root, private]).hooks("kernel", "add").flaws == ()
     assert build_index([private]).hooks("kernel", "add").golden

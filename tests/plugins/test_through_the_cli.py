@@ -1,4 +1,7 @@
+from importlib.util import find_spec
+
 import numpy as np
+import pytest
 from project import row
 
 
@@ -39,5 +42,23 @@ def test_kernel_goldens_are_dumped_without_a_build_and_plugins_do_not_meet(proje
     project.write_cases(*({"testcase_name": name, "op_name": name, **cells} for name in ("first", "second")))
     flags = ("--plugin", "first,second", "--no-prof", "--dump", "in,golden", "--dump-format", "npy", "--json")
     run = project.ttk("kernel", "-i", "cases.csv", *flags)
-    assert run.status == 0, run
+    assert run.status == 0, run.stdout
     assert [np.load(file).tolist() for file in sorted(project.root.rglob("golden*.npy"))] == [[1, 1], [2, 2]]
+
+
+@pytest.mark.skipif(not find_spec("tensorflow"), reason="needs the tensorflow extra")
+def test_tensorflow_can_be_the_golden_and_the_third_party(project):
+    project.write(
+        "golden.py",
+        """\
+        __spec__ = {"torch.tanh": "Spec"}
+        class Spec:
+            golden = "tf.math.tanh"
+            third_party = {"tf": lambda input: 1 - 2 / (2.718281828459045 ** (2 * input) + 1)}
+            tolerance = {"float32": {"standard": "cross_check"}}
+        """,
+    )
+    project.write_cases(row("tanh", "torch.tanh"))
+    case = project.run("--plugin", "golden.py").cases["tanh"]
+    assert (case["status"], case["method"]) == ("pass", "cross_check"), case
+    assert "tf.math.tanh" in case["golden_source"]

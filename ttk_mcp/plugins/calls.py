@@ -75,7 +75,8 @@ class Hook:
     @cached_property
     def function(self) -> Any:
         """A dotted path is resolved on first use, so that an unused provider's library is never imported."""
-        return libraries.resolve(self._target) if isinstance(self._target, str) else self._target
+        target = self._target
+        return self.guarded(lambda: libraries.resolve(target)) if isinstance(target, str) else target
 
     @cached_property
     def signature(self) -> Signature:
@@ -110,6 +111,7 @@ class Hook:
         return libraries.keyword_names(self.library, self.function) if self.library else None
 
     def guarded(self, action: Callable[[], Any]) -> Any:
+        """Run `action`, and blame this hook for whatever it raises."""
         try:
             with np.errstate(all="ignore"):
                 return action()

@@ -101,7 +101,7 @@ def _python_files(path: Path) -> Iterator[Path]:
     if not path.is_dir():
         raise UsageError(f"the plugin path {path} does not exist")
     for folder, folders, names in os.walk(path):
-        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name != "site-packages")
         for name in sorted(names):
             if name == "__init__.py" or (name.endswith(".py") and not name.startswith(("_", "."))):
                 yield Path(folder, name)

@@ -120,6 +120,8 @@ class _Reader:
 
     def entries(self) -> Iterator[Entry]:
         for marker, value in self.assignments:
+            if isinstance(value, ast.Constant) and value.value is None:
+                continue  # Scripts write `__spec__ = None` for multiprocessing's sake.
             if marker == "__spec__":
                 yield from self.table(marker, None, value)
             elif marker in MARKERS:

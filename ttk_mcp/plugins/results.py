@@ -1,5 +1,6 @@
 """What user code returns, as the flat arrays that the other layers work with."""
 
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,8 @@ import numpy as np
 from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.plugins.libraries import to_numpy
 from ttk_mcp.plugins.nesting import leaves
-from ttk_mcp.tensors.arrays import Array
+from ttk_mcp.tensors.arrays import Array, dtype_name
+from ttk_mcp.tensors.dtypes import promoted_name
 
 
 def as_array(value: Any, source: str) -> Array | None:
@@ -33,6 +35,15 @@ def golden_arrays(returned: Any, source: str) -> list[Array | None]:
     if all(array is None for array in arrays):
         raise _bad_result(f"{source} returned no tensor")
     return arrays
+
+
+def undone_promotion(goldens: Sequence[Array | None], dtypes: Sequence[str | None], inputs: Collection[str]) -> str:
+    """A warning if a promoted golden is no wider than its output, though an input of that dtype was widened."""
+    for index, (golden, dtype) in enumerate(zip(goldens, dtypes, strict=False)):
+        if golden is not None and dtype in inputs and dtype_name(golden) == dtype != promoted_name(dtype):
+            widened = promoted_name(dtype)
+            return f"the golden was given {widened} but returned {dtype} for output {index}, which undoes the promotion"
+    return ""
 
 
 def _bad_result(message: str) -> CaseError:

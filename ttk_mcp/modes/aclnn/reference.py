@@ -1,6 +1,6 @@
 """The half of an aclnn trial that needs no device: inputs, scalars, golden and third party."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
@@ -135,7 +135,9 @@ class AclnnReference(DeclaredTrial):
             return None
         return to_torch(view_of(storage, spec), spec.dtype) if self._use_torch else view_of(storage, spec)
 
-    def _arguments(self, tensors: Arrays, scalars: Arrays, promoted: bool, extras: dict[str, Any]) -> Arguments:
+    def _arguments(
+        self, tensors: Arrays, scalars: Sequence[Array | None], promoted: bool, extras: dict[str, Any]
+    ) -> Arguments:
         """Every C parameter in order, outputs too."""
         case, parameters = self.context.case, self.binding.arguments
         slots = {
