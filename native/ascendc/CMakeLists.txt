@@ -17,6 +17,9 @@ set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS kernel/header_nam
 foreach(name IN LISTS header_names)
   file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/aliases/${name} CONTENT "#include \"kernel_operator.h\"\n")
 endforeach()
+foreach(name op_kernel/math_util.h op_kernel/platform_util.h)
+  file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/aliases/${name} CONTENT "#include \"ttk/utilities.h\"\n")
+endforeach()
 install(DIRECTORY kernel/ ${CMAKE_CURRENT_BINARY_DIR}/aliases/ DESTINATION ${TTK_NATIVE_DIR}/ascendc/kernel)
 
 add_subdirectory(host)
