@@ -54,27 +54,29 @@ class Arguments {
   Arguments(const uint8_t* bytes, size_t size, const aclrtPlaceHolderInfo* placeholders, size_t count) {
     const size_t slots_end = count ? placeholders[0].dataOffset : size;
     require(slots_end <= size && slots_end % kSlot == 0, ACL_ERROR_INVALID_PARAM, "the arguments are not whole slots");
-    slots_.resize(slots_end / kSlot + kSpareSlots);
-    std::memcpy(slots_.data(), bytes, slots_end);
+    slots = reinterpret_cast<uint8_t**>(copy("the argument block", bytes, slots_end, kSpareSlots * kSlot));
     for (size_t i = 0; i < count; ++i) {
       const auto [slot, start] = placeholders[i];
       const size_t end = i + 1 < count ? placeholders[i + 1].dataOffset : size;
       require(slot % kSlot == 0 && slot < slots_end && start <= end && end <= size, ACL_ERROR_INVALID_PARAM,
               "a placeholder lies outside the argument block, or out of order");
-      const Block& block = blocks_.emplace_back(end - start);
-      std::memcpy(block.data(), bytes + start, block.size());
-      slots_[slot / kSlot] = block.data();
-      buffers.push_back({"the inline data of argument " + std::to_string(slot / kSlot), block.data(), block.size(),
-                         emulator::Role::kInput, true});
+      const size_t number = slot / kSlot;
+      slots[number] = copy("the inline data of argument " + std::to_string(number), bytes + start, end - start);
     }
   }
 
-  uint8_t* const* slots() const { return slots_.data(); }
-
+  uint8_t** slots;
   std::vector<emulator::Buffer> buffers;
 
  private:
-  std::vector<uint8_t*> slots_;
+  uint8_t* copy(std::string name, const uint8_t* bytes, size_t size, size_t zeros = 0) {
+    const Block& block = blocks_.emplace_back(size + zeros);
+    std::memcpy(block.data(), bytes, size);
+    std::memset(block.data() + size, 0, zeros);
+    buffers.push_back({std::move(name), block.data(), block.size(), emulator::Role::kInput, true});
+    return block.data();
+  }
+
   std::vector<Block> blocks_;
 };
 
@@ -91,7 +93,7 @@ void run(const Binary& binary, uint32_t blocks, const Arguments& arguments, doub
   auto buffers = lend_buffers(binary.device);
   buffers.insert(buffers.end(), arguments.buffers.begin(), arguments.buffers.end());
   const emulator::Report report =
-      emulator::run({binary.kernel, blocks, arguments.slots(), std::move(buffers), unified_buffer_preset, seconds});
+      emulator::run({binary.kernel, blocks, arguments.slots, std::move(buffers), unified_buffer_preset, seconds});
   reports += (reports.empty() ? "" : ",") + report.json;
   require(!report.failed, ACL_ERROR_RT_VECTOR_CORE_EXCEPTION, "the kernel failed a check of the emulator");
 }

@@ -183,7 +183,7 @@ aclnnStatus ttkPlanOperator(const void* const* arguments, uint64_t* workspace_si
 }
 
 aclnnStatus ttkRunOperator(void* workspace, uint64_t workspace_size, aclOpExecutor* executor) {
-  ttkEngine engine;
+  ttkEngine engine{};
   const aclnnStatus status = checked(object_mutex, [&] {
     const auto owner = objects.take(executor);  // The second phase frees its executor, even when it fails.
     require(workspace_size >= executor->workspace_size, ACLNN_ERR_PARAM_INVALID, "the workspace is too small");

@@ -161,7 +161,7 @@ def test_canns_own_aclnn_function_is_found_by_its_header(project, ttk):
 
 def test_the_self_test_passes_every_step(ttk):
     finished = ttk("selftest")
-    assert [check["passed"] for check in finished.json["checks"]] == [True] * 7
+    assert [check["passed"] for check in finished.json["checks"]] == [True] * 14  # seven on each card
     assert finished.status == 0
 
 

@@ -249,8 +249,10 @@ def _decode_shape(table: Array, position: int, output: Memory) -> Shape:
     for word in (np.uint64, np.uint32):
         rank, *dims = table.view(word)[position * (1 + _MAX_RANK) :][: 1 + _MAX_RANK].tolist()
         rank &= ~_WIDE_SHAPE_FLAG
-        if rank <= _MAX_RANK and np.iinfo(word).max not in dims[:rank] and prod(dims[:rank]) <= prod(output.spec.shape):
-            return tuple(dims[:rank])
+        if rank <= _MAX_RANK and np.iinfo(word).max not in dims[:rank]:  # All ones is what nobody wrote.
+            if prod(dims[:rank]) <= prod(output.spec.shape):
+                return tuple(dims[:rank])
+            break
     message = f"the kernel reported no shape for {output.name} that fits in the row's {output.spec.shape}"
     step = "The kernel must write the rank and dims to its shape argument, and the row must give the largest shape."
     raise CaseError("fail", Fault("wrong_shape", message, step))
