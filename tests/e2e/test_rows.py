@@ -13,6 +13,10 @@ def add(function, dtype="float32", shapes=TWO, **cells):
     return row(f"ops.{function}", shapes, dtype, golden="torch.add", **cells)
 
 
+def square(function, **cells):
+    return row(f"ops.{function}.backward", ONE, golden="torch.square", **cells)
+
+
 PASSING = {
     "scalar for a tensor": row("torch.add", ONE, attributes={"other": 3, "alpha": 2}),
     "scalar in the middle": row("torch.where", TWO, ("bool", "float32"), {"input": 1.5}),
@@ -111,7 +115,7 @@ OTHERS = {
     "broken module": (row("unloadable.f", ONE, expect_error="no licence"), "error", "compile_error", "unloadable.py:1"),
     "misspelt optional": (row("torch.add", TWO, attributes={"alpah": 2}), "invalid", "invalid_case", "mean 'alpha'"),
     "misspelt required": (row("torch.softmax", ONE, attributes={"dimm": 1}), "invalid", "invalid_case", "mean 'dim'"),
-    "misspelt for a user": (add("add_in_blocks", attributes={"blocksize": 2}), "invalid", "invalid_case", "'block_size'"),
+    "misspelt by user": (add("add_in_blocks", attributes={"blocksize": 2}), "invalid", "invalid_case", "'block_size'"),
     "misspelt dtype": (row("torch.sum", ONE, attributes={"dtype": "flaot32"}), "invalid", "invalid_case", "'float32'"),
     "missing attribute": (row("torch.topk", ONE), "invalid", "invalid_case", "needs an attribute for 'k'"),
     "missing tensor": (row("torch.matmul", ONE), "invalid", "invalid_case", "needs a tensor slot for 'other'"),
@@ -125,7 +129,7 @@ OTHERS = {
     "operator without golden": (row("torch.ops.acme.axpy", TWO), "error", "golden_error", "has no golden"),
     "golden raises": (row("ops.add", TWO, golden="ops.raises"), "error", "golden_error", "ops.py:"),
     "nothing wider": (row("torch.add", TWO, "int32"), "skip", None, "golden_api"),
-    "same under another name": (row("torch.add", TWO, "float64", golden="torch.Tensor.add"), "skip", None, "golden_api"),
+    "same by another name": (row("torch.add", TWO, "float64", golden="torch.Tensor.add"), "skip", None, "golden_api"),
     "random": (row(f"{F}.dropout", ONE), "skip", "golden_error", "random numbers"),
     "raises": (add("raises"), "error", "exception", "ValueError: shapes must be even (ops.py:"),
     "exits": (add("exits"), "error", "exception", "SystemExit"),
@@ -152,9 +156,9 @@ OTHERS = {
     "empty integers": (add("returns_empty", "int32"), "fail", None, "132 of 132"),
     "empty from numpy": (add("returns_numpy_empty"), "fail", None, "132 of 132"),
     "partly empty": (add("leaves_last_row", "float16"), "fail", None, "33 of 132"),
-    "wrong gradient": (row("ops.Square.apply.backward", ONE, attributes={"slope": 3}, golden="torch.square"), "fail", None, "output 1"),
-    "ignores upstream": (row("ops.SquareIgnoringUpstream.apply.backward", ONE, golden="torch.square"), "fail", None, "output 1"),
-    "no gradient": (row("ops.detached_square.backward", ONE, golden="torch.square"), "error", "exception", "differentiable"),
+    "wrong gradient": (square("Square.apply", attributes={"slope": 3}), "fail", None, "output 1"),
+    "ignores upstream": (square("SquareIgnoringUpstream.apply"), "fail", None, "output 1"),
+    "no gradient": (square("detached_square"), "error", "exception", "differentiable"),
 }  # fmt: skip
 
 WARNED = {

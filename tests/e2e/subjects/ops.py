@@ -154,6 +154,13 @@ def unsteady(x):
     return x + torch.rand_like(x) * 1e-6
 
 
+_buffer = torch.empty(4, 33)
+
+
+def unsteady_in_one_buffer(x):
+    return _buffer.copy_(unsteady(x))
+
+
 def insists_on_determinism(x):
     assert torch.are_deterministic_algorithms_enabled()
     assert not torch.is_deterministic_algorithms_warn_only_enabled()

@@ -19,7 +19,12 @@ __golden__ = {
     }
 }
 __input__ = {"e2e": {"torch.sqrt": "positive_in_place", "torch.log": "positive_returned"}}
-__spec__ = {"ops.add_in_blocks": "ItselfSpec", "torch.abs": "PreprocessSpec", "torch.cos": "CrossSpec"}
+__spec__ = {
+    "ops.add_in_blocks": "ItselfSpec",
+    "torch.abs": "PreprocessSpec",
+    "torch.cos": "CrossSpec",
+    "torch.transpose": "GraphSpec",
+}
 
 
 def softmax(x, dim, stacklevel, dtype, **kwargs):
@@ -90,3 +95,15 @@ class CrossSpec:
     golden = "numpy.cos"
     third_party = "torch.cos"
     tolerance = {"float32": {"standard": "cross_check"}}  # noqa: RUF012
+
+
+class GraphSpec:
+    class torch_graph(torch.nn.Module):
+        """Leaves its input as it is, so that a test can tell that it ran."""
+
+        def __init__(self, dim0):
+            super().__init__()
+            self.dim0 = dim0
+
+        def forward(self, x, dim1):
+            return x.transpose(self.dim0, dim1).t()

@@ -122,9 +122,10 @@ class Torch(Framework):
             return [torch.zeros_like(leaf) if each is None else each for leaf, each in zip(tracked, found, strict=True)]
 
         tracked = [tensors[index].detach().requires_grad_() for index in leaves]
-        for index, leaf in zip(leaves, tracked, strict=True):
-            tensors[index] = leaf.clone() if index in written else leaf  # autograd lets nothing write to a leaf
-        yield gradients
+        with torch.enable_grad():
+            for index, leaf in zip(leaves, tracked, strict=True):
+                tensors[index] = leaf.clone() if index in written else leaf  # autograd lets nothing write to a leaf
+            yield gradients
 
     def compile(self, function: Function, *, dynamic: bool, fullgraph: bool) -> Function:
         # Past a few recompilations of one function, dynamo would quietly run it uncompiled.

@@ -15,7 +15,7 @@ from ttk_mcp.modes.e2e.dtypes import Expectation, Names, dtypes_of
 from ttk_mcp.modes.e2e.frameworks import framework_for, to_array
 from ttk_mcp.modes.e2e.hooks import hook_arguments
 from ttk_mcp.modes.e2e.plan import Plan
-from ttk_mcp.modes.e2e.setup import Setup
+from ttk_mcp.modes.e2e.planning import Setup
 from ttk_mcp.modes.e2e.values import GeneratorValue
 from ttk_mcp.modes.inputs import own_copy
 from ttk_mcp.modes.trial import Arrays, Context
@@ -186,9 +186,8 @@ class Golden:
             values = forward()
             # A golden may give the gradients itself. If it stops after the forward results, autograd supplies them.
             if self.sources is None or len(values) <= len(self.sources):
-                values = self._completed(values, call, read_back=False) + hook.guarded(
-                    lambda: gradients(values, upstream)
-                )
+                derived = hook.guarded(lambda: gradients(values, upstream))
+                values = self._completed(values, call, read_back=False) + derived
         return golden_arrays(values, hook.source)
 
     def _completed(self, values: list[Any], call: Call, *, read_back: bool) -> list[Any]:

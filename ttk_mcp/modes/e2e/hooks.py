@@ -1,11 +1,17 @@
 """TTK's E2E conventions for a plugin's hooks: what they are given, and what is done with their answers."""
 
-from collections.abc import Mapping
+import inspect
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from ttk_mcp.cases.model import flatten
+from ttk_mcp.devices.torch_backend import CPU
 from ttk_mcp.modes.declared import as_input
 from ttk_mcp.modes.e2e.binding import SlotValue
 from ttk_mcp.modes.e2e.call import Call
+from ttk_mcp.modes.e2e.frameworks import Framework, Function, framework_for
+from ttk_mcp.modes.e2e.plan import Plan, plan_substitute
+from ttk_mcp.modes.e2e.resolve import Api
 from ttk_mcp.modes.e2e.signatures import REQUIRED
 from ttk_mcp.modes.inputs import batch_keywords
 from ttk_mcp.modes.trial import Arrays, Context
@@ -62,8 +68,11 @@ def _facts(call: Call, context: Context) -> dict[str, Any]:
     }
 
 
-def run_input_hook(hook: Hook, call: Call, storages: Arrays, context: Context, warnings: list[str]) -> None:
-    """`call` shares the memory of `storages`, so edits in place need nothing more. Returned tensors are copied in."""
+def run_input_hook(hook: Hook, plan: Plan, storages: Arrays, context: Context, warnings: list[str]) -> None:
+    """Its tensors share the memory of `storages`, so edits in place need nothing more. Returned ones are copied in."""
+    host, specs = framework_for(plan.binding.api.library, CPU), flatten(context.case.tensors)
+    pairs = zip(specs, storages, strict=True)
+    call = Call(plan, host, specs, [spec and (None if a is None else host.adopt(a, spec.dtype)) for spec, a in pairs])
     ranges = map_leaves(
         lambda spec: spec and (spec.data_range.low, spec.data_range.high, *spec.data_range.planted),
         context.case.tensors,
@@ -73,19 +82,23 @@ def run_input_hook(hook: Hook, call: Call, storages: Arrays, context: Context, w
     tensors = [value for value in values if hasattr(value, "shape")]
     if not tensors:
         return
-    indexes = [index for index in range(len(storages)) if index not in call.plan.poisoned]
-    present = [index for index in indexes if storages[index] is not None]
-    readings = [(indexes, values), (present, tensors), ([i for i, spec in enumerate(call.specs) if spec], tensors)]
-    pairs = next((zip(*reading, strict=True) for reading in readings if len(reading[0]) == len(reading[1])), None)
-    if pairs is None:
-        complaint = f"returned {len(tensors)} tensor(s) for {len(present)} input(s)"
-        raise hook.error(complaint, "Return one value for each input, with None for one that stays, or edit in place.")
-    for index, value in pairs:
-        spec, storage = call.specs[index], storages[index]
-        if spec and storage is not None and value is not call.tensors[index]:
-            if (array := as_array(value, hook.source)) is None:
-                continue
-            view_of(storage, spec)[...] = as_input(hook, call.plan.describe(index), array, spec)
+    for index, value in _returned_inputs(hook, call, values, tensors):
+        spec, storage = specs[index], storages[index]
+        array = None if value is call.tensors[index] else as_array(value, hook.source)
+        if spec and storage is not None and array is not None:
+            view_of(storage, spec)[...] = as_input(hook, plan.describe(index), array, spec)
+
+
+def _returned_inputs(hook: Hook, call: Call, values: list[Any], tensors: list[Any]) -> Iterable[tuple[int, Any]]:
+    """By flat index. A hook may return every input, or those that the row has, or the outputs with them."""
+    inputs = [index for index in range(len(call.specs)) if index not in call.plan.poisoned]
+    present = [index for index, spec in enumerate(call.specs) if spec]
+    present_inputs = [index for index in inputs if index in present]
+    for indexes, returned in ((inputs, values), (present_inputs, tensors), (present, tensors)):
+        if len(indexes) == len(returned):
+            return zip(indexes, returned, strict=True)
+    complaint = f"returned {len(tensors)} tensor(s) for {len(present_inputs)} input(s)"
+    raise hook.error(complaint, "Return one value for each input, with None for one that stays, or edit in place.")
 
 
 def run_preprocess(hook: Hook, call: Call, context: Context, warnings: list[str]) -> None:
@@ -99,3 +112,11 @@ def run_preprocess(hook: Hook, call: Call, context: Context, warnings: list[str]
     for name, tensor in replacements.items():
         for index, member in zip(call.plan.spans[slots[name]], leaves(tensor), strict=False):
             call.tensors[index] = member
+
+
+def build_graph(graph: type, operator: Plan, context: Context, framework: Framework) -> tuple[Function, Plan]:
+    """The module that compiled legs call in the API's place. Its constructor and `forward` take attributes by name."""
+    attributes = context.case.attributes
+    wanted = {name: attributes[name] for name in inspect.signature(graph).parameters if name in attributes}
+    module = Hook(graph, "torch_graph").run(**wanted).to(framework.card.device)
+    return module, plan_substitute(Api("torch_graph", module, "torch", is_own=False), operator, attributes)

@@ -1,7 +1,8 @@
 """How to call an API for a row: its arguments, and which tensors are results. Rows of one form share a plan."""
 
+import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -15,10 +16,7 @@ from ttk_mcp.tensors.spec import Slot, TensorSpec
 Structure = tuple[Form | int, ...]
 """For each slot: a tensor, omitted, or the length of a list."""
 
-_IN_PLACE_OPERATORS = {
-    f"__{name}__"
-    for name in "iadd isub imul idiv itruediv ifloordiv imod ipow iand ior ixor ilshift irshift setitem".split()  # noqa: SIM905
-}
+_IN_PLACE_OPERATOR = re.compile(r"__(i(add|sub|mul|(true|floor)?div|mod|pow|and|x?or|[lr]shift)|setitem)__")
 
 
 @dataclass(frozen=True)
@@ -95,22 +93,33 @@ def plan_operator(
     declared = tuple(sorted({_inplace_slot(binding, index) for index in inplace_indexes}))
     shown = (0,) if is_in_place and 0 in binding.slots else outs
     by_schema = [slot for slot, each in binding.slots.items() if each.is_written and forms[slot] != "omitted"]
-    appended = sorted({*declared, *by_schema} - set(shown) | {*declared} - set(outs))
+    appended = sorted((set(by_schema) - set(shown)) | (set(declared) - set(outs)))
     return Plan(binding, structure, tuple(slot for slot in outs if slot not in declared), shown, tuple(appended))
 
 
 def plan_golden(api: Api, operator: Plan, attributes: Mapping[str, Any]) -> Plan:
     """Another API for the same tensors. It is given the operator's outputs only if it cannot do without them."""
-    attributes = {key: value for key, value in attributes.items() if key not in operator.binding.fixed.values()}
-    forms = {slot: form for slot, form in _forms(operator.structure).items() if slot in operator.binding.slots}
+    forms, attributes = _passed(operator, attributes)
     try:
-        binding, outs = bind(api, _without(forms, operator.outs), (), attributes), ()
+        binding = bind(api, _without(forms, operator.outs), (), attributes)
     except CaseError:
         if not operator.outs:
             raise
         binding = bind(api, forms, operator.outs, attributes)
         return Plan(binding, operator.structure, operator.outs, operator.outs, ())
-    return Plan(binding, operator.structure, outs, (0,) if _is_in_place(api, attributes) else (), ())
+    return Plan(binding, operator.structure, (), (0,) if _is_in_place(api, attributes) else (), ())
+
+
+def plan_substitute(api: Api, operator: Plan, attributes: Mapping[str, Any]) -> Plan:
+    """Another function that stands in for the operator, and writes what it writes."""
+    forms, attributes = _passed(operator, attributes)
+    return replace(operator, binding=bind(api, forms, operator.outs, attributes))
+
+
+def _passed(operator: Plan, attributes: Mapping[str, Any]) -> tuple[dict[int, Form], dict[str, Any]]:
+    """The slots that the operator is given, and the attributes that are not their values."""
+    forms = {slot: form for slot, form in _forms(operator.structure).items() if slot in operator.binding.slots}
+    return forms, {key: value for key, value in attributes.items() if key not in operator.binding.fixed.values()}
 
 
 def _forms(structure: Structure) -> dict[int, Form]:
@@ -126,7 +135,7 @@ def _is_in_place(api: Api, attributes: Mapping[str, Any]) -> bool:
     if not api.is_own or api.library != "torch":
         return False
     if api.name.endswith("__"):
-        return api.name in _IN_PLACE_OPERATORS
+        return bool(_IN_PLACE_OPERATOR.fullmatch(api.name))
     return api.name.endswith("_") or str(attributes.get("inplace")).lower() in ("true", "1")
 
 

@@ -32,6 +32,7 @@ _OWN_NAMESPACES = {"aten", "prims", "quantized"}
 _OPERATOR_TYPES = (torch._ops.OpOverload, torch._ops.OpOverloadPacket)
 _BACKWARD = "backward"
 _MISSING = object()
+_nearest = cache(did_you_mean)  # A search of torch's names takes milliseconds, and a file repeats its misspellings.
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +88,7 @@ def _checked(path: str, root: str, function: Any, *, backward: bool) -> Api:
     if isinstance(function, _OPERATOR_TYPES):
         is_own = str(function).partition(".")[0] in _OWN_NAMESPACES
     else:
-        is_own = root in ("torch", "tensorflow") and home.partition(".")[0] == root
+        is_own = root in ("torch", "tensorflow") and home.partition(".")[0] == root and ".ops." not in path
     return Api(path, function, _LIBRARIES.get(root, "torch"), is_own, backward)
 
 
@@ -129,10 +130,16 @@ def _import_root(root: str, path: str) -> ModuleType:
         extra = "ttk-mcp[tensorflow]" if root == "tensorflow" else root
         message = f"{path} needs the package {root}, which is not installed"
         raise CaseError("error", Fault("environment", message, f"Install {extra}, or run on a machine that has it."))
-    beside = (file.stem for folder in sys.path for file in Path(folder).glob("*.py"))
-    nearest = did_you_mean(root, ["torch", *_VENDOR_PACKAGES, *(name for name in beside if not _is_standard(name))])
     step = f"Put {root}.py beside the case file or in the workspace, or install the package."
-    raise _not_found(f"{path}: there is no module {root!r}{nearest}", step, is_users=not did_you_mean(root, ["torch"]))
+    raise _not_found(
+        f"{path}: there is no module {root!r}{_nearest_module(root)}", step, is_users=not did_you_mean(root, ["torch"])
+    )
+
+
+@cache
+def _nearest_module(name: str) -> str:
+    beside = (file.stem for folder in sys.path for file in Path(folder).glob("*.py"))
+    return did_you_mean(name, ["torch", *_VENDOR_PACKAGES, *(each for each in beside if not _is_standard(each))])
 
 
 def _import(name: str) -> ModuleType | None:
@@ -166,7 +173,7 @@ def _member(owner: Any, name: str, path: str) -> Any:
         is_users = owner.name not in _OWN_NAMESPACES
     elif hasattr(owner, "__path__") and (module := _import(f"{owner.__name__}.{name}")):
         return module
-    raise _not_found(f"{path}: {name!r} does not exist{did_you_mean(name, known)}", is_users=is_users)
+    raise _not_found(f"{path}: {name!r} does not exist{_nearest(name, tuple(known))}", is_users=is_users)
 
 
 def _not_found(message: str, next_step: str = "", *, is_users: bool = True) -> CaseError:

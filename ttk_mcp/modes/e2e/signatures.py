@@ -106,7 +106,7 @@ def _from_schema(schema: torch.FunctionSchema) -> Overload:
                 is_out=is_written and (argument.kwarg_only or argument.name == "out"),
                 is_written=is_written,
                 takes_none=annotation.startswith("Optional"),
-                length=argument.N or 1,
+                length=argument.N or 1,  # type: ignore[attr-defined]
             )
         )
     return Overload(tuple(parameters))

@@ -66,7 +66,7 @@ class TensorFlow(Framework):
             arguments = tf.nest.flatten((positional, keywords))
             places = [at for at, each in enumerate(arguments) if isinstance(each, tf.Tensor)]
             tensors = [arguments[at] for at in places]
-            if not traces:
+            if not traces or any(isinstance(each, tf.Variable) for each in arguments):  # a trace captures variables
                 specs = [tf.TensorSpec([None] * t.shape.rank if dynamic else t.shape, t.dtype) for t in tensors]
 
                 def traced(*symbols: Any) -> Any:
@@ -76,7 +76,7 @@ class TensorFlow(Framework):
                     return function(*args, **kwargs)
 
                 traces.append(tf.function(traced, input_signature=specs, autograph=False))
-            return traces[0](*tensors)
+            return traces[-1](*tensors)
 
         traces: list[Function] = []
         return compiled

@@ -1,6 +1,6 @@
 """An E2E case on a device: a Python API called through its framework."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from zlib import crc32
 
 from ttk_mcp.cases.model import flatten
@@ -8,21 +8,23 @@ from ttk_mcp.devices.torch_backend import CPU, select
 from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.modes.data_files import read_files
 from ttk_mcp.modes.e2e.call import Call, Results
+from ttk_mcp.modes.e2e.contract import breaches
 from ttk_mcp.modes.e2e.dtypes import dtypes_of
 from ttk_mcp.modes.e2e.frameworks import Function, framework_for, to_array
 from ttk_mcp.modes.e2e.golden import WIDER, Golden
-from ttk_mcp.modes.e2e.hooks import hook_arguments, run_input_hook, run_preprocess
-from ttk_mcp.modes.e2e.setup import setup_for
+from ttk_mcp.modes.e2e.hooks import build_graph, hook_arguments, run_input_hook, run_preprocess
+from ttk_mcp.modes.e2e.plan import Plan
+from ttk_mcp.modes.e2e.planning import setup_for
 from ttk_mcp.modes.inputs import draw_inputs, fix_values
 from ttk_mcp.modes.trial import Arrays, Context, Execution, Trial
 from ttk_mcp.plugins.calls import Arguments, Hook
 from ttk_mcp.plugins.faults import USER_ERRORS, fault_from
 from ttk_mcp.plugins.loader import load_plugin
 from ttk_mcp.plugins.third_party import run_third_party
-from ttk_mcp.tensors.arrays import Array, dtype_name, same_bytes
+from ttk_mcp.tensors.arrays import dtype_name
 from ttk_mcp.tensors.poison import poisoned
 from ttk_mcp.tensors.spec import TensorSpec
-from ttk_mcp.tensors.views import storage_shape, view_of
+from ttk_mcp.tensors.views import storage_shape
 
 _WARMUP_CALLS = 5
 
@@ -44,8 +46,10 @@ class E2eTrial(Trial):
         self._specs = flatten(case.tensors)
         self._seed = crc32(f"{context.settings.seed}:{case.name}".encode())
         self._golden = Golden(context, self._setup, self._specs, plugin.golden, self._seed, self.warnings)
-        self._compiled: dict[str, Function] = {}
+        self._legs = {"eager": (self._api.function, self._plan)}
         self._outputs: Arrays | None = None
+        level = context.settings.deterministic_level or case.attributes.get("batch_deterministic_level")
+        self._is_deterministic = bool(level)
 
         dtypes = [spec.dtype for index, spec in enumerate(self._specs) if spec and index not in self._plan.poisoned]
         for dtype in dtypes:
@@ -63,22 +67,19 @@ class E2eTrial(Trial):
         if plan.binding.fixed:
             fix_values(inputs, case, [plan.binding.fixed.get(slot) for slot in range(len(case.tensors))])
         if self._plugin.input:
-            host = framework_for(self._api.library, CPU)
-            pairs = zip(self._specs, inputs, strict=True)
-            storages = [
-                None if spec is None or array is None else host.adopt(array, spec.dtype) for spec, array in pairs
-            ]
-            call = Call(plan, host, self._specs, storages)
-            run_input_hook(self._plugin.input, call, inputs, self.context, self.warnings)
+            run_input_hook(self._plugin.input, plan, inputs, self.context, self.warnings)
         return inputs
 
     def execute(self, inputs: Arrays, leg: str) -> Execution:
-        call, before = self._prepare(inputs)
+        function, plan = self._compiled(leg)
+        call, before = self._prepare(plan, inputs)
         if self._outputs is None:  # Only once: a repeat that draws other numbers is not deterministic.
             self._framework.seed(self._seed)
-        results = self._launch(call, leg)
+        results = self._launch(call, function)
         outputs = self._read(results)
-        faults = tuple(self._modified_inputs(call, before)) + tuple(self._resized_outs(call))
+        if self._is_deterministic:  # A function that reuses its buffer would otherwise always agree with itself.
+            outputs = _copies(outputs)
+        faults = tuple(breaches(call, before))
         if not outputs:
             step = "Return the result, or name what it writes in output_tensor_indexes or inplace_input_indexes."
             faults += (Fault("wrong_shape", f"{self._api.path} returned no tensor", step),)
@@ -109,12 +110,12 @@ class E2eTrial(Trial):
         return run_third_party(self._plugin, arguments, self.context.settings.providers)
 
     def measure(self, inputs: Arrays, leg: str) -> list[float]:
-        timing, function = self.context.settings.timing, self._function(leg)
+        timing, (function, plan) = self.context.settings.timing, self._compiled(leg)
         skipped = _WARMUP_CALLS * timing.warmup
         call, times = None, []
         for _ in range(skipped + timing.repeats):
-            if call is None or self._plan.written > self._plan.poisoned or self._api.backward:
-                call = self._prepare(inputs)[0]
+            if call is None or plan.written > plan.poisoned or self._api.backward:
+                call = self._prepare(plan, inputs)[0]
             times.append(self._time(call, function))
         return times[skipped:]
 
@@ -133,27 +134,23 @@ class E2eTrial(Trial):
         self._framework.release(kept[0].values + kept[0].gradients)
         return took
 
-    def _prepare(self, inputs: Arrays) -> tuple[Call, Arrays]:
+    def _prepare(self, plan: Plan, inputs: Arrays) -> tuple[Call, Arrays]:
         """The operator's own tensors, and what their storages hold as it starts."""
         before, storages = list(inputs), []
         for index, spec in enumerate(self._specs):
-            if spec and index in self._plan.poisoned:
+            if spec and index in plan.poisoned:
                 before[index] = poisoned(storage_shape(spec), spec.dtype)
             array = before[index]
             storages.append(None if spec is None or array is None else self._framework.upload(array, spec.dtype))
-        call = Call(self._plan, self._framework, self._specs, storages)
+        call = Call(plan, self._framework, self._specs, storages)
         if self._plugin.npu_preprocess:
             run_preprocess(self._plugin.npu_preprocess, call, self.context, self.warnings)
-            before = [None if array is None else array.copy() for array in map(to_array, storages)]
+            before = _copies(list(map(to_array, storages)))
         return call, before
 
-    def _launch(self, call: Call, leg: str) -> Results:
-        function = self._function(leg)
-        level = self.context.settings.deterministic_level or self.context.case.attributes.get(
-            "batch_deterministic_level"
-        )
+    def _launch(self, call: Call, function: Function) -> Results:
         try:
-            with self._framework.running(is_own=self._api.is_own, deterministic=bool(level)):
+            with self._framework.running(is_own=self._api.is_own, deterministic=self._is_deterministic):
                 results = call.run(function, self._golden.upstream)
             self._framework.card.synchronize()
         except CaseError:
@@ -175,44 +172,16 @@ class E2eTrial(Trial):
         is_compiler &= type(error).__name__ != "TorchRuntimeError"
         return CaseError("error", fault_from(error, "compile_error" if is_compiler else "exception", self._api.path))
 
-    def _function(self, leg: str) -> Function:
-        if leg == "eager":
-            return self._api.function
-        if leg not in self._compiled:
-            graph = self._plugin.torch_graph
-            function = Hook(graph, "torch_graph").run() if graph else self._api.function
+    def _compiled(self, leg: str) -> tuple[Function, Plan]:
+        """What to call for a leg, and how."""
+        if leg not in self._legs:
+            function, plan = self._legs["eager"]
+            if self._plugin.torch_graph:
+                function, plan = build_graph(self._plugin.torch_graph, plan, self.context, self._framework)
             fullgraph = self.context.settings.legs.fullgraph
-            self._compiled[leg] = self._framework.compile(function, dynamic=leg == "graph_dyn", fullgraph=fullgraph)
-        return self._compiled[leg]
-
-    def _modified_inputs(self, call: Call, before: Arrays) -> Iterator[Fault]:
-        for index, (spec, storage, original) in enumerate(zip(self._specs, call.storages, before, strict=True)):
-            is_written = index in self._plan.written
-            if spec is None or original is None or (is_written and not spec.view):
-                continue
-            now = to_array(storage)
-            assert now is not None
-            if is_written and now.shape == original.shape:
-                now = now.copy()
-                view_of(now, spec)[...] = view_of(original, spec)
-            if not _identical(now, original):
-                yield self._modification(index, is_written)
-
-    def _modification(self, index: int, is_written: bool) -> Fault:
-        tensor = self._plan.describe(index)
-        if is_written:
-            message = f"{self._api.path} wrote to the storage of {tensor} outside its view"
-            return Fault("input_modified", message, "Address it through its strides and storage offset.")
-        step = "Work on a copy, or if the write is meant, name the input in inplace_input_indexes."
-        return Fault("input_modified", f"{self._api.path} changed its input {tensor}", step)
-
-    def _resized_outs(self, call: Call) -> Iterator[Fault]:
-        for index in self._plan.poisoned:
-            spec = self._specs[index]
-            if spec and all(spec.shape) and (shape := tuple(call.tensors[index].shape)) != spec.shape:
-                message = f"{self._api.path} resized {self._plan.describe(index)} from {spec.shape} to {shape}"
-                yield Fault("wrong_shape", message, "Give the slot the result's shape, or an empty one such as (0,).")
+            self._legs[leg] = self._framework.compile(function, dynamic=leg == "graph_dyn", fullgraph=fullgraph), plan
+        return self._legs[leg]
 
 
-def _identical(first: Array, second: Array) -> bool:
-    return first.shape == second.shape and first.dtype == second.dtype and same_bytes(first, second)
+def _copies(arrays: Arrays) -> Arrays:
+    return [None if array is None else array.copy() for array in arrays]
