@@ -5,22 +5,16 @@
 
 #ifdef __GLIBC__
 #include <malloc.h>
-#include <sys/mman.h>
 #endif
 
 namespace ttk {
 
 #ifdef __GLIBC__
 
-void KeepFreedMemory(size_t reserve) {
+void KeepFreedMemory() {
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
   mallopt(M_MXFAST, 0);  // Small freed chunks would keep large neighbours from merging.
-  constexpr size_t kHugePage = 2 << 20;
-  void* heap = nullptr;
-  if (reserve == 0 || posix_memalign(&heap, kHugePage, reserve) != 0) return;
-  madvise(heap, reserve, MADV_HUGEPAGE);  // The advice outlives the allocation.
-  free(heap);
 }
 
 void TrimHeap() { malloc_trim(0); }
@@ -30,7 +24,7 @@ void PoisonMalloc(bool enabled) { mallopt(M_PERTURB, enabled ? 0x100 : 0); }
 
 #else
 
-void KeepFreedMemory(size_t) {}
+void KeepFreedMemory() {}
 void TrimHeap() {}
 void PoisonMalloc(bool) {}
 

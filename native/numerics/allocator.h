@@ -6,8 +6,9 @@
 
 namespace ttk {
 
-// Serves everything from one heap that never shrinks, whose next `reserve` bytes will come as huge pages.
-void KeepFreedMemory(size_t reserve);
+// Serves everything from one heap that never shrinks. It asks for no huge pages: on a virtual machine they
+// proved slower to fault in for the first time, and a kept page is faulted in only once.
+void KeepFreedMemory();
 
 void TrimHeap();
 

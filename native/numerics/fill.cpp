@@ -77,6 +77,12 @@ struct Bell {
   const double* quantiles = BellQuantiles();
 };
 
+// The same for 64 random bits read as a fraction. The lowest, which a double cannot carry, stay as they are.
+uint64_t BellBits(uint64_t random) {
+  const auto centred = static_cast<int64_t>(Bell{}(static_cast<int64_t>(random) * 0x1p-63) * 0x1p63);
+  return (static_cast<uint64_t>(centred) + (uint64_t{1} << 63)) ^ (random & 0xfff);
+}
+
 // Stores `value(unit, position)` everywhere in `out`, where unit is a uniform Real on [-1, 1].
 template <class Real, class Value>
 void FillWith(const Elements& out, uint64_t key, Value value) {
@@ -204,9 +210,7 @@ void FillIntegers(const Elements& out, uint64_t key, uint64_t low, uint64_t reac
     } else {
       for (size_t i = 0; i < n; ++i) {
         uint64_t random = DeriveKey(key, start + i);
-        if (normal)
-          random =
-              static_cast<uint64_t>((Bell{}(static_cast<int64_t>(random) * 0x1p-63) + 1) * 0x1p63) ^ (random & 0xfff);
+        if (normal) random = BellBits(random);
         values[i] = low + (span ? Below(span, random) : random);
       }
     }

@@ -1,19 +1,26 @@
 """Counts, shapes and dtypes, and the dtypes with a form of their own."""
 
+import random
 import subprocess
 import sys
+from contextlib import suppress
+from typing import get_args
 
 import numpy as np
 import pytest
+from pydantic import TypeAdapter
 
+from ttk_mcp.cases.model import Tolerance
 from ttk_mcp.compare.judge import References, breaches, judge
 from ttk_mcp.compare.rules import resolve_rules
+from ttk_mcp.compare.verdict import Verdict
 from ttk_mcp.errors import CaseError
+from ttk_mcp.settings import Method
 from ttk_mcp.tensors.arrays import cast, dtype_name, promote
-from ttk_mcp.tensors.dtypes import DTYPES
+from ttk_mcp.tensors.dtypes import DTYPES, promoted_name
 from ttk_mcp.tensors.fill import draw
 from ttk_mcp.tensors.poison import poisoned
-from ttk_mcp.tensors.spec import TensorSpec
+from ttk_mcp.tensors.spec import DataRange, TensorSpec
 
 X = np.arange(6, dtype=np.float32).reshape(2, 3)
 
@@ -112,6 +119,11 @@ def test_every_dtype_passes_its_own_values_and_fails_others_and_poison(verdict_o
     assert unwritten.wrong == unwritten.own_poison == unwritten.poison > 50
 
 
+def test_a_complex32_output_need_not_be_declared():
+    pairs = draw(TensorSpec((5,), "complex32"), 1, 0)
+    assert judged([pairs], [promote(pairs, "complex32")], promoted=True)[0].outcome == "pass"
+
+
 def test_a_uint1_output_meets_its_golden_as_bits_or_as_bytes(verdict_of):
     bits = np.arange(32).reshape(2, 16) % 3 == 0
     for golden in (bits, np.packbits(bits, bitorder="little")):
@@ -121,3 +133,25 @@ def test_a_uint1_output_meets_its_golden_as_bits_or_as_bytes(verdict_of):
 def test_verdicts_and_dtypes_need_no_numpy():
     code = "import sys, ttk_mcp.compare.verdict, ttk_mcp.tensors.dtypes; sys.exit('numpy' in sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
+
+
+def test_any_pairing_of_dtypes_methods_and_values_ends_in_a_verdict_or_a_clear_error():
+    rng = random.Random(0)
+    ranges = [DataRange(), DataRange(0, 0), DataRange(-np.inf, np.inf, (np.nan, 0)), DataRange(1e-30, 1e-29)]
+    adapter, outcomes = TypeAdapter(tuple[Verdict, ...]), set()
+    for key in range(4000):
+        dtype, shape = rng.choice(list(DTYPES)), rng.choice([(), (0, 2), (1,), (3, 2), (2, 600)])
+        dtypes = [dtype, rng.choice([dtype, promoted_name(dtype), rng.choice(list(DTYPES))]), dtype]
+        output, golden, other = (draw(TensorSpec(shape, name, rng.choice(ranges)), key, 0) for name in dtypes)
+        callbacks = [lambda *_, other=other: [other]] * 3
+        references = References(
+            [golden], rng.random() < 0.8, rng.random() < 0.8, rng.choice([None, [dtype]]), *callbacks
+        )
+        rows = rng.choice([(), (Tolerance(0, 0.5),)])
+        with suppress(CaseError):
+            verdicts = judge(
+                [output], resolve_rules([dtype], rng.choice(["auto"] * 4 + [*get_args(Method)]), rows), references
+            )
+            assert adapter.validate_json(adapter.dump_json(verdicts)) == verdicts
+            outcomes.add(verdicts[0].outcome)
+    assert outcomes == {"pass", "fail", "skip"}

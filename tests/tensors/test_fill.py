@@ -32,7 +32,7 @@ def test_data_is_the_same_on_every_machine_and_instruction_set(level):
                     digest.update(draw(spec_of(dtype, 1403, *values), case_key(5, "c"), index, distribution).tobytes())
     finally:
         numerics.use_instruction_set(numerics.instruction_sets() - 1)
-    assert digest.hexdigest()[:16] == "862964c72f2d26bb"
+    assert digest.hexdigest()[:16] == "dc1702d66fed3888"
 
 
 def test_seed_zero_is_a_seed_and_seed_name_and_index_each_change_the_data():

@@ -14,7 +14,7 @@ from ttk_mcp.compare.rules import Rule, needs_promotion
 from ttk_mcp.compare.verdict import Outcome, Verdict
 from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.settings import Method
-from ttk_mcp.tensors.arrays import Array, cast, dtype_name
+from ttk_mcp.tensors.arrays import Array, as_pairs, cast, dtype_name
 from ttk_mcp.tensors.dtypes import DTYPES, promoted_name
 
 __all__ = ["References", "breaches", "judge"]
@@ -82,6 +82,9 @@ def _no_output(index: int, figure: str, reason: str) -> Verdict:
 def _pair(output: Array, golden: Array, rule: Rule, references: References, index: int) -> Comparison | Verdict:
     if output.dtype.kind == "c" and golden.dtype.kind != "c" and references.dtypes:
         golden = cast(golden, "complex128")
+    elif golden.dtype.kind == "c" and references.promoted and rule.dtype == "float16":
+        # A complex32 output that was not declared reads as float16, with one more axis than its golden.
+        golden = as_pairs(golden) if output.shape == (*golden.shape, 2) else golden
     comparison = Comparison(comparable(output, rule.dtype), comparable(golden, rule.dtype), rule, references, index)
     breach = _breach_of_contract(comparison, dtype_name(golden))
     return _verdict("fail", breach, rule, index) if breach else comparison

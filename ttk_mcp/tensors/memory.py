@@ -1,34 +1,16 @@
 """Control of the allocators in a worker."""
 
-import os
-import resource
-from pathlib import Path
-
 from ttk_mcp._native import numerics
-
-_LARGEST_RESERVE = 4 << 30
-_OVERCOMMIT_POLICY = Path("/proc/sys/vm/overcommit_memory")
 
 
 def keep_freed_memory() -> None:
     """Keep freed buffers in this process for the next case: faulting pages in costs more than computing on them."""
-    numerics.keep_freed_memory(_huge_page_reserve())
+    numerics.keep_freed_memory()
 
 
 def release_freed_memory() -> None:
     """Give the buffers kept so far back to the system, before a worker goes idle."""
     numerics.trim_heap()
-    keep_freed_memory()
-
-
-def _huge_page_reserve() -> int:
-    """Untouched addresses are free, unless a limit or the kernel's policy counts them as memory."""
-    limits = (resource.getrlimit(limit)[0] for limit in (resource.RLIMIT_AS, resource.RLIMIT_DATA))
-    if any(limit != resource.RLIM_INFINITY for limit in limits):
-        return 0
-    if not _OVERCOMMIT_POLICY.exists() or _OVERCOMMIT_POLICY.read_bytes().strip() == b"2":
-        return 0
-    return min(_LARGEST_RESERVE, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 4)
 
 
 class poisoned_malloc:
