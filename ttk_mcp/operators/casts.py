@@ -106,7 +106,7 @@ def _step(pair: Pair, table: Table) -> Step:
 
 
 def _shortest(source: str, target: str, stops: Sequence[str], table: Table, gaps: Collection[Pair] = ()) -> list[str]:
-    """Empty if there is no route. Earlier `stops` win a tie; `gaps` are casts to take only where nothing else leads on."""
+    """Empty if there is no route. Earlier `stops` win a tie; `gaps` are unsupported casts, as a last resort."""
     routes: list[tuple[int, int, list[int], list[str]]] = [(0, 0, [], [source])]
     reached = set()
     while routes:
