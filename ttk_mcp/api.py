@@ -11,17 +11,20 @@ from ttk_mcp.cases.read import read_rows
 from ttk_mcp.cases.select import Selection, select_rows
 from ttk_mcp.cases.write import prepare_cases, write_rows
 from ttk_mcp.devices.config import load_config
-from ttk_mcp.diagnose.diagnosis import Diagnosis, diagnose
 from ttk_mcp.errors import UsageError
 from ttk_mcp.reports.listings import BackendInfo, CaseInfo, CaseList, DeviceCheck, DeviceList, SelfTest, WrittenCases
 from ttk_mcp.runs.engine import Engine
+from ttk_mcp.runs.housekeeping import Pruned, Pruning, Stored, list_stored, prune
 from ttk_mcp.runs.request import DeviceChoice, RunRequest, Scheduling
-from ttk_mcp.runs.run import Run
+from ttk_mcp.runs.run import Run, new_run, resumed_run
 from ttk_mcp.runs.store import Record, Store
 from ttk_mcp.runs.workers.pool import Pool
 from ttk_mcp.settings import Settings
 
 if TYPE_CHECKING:
+    from ttk_mcp.diagnose.diagnosis import Diagnosis
+    from ttk_mcp.diagnose.picture import Picture
+    from ttk_mcp.diagnose.shrink import Shrunk
     from ttk_mcp.operators.casts import CastPlan
 
 _CHECK_SECONDS = 20
@@ -60,10 +63,29 @@ class Workspace:
     def prepare_run(self, request: RunRequest) -> Run:
         if request.failed_in is not None:
             request = replace(request, failed_in=self._store.resolve(request.failed_in))
-        return Run(request, self.engine, self._store)
+        return new_run(request, self.engine, self._store)
+
+    def resume_run(self, run_id: str, asked: RunRequest) -> Run:
+        return resumed_run(self.open_run(run_id), asked, self.engine)
+
+    def merge_runs(self, shards: Sequence[str]) -> Record:
+        """Each shard is a run's id, or the folder of one."""
+        from ttk_mcp.runs.merging import merge_shards
+
+        records = [self._store.open_folder(Path(s)) if Path(s).is_dir() else self.open_run(s) for s in shards]
+        return merge_shards(records, self._store)
+
+    def list_stored(self) -> Stored:
+        return list_stored(self._store)
+
+    def prune(self, pruning: Pruning) -> Pruned:
+        return prune(self._store, pruning)
 
     def open_run(self, run_id: str) -> Record:
         return self._store.open(run_id)
+
+    def run_folder(self, run_id: str) -> Path:
+        return self._store.folder(run_id)
 
     def resolve_run(self, run_id: str) -> str:
         return self._store.resolve(run_id)
@@ -74,8 +96,22 @@ class Workspace:
             return seed
         return self.open_run(failed_in).manifest.request.settings.seed if failed_in else secrets.randbelow(1 << 31)
 
-    def diagnose(self, record: Record, case: str | None) -> Diagnosis:
-        return diagnose(record, case, self.root)
+    def diagnose(self, record: Record, case: str | None, seconds: float = 5) -> "Diagnosis":
+        """`seconds` is the time for reruns that test causes. With none, the stored evidence alone speaks."""
+        from ttk_mcp.diagnose.diagnosis import diagnose
+
+        return diagnose(self.engine, record, case, seconds)
+
+    def error_map(self, record: Record, case: str | None) -> "Picture":
+        from ttk_mcp.diagnose.diagnosis import find_result, first_evidence
+        from ttk_mcp.diagnose.picture import NO_PICTURE, error_map
+
+        return error_map(first_evidence(find_result(record, case))) or NO_PICTURE
+
+    def shrink(self, record: Record, case: str | None, seconds: float = 20) -> "Shrunk":
+        from ttk_mcp.diagnose.shrink import shrink
+
+        return shrink(self.engine, record, case, seconds)
 
     def plan_casts(self, chain: Sequence[str], soc: str) -> "CastPlan":
         from ttk_mcp.operators.casts import plan_casts

@@ -203,6 +203,7 @@ async def test_the_tool_list_is_small_and_in_the_subset_that_every_client_takes(
         "run_cases",
         "get_run",
         "diagnose_failure",
+        "shrink_case",
         "plan_casts",
     ]
     assert len(json.dumps([(tool.name, tool.description, tool.input_schema) for tool in tools])) <= 16_000

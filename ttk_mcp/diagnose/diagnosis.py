@@ -2,21 +2,26 @@
 
 import math
 from dataclasses import dataclass, field
-from pathlib import Path
 from textwrap import indent
 from typing import Any
 
-from ttk_mcp.compare.verdict import Verdict, WrongElement
-from ttk_mcp.diagnose.finding import Finding, finding
-from ttk_mcp.diagnose.patterns import patterns
+from ttk_mcp.compare.verdict import Evidence, WrongElement
+from ttk_mcp.diagnose.clusters import Cluster, clusters
+from ttk_mcp.diagnose.cores import describe_cores, writes_of
+from ttk_mcp.diagnose.finding import Finding
+from ttk_mcp.diagnose.rerun import Conclusion, conclude
+from ttk_mcp.diagnose.stored import findings, wrong_values
 from ttk_mcp.errors import Status, UsageError, did_you_mean
 from ttk_mcp.reply import Lines, after
 from ttk_mcp.runs.command import reproduce_command
+from ttk_mcp.runs.engine import Engine
 from ttk_mcp.runs.result import UNWELL, Result
 from ttk_mcp.runs.store import Record
 
+__all__ = ["Diagnosis", "diagnose", "find_result", "findings", "first_evidence"]
+
 _LOG_TAIL = 1000
-_TILING_FACTS = ("soc", "block_dim", "tiling_key", "tiling")
+_LAUNCH_FACTS = ("soc", "block_dim", "tiling_key", "tiling")
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,8 @@ class WrongOutput:
     dtype: str
     wrong: int
     worst: tuple[WrongElement, ...]
+    cores: str = ""
+    """Which of the emulator's cores wrote the wrong elements."""
 
 
 @dataclass(frozen=True)
@@ -44,19 +51,34 @@ class Diagnosis:
     """Likeliest first."""
     outputs: list[WrongOutput]
     reproduce: str
+    rerun: str = ""
+    """What came of running the case again."""
+    clusters: list[Cluster] = field(default_factory=list)
+    """All the run's failures, when no case was named."""
     warnings: tuple[str, ...] = ()
     launch: dict[str, Any] = field(default_factory=dict)
     """The SoC and the tiling."""
+    kernel_output: list[str] = field(default_factory=list)
+    """What each core printed."""
     log: str = ""
     log_tail: str = ""
+    picture: str = ""
+    """How to read the error map, if one was asked for."""
     left_out: str = ""
 
     def lines(self) -> Lines:
+        for cluster in self.clusters:
+            more = f" and {cluster.count - len(cluster.cases)} more" if cluster.count > len(cluster.cases) else ""
+            yield f"{cluster.kind} in {cluster.operator} ({cluster.count} {cluster.status}): {', '.join(cluster.cases)}{more}"
+            yield f"  {cluster.separation or cluster.reason}"
+        yield "" if self.clusters else None
         yield f"{self.case}: {self.status}{after(': ', self.reason)}"
         yield f"Row {self.row}{after('; on ', self.device)}; run {self.run_id}"
         yield after("Golden: ", self.golden_source + after("; judged by ", self.method)) or None
+        yield after("Rerun: ", self.rerun) or None
         for rank, found in enumerate(self.findings, 1):
-            yield f"\n{rank}. {found.kind}: {found.evidence}"
+            yield f"\n{rank}. {found.kind} ({found.confidence}): {found.evidence}"
+            yield after("   At: ", _listed(found.facts)) if "buffer" in found.facts else None
             yield indent(found.detail, "   | ") or None
             yield f"   Next: {found.next_step}"
         for output in self.outputs:
@@ -67,30 +89,23 @@ class Diagnosis:
             for element in output.worst:
                 allowed = "" if element.allowed is None else f", allowed error {element.allowed:.3g}"
                 yield f"  {list(element.index)}: {element.actual}, expected {element.expected}{allowed}"
-        yield after("\nLaunch: ", ", ".join(f"{name} {value}" for name, value in self.launch.items())) or None
+            yield after("  ", output.cores) or None
+        yield after("\nLaunch: ", _listed(self.launch)) or None
+        yield after("\nThe kernel printed:\n", indent("\n".join(self.kernel_output), "  ")) or None
         yield from (f"warning: {warning}" for warning in self.warnings)
         yield f"\nThe end of {self.log}:\n{indent(self.log_tail.rstrip(), '  ')}" if self.log else None
+        yield after("\nError map: ", self.picture) or None
         yield f"\nReproduce: {self.reproduce}"
         yield self.left_out or None
 
 
-def findings(result: Result) -> list[Finding]:
-    """What the stored result shows, likeliest first. Nothing is run."""
-    found = [finding(fault.kind, fault.message, fault.next_step, fault.detail) for fault in result.faults]
-    failures = [verdict for verdict in result.verdicts if verdict.outcome == "fail"]
-    for verdict in failures:
-        found += _explain(verdict)
-    if failures and not found:
-        found.append(finding("unexplained", failures[0].reason))
-    return list(dict.fromkeys(found))
-
-
-def diagnose(record: Record, name: str | None, workspace: Path) -> Diagnosis:
-    """Without a name, the run's first failure."""
-    result = _find(record, name)
+def diagnose(engine: Engine, record: Record, name: str | None, seconds: float) -> Diagnosis:
+    """Without a name: the run's clusters, and its first failure. Without `seconds`, nothing is run."""
+    result = find_result(record, name)
     row = record.rows[result.position]
     log = record.folder / result.log
     facts = next((leg.facts for leg in result.legs if leg.facts), {})
+    conclusion = conclude(engine, record, result, seconds)
     return Diagnosis(
         run_id=record.run_id,
         case=result.name,
@@ -100,30 +115,21 @@ def diagnose(record: Record, name: str | None, workspace: Path) -> Diagnosis:
         device=result.device,
         golden_source=result.golden_source,
         method=result.method,
-        findings=findings(result),
-        outputs=[
-            WrongOutput(leg.name, verdict.output, evidence.shape, evidence.dtype, evidence.wrong, evidence.worst)
-            for leg in result.legs
-            for verdict in leg.verdicts
-            if (evidence := verdict.evidence)
-        ],
-        reproduce=reproduce_command(record.manifest.request, row, workspace),
+        findings=conclusion.findings,
+        outputs=_wrong_outputs(result, conclusion),
+        reproduce=reproduce_command(record.manifest.request, row, engine.workspace),
+        rerun=conclusion.note,
+        clusters=clusters(record) if name is None else [],
         warnings=result.warnings,
-        launch={name: facts[name] for name in _TILING_FACTS if name in facts},
+        launch={name: facts[name] for name in _LAUNCH_FACTS if name in facts},
+        kernel_output=[f"core {each['core']}: {each['text'].rstrip()}" for each in facts.get("kernel_output", ())],
         log=str(log) if result.log else "",
         log_tail=log.read_text(encoding="utf-8")[-_LOG_TAIL:] if log.is_file() else "",
     )
 
 
-def _explain(verdict: Verdict) -> list[Finding]:
-    found = list(patterns(verdict.evidence)) if verdict.evidence else []
-    if verdict.kind and all(verdict.kind != known.kind for known in found):
-        found.append(finding(verdict.kind, verdict.reason))
-    return found
-
-
-def _find(record: Record, name: str | None) -> Result:
-    """The files of a folder may repeat a name; a failure is the one that is meant."""
+def find_result(record: Record, name: str | None) -> Result:
+    """By default the first failure. The files of a folder may repeat a name; a failure is the one that is meant."""
     named = [result for result in record.results if name in (None, result.name)]
     failures = [result for result in named if result.status in UNWELL]
     if name is None and not failures:
@@ -132,3 +138,25 @@ def _find(record: Record, name: str | None) -> Result:
         hint = did_you_mean(name or "", (row.name for row in record.rows))
         raise UsageError(f"the run {record.run_id} has no case {name!r}{hint}")
     return (failures or named)[0]
+
+
+def first_evidence(result: Result) -> Evidence | None:
+    """That of the first output with wrong elements."""
+    return next((verdict.evidence for _, verdict in wrong_values(result) if verdict.evidence), None)
+
+
+def _wrong_outputs(result: Result, conclusion: Conclusion) -> list[WrongOutput]:
+    outputs = []
+    for leg, verdict in wrong_values(result):
+        if evidence := verdict.evidence:
+            runs = evidence.runs if len(evidence.runs) == evidence.run_count else ()
+            cores = conclusion.cores.get(verdict.output) or describe_cores(runs, writes_of(leg.facts, verdict.output))
+            shape, dtype = evidence.shape, evidence.dtype
+            outputs.append(WrongOutput(leg.name, verdict.output, shape, dtype, evidence.wrong, evidence.worst, cores))
+    return outputs
+
+
+def _listed(facts: dict[str, Any]) -> str:
+    return ", ".join(
+        f"{name} ({_listed(value)})" if isinstance(value, dict) else f"{name} {value}" for name, value in facts.items()
+    )

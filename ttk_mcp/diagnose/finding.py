@@ -1,8 +1,13 @@
 """A named cause, and what to do about each kind."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, get_args
 
-from ttk_mcp.errors import Kind
+from ttk_mcp.errors import Fault, Kind
+
+Confidence = Literal["certain", "tested", "likely", "possible"]
+"""Seen as it happened; borne out by an experiment; a pattern that chance does not explain; a mere hint."""
 
 NEXT_STEPS: dict[Kind, str] = {
     "unwritten_output": "Make the operator write every output element: check its loop bounds and early returns.",
@@ -48,11 +53,35 @@ NEXT_STEPS: dict[Kind, str] = {
 @dataclass(frozen=True)
 class Finding:
     kind: Kind
+    confidence: Confidence
     evidence: str
     next_step: str
     detail: str = ""
-    """Lines of a traceback or of compiler output."""
+    """Lines of a traceback, of compiler output or of the kernel."""
+    facts: dict[str, str | int] = field(default_factory=dict)
+    """Such as file, line, core, buffer, first_byte and last_byte."""
 
 
-def finding(kind: Kind, evidence: str, next_step: str = "", detail: str = "") -> Finding:
-    return Finding(kind, evidence, next_step or NEXT_STEPS[kind], detail)
+def finding(kind: Kind, confidence: Confidence, evidence: str, next_step: str = "") -> Finding:
+    return Finding(kind, confidence, evidence, next_step or NEXT_STEPS[kind])
+
+
+def observed(fault: Fault) -> Finding:
+    next_step = fault.next_step or NEXT_STEPS[fault.kind]
+    return Finding(fault.kind, "certain", fault.message, next_step, fault.detail, fault.facts)
+
+
+def is_settled(findings: Iterable[Finding]) -> bool:
+    return any(found.confidence != "possible" for found in findings)
+
+
+def ranked(findings: list[Finding]) -> list[Finding]:
+    """By confidence, and otherwise as given. A kind is inferred once, and a hint gives way to anything firmer."""
+    settled = is_settled(findings)
+    kept: dict[object, Finding] = {}
+    for found in sorted(findings, key=lambda each: get_args(Confidence).index(each.confidence)):
+        if found.confidence == "certain":
+            kept.setdefault((found.kind, found.evidence), found)
+        elif found.confidence != "possible" or not settled:
+            kept.setdefault(found.kind, found)
+    return list(kept.values())

@@ -4,7 +4,7 @@ from ttk_mcp.server.tool import Tool
 from ttk_mcp.server.tools.cases import WriteCase
 from ttk_mcp.server.tools.casts import PlanCasts
 from ttk_mcp.server.tools.devices import ListDevices
-from ttk_mcp.server.tools.diagnosis import DiagnoseFailure
+from ttk_mcp.server.tools.diagnosis import DiagnoseFailure, ShrinkCase
 from ttk_mcp.server.tools.runs import GetRun, RunCases
 
-TOOLS: tuple[type[Tool], ...] = (ListDevices, WriteCase, RunCases, GetRun, DiagnoseFailure, PlanCasts)
+TOOLS: tuple[type[Tool], ...] = (ListDevices, WriteCase, RunCases, GetRun, DiagnoseFailure, ShrinkCase, PlanCasts)

@@ -1,13 +1,20 @@
 """The tools that explain a failure."""
 
-from ttk_mcp.diagnose.diagnosis import Diagnosis
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import Field
+
+from ttk_mcp.diagnose.diagnosis import Diagnosis, find_result
+from ttk_mcp.diagnose.shrink import Shrunk
 from ttk_mcp.reports.plain import fit
-from ttk_mcp.server.tool import REPLY_BYTES, Call, Tool, in_thread
+from ttk_mcp.server.tool import REPLY_BYTES, Call, Tool, call_text, in_thread
 
 
 class DiagnoseFailure(Tool):
-    """Say why a case failed: findings, likeliest first, each with evidence and a next step; the worst elements with
-    their coordinates and values; the end of the case's log; and a command that reproduces it."""
+    """Say why a case failed, rerunning it briefly to test causes: findings, likeliest first, each with evidence and a
+    next step; the worst elements; a kernel's cores, tiling and printf; the log's end; a command that reproduces it.
+    With no case, also cluster all the run's failures and say what separates them from the passes."""
 
     tool_name = "diagnose_failure"
     read_only = True
@@ -16,8 +23,39 @@ class DiagnoseFailure(Tool):
     """Or `last`."""
     case: str | None = None
     """Its name; by default the first that failed."""
+    picture: bool = False
+    """Add an image of where the wrong elements lie."""
 
     async def answer(self, call: Call) -> Diagnosis:
         record = await in_thread(call.runs.record, call.workspace.resolve_run(self.run_id))
         diagnosis = await in_thread(call.workspace.diagnose, record, self.case)
-        return fit(diagnosis, REPLY_BYTES, f"Shortened; `ttk diagnose {record.run_id} -t CASE` prints all of it.")
+        if self.picture:
+            picture = call.workspace.error_map(record, self.case)
+            call.images.extend(filter(None, [picture.png]))
+            diagnosis = replace(diagnosis, picture=picture.caption)
+        command = f"ttk diagnose {record.run_id}{' -t CASE' * bool(self.case)}"
+        return fit(diagnosis, REPLY_BYTES, f"Shortened; `{command}` prints all of it.")
+
+
+class ShrinkCase(Tool):
+    """Reduce a failing case to a minimal row that fails for the same cause. The reply's `regression` is a case for
+    write_case; nothing is written."""
+
+    tool_name = "shrink_case"
+    read_only = True
+
+    run_id: str
+    """Or `last`."""
+    case: str | None = None
+    """Its name; by default the first that failed."""
+    seconds: float = Field(20, ge=0, le=40)
+    """The time to search."""
+
+    async def answer(self, call: Call) -> Shrunk:
+        record = await in_thread(call.runs.record, call.workspace.resolve_run(self.run_id))
+        shrunk = await in_thread(call.workspace.shrink, record, self.case, self.seconds)
+        # Beside the original, so that the same operator, plugins and modules are found.
+        file = Path(record.rows[find_result(record, self.case).position].file).with_name("regressions.csv")
+        root = call.workspace.root
+        path = str(file.relative_to(root)) if file.is_relative_to(root) and file.parent.is_dir() else file.name
+        return replace(shrunk, next_step=f"{call_text('write_case', path=path)[:-1]}, cases=[regression])")

@@ -1,0 +1,26 @@
+"""`ttk shrink`."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from ttk_mcp.api import Workspace
+from ttk_mcp.cli import values
+from ttk_mcp.cli.commands import RUN_HELP, Outcome
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    parser.add_argument("run", nargs="?", default="last", help=RUN_HELP)
+    parser.add_argument("-t", "--testcase", metavar="CASE", help="the case (default: the first that failed)")
+    parser.add_argument(
+        "--seconds", type=values.at_least(0, float), default=20, help="the time to search (default: 20)"
+    )
+    parser.add_argument("-o", "--output", type=values.path, metavar="FILE", help="add the smaller case to this file")
+
+
+def run(workspace: Workspace, flags: Namespace) -> Outcome:
+    shrunk = workspace.shrink(workspace.open_run(flags.run), flags.testcase, flags.seconds)
+    if not flags.output:
+        return replace(shrunk, next_step="keep it as a regression case: add -o FILE, or give it to `ttk write`"), 0
+    written = workspace.write_cases(Path(flags.output), [shrunk.regression])
+    return replace(shrunk, written_to=written.path), 0

@@ -1,0 +1,77 @@
+"""What a diagnosis asks of a worker."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from ttk_mcp.devices.model import Device
+from ttk_mcp.diagnose.cores import describe_cores
+from ttk_mcp.diagnose.finding import Finding, finding, is_settled, ranked
+from ttk_mcp.diagnose.lab import the_inputs, the_test
+from ttk_mcp.diagnose.lab.bench import Bench, OutOfTime
+from ttk_mcp.diagnose.lab.inquiry import Inquiry
+from ttk_mcp.diagnose.rerun import Examination, edited_modules
+from ttk_mcp.diagnose.stored import certainties, findings, labelled, wrong_values
+from ttk_mcp.errors import CaseError
+from ttk_mcp.runs.job import Job
+from ttk_mcp.runs.result import Leg, Result
+from ttk_mcp.settings import Settings
+
+_MOST_OUTPUTS = 3
+
+
+def examine(stored: Result, since: float, seconds: float, settings: Settings, device: Device, job: Job) -> Examination:
+    """Runs the case again and, if it fails as it did, looks for the cause. `since` is when the run began."""
+    return replace(examination_of(stored, seconds, settings, device, job), edited=edited_modules(since))
+
+
+@np.errstate(all="ignore")
+def examination_of(stored: Result, seconds: float, settings: Settings, device: Device, job: Job) -> Examination:
+    failures = wrong_values(stored)
+    try:
+        bench = Bench(settings, device, job, failures[0][0].name if failures else "", seconds)
+        inputs = bench.inputs()
+    except CaseError as error:
+        return Examination(f"stops otherwise: {error}")
+    try:
+        sample = bench.call(inputs)
+        now = replace(stored, legs=(Leg("", sample.verdicts),), faults=sample.execution.faults)
+    except CaseError as error:
+        if failures or error.fault.kind != stored.faults[0].kind:
+            return Examination(f"stops otherwise: {error}")
+        return Examination(findings=_after_refusal(bench, stored), calls=bench.calls)
+    if sample.passed:
+        return Examination("passes")
+    verdicts = {verdict.output: verdict for _, verdict in wrong_values(now)}
+    failures = [(leg, verdict) for leg, verdict in failures if leg is failures[0][0]]
+    if not failures or not all(verdict.output in verdicts for _, verdict in failures):
+        return Examination("fails in another way")
+
+    found, cores, is_cut_short = certainties(stored), {}, False
+    for leg, verdict in failures[:_MOST_OUTPUTS]:
+        inquiry = Inquiry(bench, sample, verdicts[verdict.output])
+        try:
+            inquiry.conduct()
+        except OutOfTime:
+            is_cut_short = True
+        except CaseError as error:
+            inquiry.found.append(
+                finding("nondeterministic", "likely", f"another call on the same inputs ends: {error}")
+            )
+        found += labelled(inquiry.found, stored, leg, verdict)
+        cores[verdict.output] = describe_cores(inquiry.runs, inquiry.writes)
+    if not found or (is_cut_short and not is_settled(found)):
+        found += findings(stored)
+    is_exact = all(verdict.evidence == verdicts[verdict.output].evidence for _, verdict in failures)
+    return Examination("", ranked(found), cores, bench.calls, is_exact, is_cut_short)
+
+
+def _after_refusal(bench: Bench, stored: Result) -> list[Finding]:
+    before: list[Finding] = []
+    after: list[Finding] = []
+    with suppress(CaseError, OutOfTime):
+        before += the_test.golden_refuses(bench)
+        if not before:
+            after += the_inputs.contiguous_copy(bench, bench.inputs())
+    return [*before, *findings(stored), *after]

@@ -1,0 +1,260 @@
+"""Puts the hypotheses about one wrong output in order: the cheap and decisive first, the rest only if needed."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ttk_mcp.compare.verdict import Evidence, Verdict
+from ttk_mcp.diagnose import symptoms
+from ttk_mcp.diagnose.cores import Runs, writes_of
+from ttk_mcp.diagnose.edits import is_float
+from ttk_mcp.diagnose.finding import Finding, finding, is_settled
+from ttk_mcp.diagnose.lab import arithmetic, precision, the_inputs, the_test
+from ttk_mcp.diagnose.lab.arrangement import rearranged
+from ttk_mcp.diagnose.lab.bench import Bench, DefaultJudge, Sample
+from ttk_mcp.diagnose.lab.mismatch import Mismatch, percent, rms, wide
+from ttk_mcp.diagnose.lab.reach import Reach, whole_blocks
+from ttk_mcp.diagnose.places import located
+from ttk_mcp.diagnose.stored import unexplained, whereabouts
+from ttk_mcp.errors import CaseError
+from ttk_mcp.plugins.loader import load_plugin
+from ttk_mcp.runs.dumps import CaseDump
+
+_REPEATS = 3
+_REDRAWS = 3
+_ENOUGH_ERRORS = 24
+_MOST_DRAWS = 24
+_MOST_RUNS = 1 << 14
+_NO_PATTERN = "it repeats exactly, and is no shift, permutation, factor, offset or rounding of the golden"
+
+
+class Inquiry:
+    """`found` grows as it goes, so that it is of use when the time runs out."""
+
+    def __init__(self, bench: Bench, sample: Sample, verdict: Verdict) -> None:
+        self._bench, self._sample, self._verdict, self._output = bench, sample, verdict, verdict.output
+        self.writes = writes_of(sample.execution.facts, verdict.output)
+        self.runs: Runs = ()
+        self.found: list[Finding] = []
+
+    def conduct(self) -> None:
+        bench, sample = self._bench, self._sample
+        plugin = load_plugin(sample.trial.context.hooks)
+        if not plugin.compare and self._is_too_tight():
+            return
+        evidence = self._verdict.evidence
+        # A hook compares something other than the arrays that are at hand.
+        mismatch = None if plugin.pre_compare or not evidence else Mismatch.of(sample, self._verdict)
+        if evidence is None or mismatch is None or not mismatch.picks.size:
+            self._try(the_inputs.contiguous_copy, bench, sample.inputs)
+            self._try(the_inputs.unique_indexes, bench, sample)
+            return
+        self._mismatch, self.runs = mismatch, _runs(mismatch)
+        self._evidence = replace(evidence, runs=tuple(self.runs), run_count=len(self.runs)) if self.runs else evidence
+        if unsteady := self._unsteadiness():
+            self.found += [*self._steady_places(), unsteady]
+            return
+        self._try(the_test.promotion, sample)
+        self._try(the_test.second_opinion, bench, sample)
+        self._try(the_test.golden_sanity, bench, sample, mismatch, self._output)
+        self._question_the_inputs()
+        self._read_the_arrays()
+        if not is_settled(self.found):
+            self._dig()
+
+    def _try(self, experiment: Callable[..., Iterable[Finding]], *arguments: object) -> None:
+        """A variant that is refused decides nothing."""
+        with suppress(CaseError):
+            self.found += experiment(*arguments)
+
+    def _is_too_tight(self) -> bool:
+        """Otherwise goes on with the more lenient verdict, whose wrong elements are not mixed with rounding."""
+        sample, verdict = self._sample, self._verdict
+        if verdict.tolerance_source == "default" and self._bench.settings.method == "auto":
+            return False
+        verdicts = DefaultJudge(sample.trial, sample.inputs, CaseDump(sample.trial)).verdicts(sample.execution.outputs)
+        default = next(each for each in verdicts if each.output == self._output)
+        if default.outcome != "fail":
+            signs = verdict.evidence and symptoms.special(verdict.evidence)
+            self.found.append(signs if signs and signs.confidence == "likely" else the_test.too_tight(verdict))
+            return True
+        if default.evidence and (not verdict.evidence or default.evidence.wrong < verdict.evidence.wrong):
+            self._verdict = default
+        return False
+
+    def _unsteadiness(self) -> Finding | None:
+        mismatch = self._mismatch
+        first = self._sample.execution.outputs[self._output]
+        assert first is not None
+        for call in range(2, 2 + _REPEATS - (first.size > 1 << 18)):
+            again = self._bench.call(self._sample.inputs).execution.outputs[self._output]
+            if again is None or again.shape != first.shape:
+                return finding("nondeterministic", "likely", f"calls 1 and {call} give outputs of different shapes")
+            then, now = wide(first.ravel()[mismatch.picks]), wide(again.ravel()[mismatch.picks])
+            if share := float(1 - mismatch.agree(now, then).mean()):
+                text = f"calls 1 and {call} on the same inputs differ at {percent(share)} of the wrong elements"
+                return finding("nondeterministic", "likely", text)
+        return None
+
+    def _question_the_inputs(self) -> None:
+        bench, sample, evidence = self._bench, self._sample, self._evidence
+        gives_no_number = 2 * (evidence.nan + evidence.inf + evidence.golden_special) > evidence.wrong
+        self._try(the_inputs.contiguous_copy, bench, sample.inputs)
+        self._try(the_inputs.unique_indexes, bench, sample)
+        if 2 * evidence.own_poison > evidence.wrong or self.found:
+            return
+        with suppress(CaseError):
+            self.found += the_inputs.ordinary_values(bench, sample, with_zeros=gives_no_number)
+        if not self.found and evidence.nan + evidence.inf > evidence.golden_special:
+            self._try(the_inputs.smaller_values, bench, sample)
+
+    def _read_the_arrays(self) -> None:
+        mismatch, evidence = self._mismatch, self._evidence
+        if any(found.confidence == "tested" for found in self.found):
+            return
+        self.found += filter(None, [_ragged_edges(mismatch), *self._steady_places(), symptoms.special(evidence)])
+        if not any(found.kind == "unwritten_output" for found in self.found):
+            self.found += filter(None, [rearranged(mismatch)])
+            if not any(found.kind in ("shifted", "wrong_layout") for found in self.found):
+                self.found += list(arithmetic.by_rule(self._pooled))[:1]
+        if not is_settled(self.found):
+            self._try(self._left_as_it_was)
+        is_placed = any(found.kind in ("tail_block", "one_block") for found in self.found)
+        if is_settled(self.found) and not is_placed and mismatch.actual.size < 1 << 14 and self._fills_a_row():
+            self._try(whole_blocks, self._bench, mismatch, self._output)
+
+    def _dig(self) -> None:
+        bench, sample, mismatch, output = self._bench, self._sample, self._mismatch, self._output
+        reach = Reach(bench, sample, mismatch, output)
+        inputs = {at: values for at, _, values in sample.tensors()}
+        has_floats = any(is_float(spec) for _, spec, _ in sample.tensors())
+        steps: list[Callable[[], Iterable[Finding | None]]] = [
+            lambda: [arithmetic.by_term(mismatch, inputs)],
+            reach.misrouted,
+            reach.ignored,
+            lambda: precision.noise(bench, sample, mismatch, output),
+            lambda: whole_blocks(bench, mismatch, output),
+            self._overflow_without_infinities,
+            lambda: precision.wider_dtype(bench, sample, mismatch, output),
+            lambda: [arithmetic.by_line_along_an_axis(mismatch) or arithmetic.by_stretch(mismatch)],
+            lambda: [arithmetic.by_rounding_mode(self._pooled, has_floats)],
+        ]
+        for step in steps:
+            with suppress(CaseError):
+                self.found += filter(None, step())
+            if is_settled(self.found):
+                return
+        clue = ""
+        with suppress(CaseError):
+            clue = reach.clue()
+        if clue or not self.found:
+            self.found.insert(0, unexplained(self._verdict, clue or _NO_PATTERN))
+
+    def _steady_places(self) -> list[Finding]:
+        """Errors that follow the data can gather in one row by chance; those of a block stay where they are."""
+        found = whereabouts(self._evidence, self.writes)
+        place = next((each for each in found if each.kind != "unwritten_output"), None)
+        if place is None or 2 * self._evidence.own_poison > self._evidence.wrong:
+            return found
+        with suppress(CaseError):
+            for number in range(1, 1 + _REDRAWS):
+                verdict = self._bench.redraw(number).verdict(self._output)
+                if verdict and (other := verdict.evidence) and _is_much_the_same(self._evidence, other):
+                    return found
+            found.remove(place)
+        return found
+
+    @cached_property
+    def _pooled(self) -> Mismatch:
+        """A few wrong elements fit any rule, so more are drawn."""
+        parts = [self._mismatch]
+        with suppress(CaseError):
+            for number in range(1, _MOST_DRAWS if self._mismatch.actual.size < 1 << 12 else 0):
+                if sum(part.picks.size for part in parts) >= _ENOUGH_ERRORS:
+                    break
+                part = precision.mismatch_of(self._bench.redraw(number), self._output)
+                if part and part.actual.shape[1:] == parts[0].actual.shape[1:]:
+                    parts.append(part)
+        return Mismatch.stacked(parts) if len(parts) > 1 else self._mismatch
+
+    def _left_as_it_was(self) -> Iterator[Finding]:
+        """Places that hold zero, or an input's own value, whatever the inputs are."""
+        picks, shape = self._mismatch.picks, self._mismatch.actual.shape
+
+        def holdings(sample: Sample) -> set[str]:
+            output = sample.execution.outputs[self._output]
+            if output is None or output.size != self._mismatch.actual.size:
+                return set()
+            fills = {
+                f"the values of input {at}": each.ravel()[picks]
+                for at, _, each in sample.tensors()
+                if each.shape == shape
+            }
+            held = wide(output.ravel()[picks])
+            return {name for name, fill in (fills | {"zero": np.zeros(1)}).items() if (held == wide(fill)).all()}
+
+        steady = holdings(self._sample)
+        for number in range(1, 1 + max(1, _ENOUGH_ERRORS // picks.size)):
+            steady = steady and steady & holdings(self._bench.redraw(number))
+        if overflow := "zero" in steady and list(self._overflow_without_infinities()):
+            yield from overflow
+        elif steady:
+            text = f"{self._evidence.wrong} of {self._mismatch.actual.size} elements hold {max(steady)}, whatever the inputs"
+            yield finding("unwritten_output", "likely", text)
+
+    def _overflow_without_infinities(self) -> Iterator[Finding]:
+        """An integer wraps, or an infinity is divided by. Smaller inputs also mend a missing clamp, which is neither."""
+        mismatch, tensors = self._mismatch, self._sample.tensors()
+        largest = max((float(np.abs(np.nan_to_num(wide(values))).max()) for _, _, values in tensors), default=0)
+        has_floats = any(is_float(spec) for _, spec, _ in tensors)
+        if has_floats:
+            is_suspect = 2 * self._evidence.zero > self._evidence.wrong and largest > 8 or largest > 6e4
+        else:
+            is_suspect = largest >= 64 and rms(np.subtract(*mismatch.pairs)) >= 16
+        if is_suspect and mismatch.error > 0.1:
+            yield from the_inputs.smaller_values(self._bench, self._sample)
+
+    def _fills_a_row(self) -> bool:
+        """Whether the errors could be those of a tail that is longer than the tensor."""
+        kinds = {found.kind for found in self.found}
+        return bool(self._mismatch.wrong.mean() > 0.25) and kinds.isdisjoint({"golden_error", "wrong_layout"})
+
+
+def _runs(mismatch: Mismatch) -> Runs:
+    """All of them, or none if they are too many to follow."""
+    edges = np.flatnonzero(np.diff(mismatch.wrong.ravel(), prepend=False, append=False))
+    if edges.size > 2 * _MOST_RUNS:
+        return ()
+    return list(zip(edges[::2].tolist(), (edges[1::2] - edges[::2]).tolist(), strict=True))
+
+
+def _is_much_the_same(first: Evidence, second: Evidence) -> bool:
+    if first.shape != second.shape or first.first > second.last or second.first > first.last:
+        return False
+    pairs = zip(first.axes, second.axes, strict=True)
+    if not all(one.first <= other.last and other.first <= one.last for one, other in pairs):
+        return False
+    spans = (first.last + 1 - first.first, second.last + 1 - second.first)
+    return max(spans) <= 2 * min(spans) or located(second, ()) is not None
+
+
+def _ragged_edges(mismatch: Mismatch) -> Finding | None:
+    """The last rows and the last columns, which square tiles leave over."""
+    if mismatch.wrong.ndim < 2:
+        return None
+    wrong = mismatch.wrong.reshape(-1, *mismatch.wrong.shape[-2:]).any(axis=0)
+    height, width = wrong.shape
+    rows, columns = (
+        int(wrong[:, : width // 2 + 1].any(axis=1).argmax()),
+        int(wrong[: height // 2 + 1].any(axis=0).argmax()),
+    )
+    rim = wrong.size - rows * columns
+    if 2 * rows <= height or 2 * columns <= width or wrong[:rows, :columns].any() or 2 * wrong.sum() < max(rim, 16):
+        return None
+    text = (
+        f"all errors are in the last {height - rows} of {height} rows and the last {width - columns} of {width} columns"
+    )
+    return finding("tail_block", "likely", text)

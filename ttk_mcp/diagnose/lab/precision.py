@@ -1,0 +1,68 @@
+"""Experiments that tell rounding from a wrong formula."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ttk_mcp.diagnose.edits import is_float
+from ttk_mcp.diagnose.finding import Finding, finding
+from ttk_mcp.diagnose.lab.arithmetic import significant_bits
+from ttk_mcp.diagnose.lab.bench import Bench, Sample
+from ttk_mcp.diagnose.lab.mismatch import Mismatch, percent, rms, wide
+from ttk_mcp.diagnose.lab.the_inputs import widened
+from ttk_mcp.tensors.dtypes import COMPLEX_PARTS, FLOAT_LIMITS
+
+_SMALL = 0.1
+_TINY = 0.005
+_GAIN = 30
+_FILL = 0.99993
+_NUDGE = 0.99
+
+
+def wider_dtype(bench: Bench, sample: Sample, mismatch: Mismatch, output: int) -> Iterator[Finding]:
+    """A fault of one dtype's code path also goes away in a wider dtype. Rounding only gets smaller."""
+    if mismatch.is_exact or not (variant := widened(bench, sample)):
+        return
+    trial, inputs = variant
+    # With their mantissas filled, or else the wider arithmetic would be exact.
+    inputs = [each * _FILL if each is not None and each.dtype.kind in "fc" else each for each in inputs]
+    other = mismatch_of(bench.call([None if each is None else np.asarray(each) for each in inputs], trial), output)
+    if other is None or other.dtype == mismatch.dtype or other.actual.shape != mismatch.actual.shape:
+        return
+    actual, golden = (values.ravel()[mismatch.picks] for values in (other.actual, other.golden))
+    error = rms(actual - golden) / (max(rms(golden), rms(other.golden)) or 1)
+    epsilon = FLOAT_LIMITS[COMPLEX_PARTS.get(other.dtype, other.dtype)].epsilon
+    if _GAIN * error < mismatch.error and (mismatch.error < _SMALL or error > 2 * epsilon):
+        text = f"the error is {mismatch.error:.2g} of the golden in {mismatch.dtype}, and {error:.2g} in {other.dtype}"
+        yield finding("low_precision", "tested", text)
+    elif (
+        actual.any()
+        and 8 <= (bits := significant_bits(actual)) <= 11
+        and np.unique(actual).size > 2
+        and mismatch.error < _SMALL
+    ):
+        yield finding("low_precision", "tested", f"even in {other.dtype}, the output has only {bits} significant bits")
+
+
+def noise(bench: Bench, sample: Sample, mismatch: Mismatch, output: int) -> Iterator[Finding]:
+    """Rounding errors change at random when the inputs move a little. Those of a wrong formula move a little too."""
+    if mismatch.is_exact or not mismatch.error < _SMALL:
+        return
+    size = f"the errors are {percent(mismatch.error)} of the golden"
+    nudged = {at: wide(values) * _NUDGE for at, spec, values in sample.tensors() if is_float(spec)}
+    other = mismatch_of(bench.call(sample.inputs_with(nudged)), output) if nudged else None
+    if other is not None and other.actual.shape == mismatch.actual.shape and mismatch.picks.size >= 8:
+        before, after = (
+            np.nan_to_num((each.actual - each.golden).ravel()[mismatch.picks]) for each in (mismatch, other)
+        )
+        if rms(after - before) > 0.5 * rms(before):
+            yield finding("low_precision", "likely", f"{size}, and change at random when the inputs move by 1%")
+            return
+    if mismatch.error < _TINY:
+        step = "Look for an approximation, a short constant or an epsilon; then for a dtype that is too narrow."
+        yield finding("low_precision", "possible", f"{size}, as from an approximate formula", step)
+
+
+def mismatch_of(sample: Sample, output: int) -> Mismatch | None:
+    verdict = sample.verdict(output)
+    return verdict and Mismatch.of(sample, verdict)

@@ -1,0 +1,208 @@
+"""Experiments on which parts of the inputs reach which parts of the output."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations
+from math import prod
+from typing import Any
+
+import numpy as np
+
+from ttk_mcp.diagnose.edits import elements_of, is_float, resized, specs_of, with_attributes_resized
+from ttk_mcp.diagnose.finding import Finding, finding
+from ttk_mcp.diagnose.lab.bench import Bench, Sample
+from ttk_mcp.diagnose.lab.mismatch import Mismatch, wide
+from ttk_mcp.diagnose.places import located
+from ttk_mcp.errors import CaseError
+from ttk_mcp.modes.trial import Arrays, Trial
+from ttk_mcp.tensors.arrays import Array
+from ttk_mcp.tensors.spec import TensorSpec
+
+_MOST_INPUTS = 4
+_IMPULSES = (0.37, 0.58, 0.81, 0.23)
+_SLICES = 16
+_MOST = 0.75
+_MOST_ELEMENTS = 1 << 17
+
+
+class Reach:
+    """Disturbs part of an input, and sees what moves in the output and in the golden."""
+
+    def __init__(self, bench: Bench, sample: Sample, mismatch: Mismatch, output: int) -> None:
+        self._bench, self._sample, self._mismatch, self._output = bench, sample, mismatch, output
+        tensors = sorted(sample.tensors(), key=lambda tensor: not is_float(tensor[1]))
+        self._tensors = [tensor for tensor in tensors[:_MOST_INPUTS] if not _may_overlap(tensor[1])]
+
+    def misrouted(self) -> Iterator[Finding]:
+        """One element of an input that shows up in the wrong place."""
+        for at, spec, values in self._tensors:
+            strays = []
+            for place in dict.fromkeys(int(share * values.size) for share in _IMPULSES):
+                mask = np.arange(values.size).reshape(values.shape) == place
+                actual, golden = self._moved(self._disturbed(at, spec, values, mask, 1))
+                if actual.any() and golden.any():
+                    is_stray = 2 * (actual & golden).sum() <= min(actual.sum(), golden.sum())
+                    strays.append((place, int(actual.argmax()), int(golden.argmax())) if is_stray else None)
+            found = list(filter(None, strays))
+            if len(found) >= max(2, len(strays) - 1):
+                place, got, due = found[0]
+                shape = self._mismatch.actual.shape
+                text = f"element {_index(place, values.shape)} of input {at} reaches the output at {_index(got, shape)}"
+                text += f", and the golden at {_index(due, shape)}"
+                if len({got - due for _, got, due in found}) <= len(found) // 2:
+                    yield finding("shifted", "tested", text, f"Check the offset at which input {at} is read.")
+                else:
+                    step = f"Check the axes, strides and broadcasting with which input {at} is read."
+                    yield finding("wrong_layout", "tested", text, step)
+                return
+
+    def ignored(self) -> Iterator[Finding]:
+        """A stretch of an input that the golden depends on, and the operator does not."""
+        for at, spec, values in self._tensors:
+            axes = [axis for axis in reversed(range(values.ndim)) if 2 < values.shape[axis] < values.size]
+            for axis in [*axes, None]:
+                if found := self._ignored_along(at, spec, values, axis):
+                    yield found
+                    return
+
+    def clue(self) -> str:
+        """What is known of a wrong formula."""
+        sample, case = self._sample, self._sample.case
+        for name in case.attributes:
+            others = {key: value for key, value in case.attributes.items() if key != name}
+            with suppress(CaseError):
+                if self._is_golden_of(sample.inputs, self._bench.open(replace(case, attributes=others))):
+                    return f"the output is what the golden gives without the attribute {name}"
+        for (first, spec, one), (second, other_spec, other) in combinations(self._tensors, 2):
+            if (spec.shape, spec.dtype) == (other_spec.shape, other_spec.dtype) and is_float(spec):
+                with suppress(CaseError):
+                    if self._is_golden_of(sample.inputs_with({first: other, second: one}), sample.trial):
+                        return f"the output is what the golden gives with inputs {first} and {second} swapped"
+        for at, spec, values in self._tensors:
+            if self._is_ignored(at, spec, values, np.ones(values.shape, bool)):
+                return f"the output does not depend on input {at}, as the golden does"
+        return ""
+
+    def _is_golden_of(self, inputs: Arrays, trial: Trial) -> bool:
+        golden, actual = (
+            self._array(trial.golden(inputs, promote=self._sample.judge.was_promoted)),
+            self._mismatch.actual,
+        )
+        return golden is not None and self._mismatch.agree(actual, golden).mean() > 0.99
+
+    def _ignored_along(self, at: int, spec: TensorSpec, values: Array, axis: int | None) -> Finding | None:
+        length = values.size if axis is None else values.shape[axis]
+        if length < 3:
+            return None
+        spread = [-1 if each == axis else 1 for each in range(values.ndim)]
+        positions = np.arange(length).reshape(values.shape if axis is None else spread)
+
+        def mask(first: int, end: int) -> Array:
+            return np.broadcast_to((positions >= first) & (positions < end), values.shape)
+
+        def is_idle(first: int, end: int) -> bool:
+            return not any(self._moves(self._disturbed(at, spec, values, mask(first, end), sign)) for sign in (1, -1))
+
+        step = max(1, length // _SLICES)
+        seeds = [length - 1, 0, *(range(step // 2, length, step) if length == max(values.shape) > _SLICES else ())]
+        seed = next((i for i in seeds if self._is_ignored(at, spec, values, mask(i, i + 1))), None)
+        if seed is None or is_idle(0, length):
+            return None
+        first = seed - _longest(seed, lambda more: is_idle(seed - more, seed + 1))
+        end = seed + 1 + _longest(length - seed - 1, lambda more: is_idle(seed, seed + 1 + more))
+        what = f"{length} elements" if axis is None else f"{length} indexes on axis {axis}"
+        moved = self._golden_moved(self._disturbed(at, spec, values, mask(first, end), 1))
+        moved |= self._golden_moved(self._disturbed(at, spec, values, mask(first, end), -1))
+        if 2 * (end - first) > length or moved[self._mismatch.picks].mean() < _MOST:
+            return None
+        ending = f"of input {at} change the golden, but never reach the output"
+        if end == length:
+            return finding("tail_block", "tested", f"the last {end - first} of the {what} {ending}")
+        return finding("one_block", "tested", f"{first} to {end - 1} of the {what} {ending}")
+
+    def _is_ignored(self, at: int, spec: TensorSpec, values: Array, mask: Array) -> bool:
+        variants = []
+        for sign in (1, -1):
+            variants.append(self._disturbed(at, spec, values, mask, sign))
+            if self._moves(variants[-1]):
+                return False
+        return any(self._golden_moved(inputs).any() for inputs in variants)
+
+    def _disturbed(self, at: int, spec: TensorSpec, values: Array, mask: Array, sign: int) -> Arrays:
+        """Integers stay within what they were, as they may be indexes."""
+        if is_float(spec):
+            numbers = wide(values)
+            new: Any = sign * (2 * np.abs(numbers[np.isfinite(numbers)]).max(initial=0) + 1)
+        else:
+            new = values.max() if sign > 0 else values.min()
+        changed = values.copy()
+        changed[mask] = new
+        return self._sample.inputs_with({at: changed})
+
+    def _moves(self, inputs: Arrays) -> bool:
+        actual = self._array(self._bench.call(inputs).execution.outputs)
+        return actual is None or not np.array_equal(actual, self._mismatch.actual, equal_nan=True)
+
+    def _moved(self, inputs: Arrays) -> tuple[Array, Array]:
+        actual = self._array(self._bench.call(inputs).execution.outputs)
+        return self._differences(actual, self._mismatch.actual), self._golden_moved(inputs)
+
+    def _golden_moved(self, inputs: Arrays) -> Array:
+        goldens = self._sample.trial.golden(inputs, promote=self._sample.judge.was_promoted)
+        return self._differences(self._array(goldens), self._mismatch.golden)
+
+    def _differences(self, now: Array | None, before: Array) -> Array:
+        return np.zeros(before.size, bool) if now is None else ~self._mismatch.agree(now, before).ravel()
+
+    def _array(self, results: Arrays) -> Array | None:
+        result = results[self._output] if self._output < len(results) else None
+        shape = self._mismatch.actual.shape
+        return None if result is None or np.atleast_1d(result).shape != shape else wide(result).reshape(shape)
+
+
+def whole_blocks(bench: Bench, mismatch: Mismatch, output: int) -> Iterator[Finding]:
+    """A tail that is not seen as one, as the tensor is shorter than a block or its axis is reduced."""
+    case = bench.case
+    lengths = dict.fromkeys(dim for spec in specs_of(case) for dim in reversed(spec.shape) if dim)
+    most = max(_MOST_ELEMENTS, 3 * elements_of(case))
+    for length in sorted(lengths, key=lambda dim: dim == 1)[:3]:
+        above = 1 << length.bit_length()
+        for whole in sorted({above, max(above, 1024), max(above, 16384)}):
+            even, ragged = (
+                with_attributes_resized(resized(case, length, new), length, new) for new in (whole, whole + length)
+            )
+            if elements_of(ragged) > most:
+                break
+            with suppress(CaseError):
+                longer = bench.vary(ragged)
+                if not (verdict := longer.verdict(output)) or not verdict.evidence:
+                    break
+                place = located(verdict.evidence, ())
+                share = verdict.evidence.wrong / prod(verdict.evidence.shape)
+                if place and place.kind == "tail_block" and share < mismatch.wrong.mean() / 2:
+                    yield finding(
+                        "tail_block", "tested", f"with {whole + length} in place of {length}, {place.evidence}"
+                    )
+                    return
+                if bench.vary(even).passed:
+                    text = f"it passes with {whole} in place of the length {length}, and fails with {whole + length}"
+                    yield finding("tail_block", "tested", text)
+                    return
+
+
+def _longest(most: int, holds: Callable[[int], bool]) -> int:
+    """The largest number up to `most` for which `holds`, given that it holds for 0."""
+    low, high = 0, most
+    while low < high:
+        middle = min(2 * low + 1, (low + high + 1) // 2)
+        low, high = (middle, high) if holds(middle) else (low, middle - 1)
+    return low
+
+
+def _may_overlap(spec: TensorSpec) -> bool:
+    return spec.view is not None and 0 in spec.view.strides
+
+
+def _index(flat: int, shape: tuple[int, ...]) -> list[int]:
+    return [int(at) for at in np.unravel_index(flat, shape)]

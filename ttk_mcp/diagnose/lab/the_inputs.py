@@ -1,0 +1,162 @@
+"""Experiments that take one awkward property away from the inputs, to see if the failure goes with it."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from math import prod
+
+import numpy as np
+
+from ttk_mcp.cases.model import flatten
+from ttk_mcp.diagnose.edits import each_tensor, is_float, resized, specs_of, with_attributes_resized
+from ttk_mcp.diagnose.finding import Finding, finding
+from ttk_mcp.diagnose.lab.bench import Bench, Sample
+from ttk_mcp.diagnose.lab.mismatch import wide
+from ttk_mcp.modes.trial import Arrays, Trial
+from ttk_mcp.tensors.arrays import Array, promote
+from ttk_mcp.tensors.dtypes import DTYPES, FLOAT_LIMITS, promoted_name
+from ttk_mcp.tensors.spec import TensorSpec
+from ttk_mcp.tensors.views import view_of
+
+_INDEX_DTYPES = ("int16", "int32", "int64", "uint32", "uint64")
+_MOST_SUSPECTS = 4
+
+
+def contiguous_copy(bench: Bench, inputs: Arrays) -> Iterator[Finding]:
+    views = {at: spec for at, spec in enumerate(flatten(bench.case.tensors)) if spec and spec.view}
+
+    def passes_without(numbers: list[int]) -> bool:
+        case = each_tensor(bench.case, lambda at, spec: replace(spec, view=None) if at in numbers else spec)
+        copies = [
+            view_of(array, views[at]).copy() if at in numbers and array is not None else array
+            for at, array in enumerate(inputs)
+        ]
+        return bench.passes(copies, bench.open(case))
+
+    if views and passes_without(list(views)):
+        alone = (at for at in list(views)[:_MOST_SUSPECTS] if len(views) > 1 and passes_without([at]))
+        culprit = next(alone, None)
+        listed = "; ".join(
+            f"tensor {at}, which has strides {spec.view.strides} and offset {spec.view.offset} for shape {spec.shape}"
+            for at, spec in views.items()
+            if spec.view and culprit in (at, None)
+        )
+        yield finding("noncontiguous", "tested", f"it passes on a contiguous copy of {listed}")
+
+
+def ordinary_values(bench: Bench, sample: Sample, *, with_zeros: bool) -> Iterator[Finding]:
+    """Zeros count as special only where they give no number, as integers hold them too."""
+    floats = {at: (wide(values), spec) for at, spec, values in sample.tensors() if spec.dtype in FLOAT_LIMITS}
+    suspects: dict[str, Callable[[Array, TensorSpec], Array]] = {
+        "NaNs": lambda values, _: np.isnan(values),
+        "infinities": lambda values, _: np.isinf(values),
+        "NaNs and infinities": lambda values, _: ~np.isfinite(values),
+        "negative zeros": lambda values, _: (values == 0) & np.signbit(values),
+        "zeros and subnormal numbers": lambda values, spec: np.abs(values) < FLOAT_LIMITS[spec.dtype].smallest_normal,
+    }
+    tried = {0}
+    for name, test in list(suspects.items())[: None if with_zeros else -1]:
+        masks = {at: test(values, spec) for at, (values, spec) in floats.items()}
+        if (count := sum(int(mask.sum()) for mask in masks.values())) in tried and " and " in name or not count:
+            continue
+        tried.add(count)
+        cleaned = {at: np.where(masks[at], _typical(values), values) for at, (values, _) in floats.items()}
+        if bench.passes(sample.inputs_with(cleaned)):
+            yield finding(
+                "special_values", "tested", f"it passes once the inputs' {name}, {count} in all, are replaced"
+            )
+            return
+
+
+def _typical(values: Array) -> float:
+    ordinary = values[np.isfinite(values) & (np.abs(values) > 1e-4)]
+    return float(ordinary[0]) if ordinary.size else 1
+
+
+def smaller_values(bench: Bench, sample: Sample) -> Iterator[Finding]:
+    """Each input keeps its variety, so that a failure does not vanish merely for want of anything to get wrong."""
+    numbers = {at: (wide(values), spec) for at, spec, values in sample.tensors() if spec.dtype != "bool"}
+    largest = {at: float(np.abs(values[np.isfinite(values)]).max(initial=0)) for at, (values, _) in numbers.items()}
+    has_floats = any(is_float(spec) for _, spec in numbers.values())
+    for target in (4, 0.25, 2**-6) if has_floats else (16, 3):
+        scaled = {
+            at: values * (target / largest[at])
+            if has_floats
+            else np.sign(values) * np.ceil(abs(values) * (target / largest[at]))
+            for at, (values, spec) in numbers.items()
+            if largest[at] > 2 * target and is_float(spec) == has_floats
+        }
+        if scaled and bench.passes(sample.inputs_with(scaled)):
+            reach = max(largest[at] for at in scaled)
+            text = f"it passes once the inputs, which reach {reach:.4g}, are scaled down to at most {target:g}"
+            yield finding("overflow", "tested", text)
+            return
+
+
+def widened(bench: Bench, sample: Sample) -> tuple[Trial, Arrays] | None:
+    """The same values, in the next wider dtypes."""
+    case = each_tensor(sample.case, lambda _, spec: replace(spec, dtype=promoted_name(spec.dtype)))
+    if case == sample.case:
+        return None
+    pairs = zip(flatten(sample.case.tensors), sample.inputs, strict=True)
+    return bench.open(case), [
+        promote(array, spec.dtype) if spec and array is not None else None for spec, array in pairs
+    ]
+
+
+def unique_indexes(bench: Bench, sample: Sample) -> Iterator[Finding]:
+    shapes = [spec.shape for spec in specs_of(sample.case)]
+    shapes += [output.shape for output in sample.execution.outputs if output is not None]
+    for at, spec, values in sample.tensors():
+        if spec.dtype not in _INDEX_DTYPES or not (repeats := values.size - np.unique(values).size):
+            continue
+        bound = min((dim for shape in shapes for dim in shape if dim > max(values.max(), -values.min() - 1)), default=0)
+        if bound > 1 and any(_only_repeats_fail(bench, *variant) for variant in _roomy(bench, sample, at, bound)):
+            text = f"{repeats} of the {values.size} indexes in input {at} are repeats, and it passes with none"
+            yield finding("duplicate_index", "tested", text)
+            return
+
+
+def _roomy(bench: Bench, sample: Sample, at: int, bound: int) -> Iterator[tuple[Sample, int, int, int | None]]:
+    """Each way to make the indexes unique: all of them, or those along one axis. Too many are first made fewer."""
+    values = _values(sample, at)
+    room = min(bound, int(values.max()) + 1)
+    if values.size <= bound:
+        yield sample, at, bound, None
+        return
+    for axis in sorted(range(values.ndim), key=lambda axis: values.shape[axis] > bound):
+        length = values.shape[axis]
+        if 1 < length <= bound:
+            yield sample, at, bound, axis
+        elif length > bound:
+            fewer = max(room, 2)
+            case = with_attributes_resized(resized(sample.case, length, fewer), length, fewer)
+            yield bench.vary(case), at, bound, axis
+
+
+def _only_repeats_fail(bench: Bench, sample: Sample, at: int, bound: int, axis: int | None) -> bool:
+    """The same indexes with repeats put back must fail, or else it was the new values that helped."""
+    values = _values(sample, at)
+    lines = values.reshape(1, -1) if axis is None else np.moveaxis(values, axis, -1).reshape(-1, values.shape[axis])
+    count = lines.shape[1]
+    pool = max(count, min(bound, int(values.max()) + 1))
+    if pool * len(lines) > 1 << 24:
+        return False
+    unique = np.random.default_rng(0).random((len(lines), pool)).argsort()[:, :count]
+    if count > 8 and (np.diff(lines) >= 0).all():
+        unique.sort()
+
+    def passes(new: Array) -> bool:
+        if axis is not None:
+            new = np.moveaxis(new.reshape(np.moveaxis(values, axis, -1).shape), -1, axis)
+        return bench.passes(sample.inputs_with({at: new.reshape(values.shape)}), sample.trial)
+
+    repeated = (
+        unique[:, np.arange(count) // 2],
+        unique[:, np.arange(count) % max(1, count // 2)],
+        unique[:, [0] * count],
+    )
+    return passes(unique) and not all(map(passes, repeated))
+
+
+def _values(sample: Sample, number: int) -> Array:
+    return next(values for at, _, values in sample.tensors() if at == number)

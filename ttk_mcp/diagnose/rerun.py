@@ -1,0 +1,137 @@
+"""Takes a row of a stored run back to the workers, and says whether what they find still bears on that run."""
+
+import hashlib
+import sys
+import sysconfig
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from ttk_mcp.cases.model import Row
+from ttk_mcp.cases.read import read_rows
+from ttk_mcp.cases.rows import build_row
+from ttk_mcp.diagnose.finding import Finding, finding
+from ttk_mcp.diagnose.stored import findings, wrong_values
+from ttk_mcp.errors import UsageError
+from ttk_mcp.runs.engine import Engine
+from ttk_mcp.runs.request import RunRequest
+from ttk_mcp.runs.result import Result
+from ttk_mcp.runs.store import Record, StoredRow
+from ttk_mcp.settings import Dumps, Timing
+
+EXAMINE = "ttk_mcp.diagnose.lab.examine:examine"
+
+# The first call may have to compile, and the last may start just before the time is up.
+_GRACE_SECONDS = 20
+# An examination holds several copies of an output, each widened to eight bytes an element.
+_MOST_ELEMENTS = 1 << 26
+_STORED = "the findings rest on what the run stored"
+
+
+@dataclass(frozen=True)
+class Examination:
+    """A worker's answer."""
+
+    difference: str = ""
+    """What the case does now, if it does not fail as it did."""
+    findings: list[Finding] = field(default_factory=list)
+    cores: dict[int, str] = field(default_factory=dict)
+    """By output."""
+    calls: int = 0
+    is_exact: bool = True
+    """Whether the very same elements are wrong, by the same amounts."""
+    is_cut_short: bool = False
+    edited: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    findings: list[Finding]
+    note: str = ""
+    cores: dict[int, str] = field(default_factory=dict)
+
+
+def conclude(engine: Engine, record: Record, result: Result, seconds: float) -> Conclusion:
+    stored = findings(result)
+    if not seconds or not can_be_examined(result):
+        return Conclusion(stored)
+    row = row_of(record.rows[result.position])
+    if row.elements > _MOST_ELEMENTS:
+        return Conclusion(stored, f"too large to be examined, so {_STORED}; shrink it first")
+    since = (record.folder / "manifest.json").stat().st_mtime
+    try:
+        (answer,) = engine.probe(request_for(record, seconds + _GRACE_SECONDS), [row], EXAMINE, result, since, seconds)
+    except UsageError as error:
+        return Conclusion(stored, f"not possible ({error}), so {_STORED}")
+    if isinstance(answer, Result):
+        return Conclusion(stored, f"it did not finish ({answer.reason}), so {_STORED}")
+    return _weigh(answer, stored, record, row)
+
+
+def can_be_examined(result: Result) -> bool:
+    """A crash or a time-out is not repeated, and most other faults name their cause themselves."""
+    if result.status == "error":
+        return result.faults[0].kind in ("exception", "tiling_error")
+    return result.status == "fail" and bool(wrong_values(result))
+
+
+def row_of(stored: StoredRow) -> Row:
+    """The row as it was run, whatever has become of its file."""
+    folder = next((parent for parent in Path(stored.file).absolute().parents if parent.is_dir()), Path())
+    return build_row(stored.cells, file=stored.file, line=stored.line, index=stored.index, folder=str(folder))
+
+
+def request_for(record: Record, timeout_s: float) -> RunRequest:
+    """The run's own, except that nothing is written or timed."""
+    request = record.manifest.request
+    dumps = Dumps(replay_dirs=request.settings.dumps.replay_dirs)
+    settings = replace(request.settings, dumps=dumps, timing=Timing(request.settings.timing.repeats, enabled=False))
+    return replace(request, settings=settings, scheduling=replace(request.scheduling, timeout_s=timeout_s))
+
+
+def edited_modules(since: float) -> tuple[str, ...]:
+    """In a worker: the user's own modules that have changed. A run keeps no hash of these."""
+    installed = (*map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), str(Path(__file__).parents[1]))
+    files = (vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__"))
+    own = (Path(file) for file in files if isinstance(file, str) and not file.startswith(installed))
+    return tuple(str(file) for file in own if file.is_absolute() and file.is_file() and file.stat().st_ctime > since)
+
+
+def _weigh(examination: Examination, stored: list[Finding], record: Record, row: Row) -> Conclusion:
+    hashes = record.manifest.hashes
+    changed = [path for path, digest in hashes.items() if _digest(Path(path)) != digest]
+    is_row_edited = any(row.file.startswith(path) for path in changed) and _has_changed(record, row)
+    code = [path for path in changed if Path(path).suffix.lower() not in (".csv", ".tsv", ".xlsx", ".xlsm", ".zip")]
+    edited = ", ".join(dict.fromkeys(Path(path).name for path in (*code, *examination.edited)))
+    about_the_row = "; the row has changed in its file since, and this is about the old one" * is_row_edited
+
+    difference = examination.difference or ("fails in another way" if edited and not examination.is_exact else "")
+    if difference and edited:
+        note = f"{edited} changed since the run and the case now {difference}, so {_STORED}; run it again"
+        return Conclusion(stored, note + about_the_row)
+    if difference:
+        text = (
+            f"on the same inputs the case now {difference}, though no source file that it is known to use has changed"
+        )
+        note = f"the failure does not reproduce, so {_STORED}"
+        return Conclusion([finding("nondeterministic", "likely", text), *stored], note + about_the_row)
+    calls = f"{examination.calls} call{'s' * (examination.calls > 1)}"
+    note = f"the failure reproduces; {calls} tested its causes{', until the time ran out' * examination.is_cut_short}"
+    return Conclusion(examination.findings, note + about_the_row, examination.cores)
+
+
+def _digest(path: Path) -> str:
+    with suppress(OSError):
+        return hashlib.sha256(path.read_bytes()).hexdigest()
+    return ""
+
+
+def _has_changed(record: Record, row: Row) -> bool:
+    def filled(cells: dict[str, str]) -> dict[str, str]:
+        return {column: text for column, text in cells.items() if text}
+
+    request = record.manifest.request
+    with suppress(UsageError):
+        rows = read_rows(request.path, encoding=request.encoding, sheet=request.sheet)
+        return not any(each.name == row.name and filled(each.cells) == filled(row.cells) for each in rows)
+    return True

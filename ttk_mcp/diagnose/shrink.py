@@ -1,0 +1,207 @@
+"""Reduces a failing row to a small one that fails for the same cause."""
+
+import json
+import threading
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from typing import Any
+
+from ttk_mcp.cases.columns import CASE_COLUMNS, RESULT_COLUMNS
+from ttk_mcp.cases.model import Case, Row
+from ttk_mcp.cases.rows import build_row
+from ttk_mcp.cases.unparse import case_cells
+from ttk_mcp.diagnose.cause import Cause
+from ttk_mcp.diagnose.diagnosis import find_result
+from ttk_mcp.diagnose.edits import elements_of
+from ttk_mcp.diagnose.reductions import reductions
+from ttk_mcp.diagnose.rerun import request_for, row_of
+from ttk_mcp.diagnose.stored import findings
+from ttk_mcp.errors import Kind, Status, UsageError
+from ttk_mcp.reply import Lines, after
+from ttk_mcp.runs.engine import Engine
+from ttk_mcp.runs.planning import Planner
+from ttk_mcp.runs.result import UNWELL, Result
+from ttk_mcp.runs.store import Record
+
+_PREPARED = "ttk_mcp.diagnose.lab.candidates:prepared"
+_CAUSE_OF = "ttk_mcp.diagnose.lab.candidates:cause_of"
+_NOT_OF_THE_DATA = ("invalid_case", "environment", "compile_error")
+_OTHER_SEEDS = 7
+_LARGEST_TO_RESEED = 1 << 16
+_READABLE_ELEMENTS = 128
+_BATCH = 4
+_HANG_SECONDS = 1
+
+
+@dataclass(frozen=True)
+class Shrunk:
+    run_id: str
+    case: str
+    status: Status
+    kind: Kind
+    """Of the first finding, which the smaller case shares."""
+    elements_before: int
+    elements: int
+    regression: dict[str, str]
+    """The smaller case, by column."""
+    seed: int
+    fails_on_other_seeds: bool
+    tried: int
+    is_minimal: bool
+    """False if the time ran out first."""
+    written_to: str = ""
+    next_step: str = ""
+    left_out: str = ""
+
+    def lines(self) -> Lines:
+        ending = "no further step keeps the cause" if self.is_minimal else "the time ran out, so it may shrink further"
+        yield f"{self.case} of run {self.run_id}: {self.elements_before:,} elements became {self.elements:,}"
+        yield f"It still ends in {self.status}, for {self.kind}. Rows tried: {self.tried}; {ending}."
+        seeds = "and with the others that were tried" if self.fails_on_other_seeds else "but perhaps not with others"
+        yield f"It fails with seed {self.seed}, {seeds}."
+        yield json.dumps(self.regression, ensure_ascii=False)
+        yield after("Written to ", self.written_to) or None
+        yield self.left_out or None
+        yield after("Next: ", self.next_step) or None
+
+
+def shrink(engine: Engine, record: Record, name: str | None, seconds: float) -> Shrunk:
+    result = find_result(record, name)
+    if result.status not in UNWELL:
+        raise UsageError(f"{result.name} did not fail in the run {record.run_id}, so there is nothing to shrink")
+    if (first := findings(result)[0]).kind in _NOT_OF_THE_DATA:
+        raise UsageError(f"{result.name} cannot be shrunk, as a smaller row would not help: {first.evidence}")
+    search = _Search(engine, record, result, seconds)
+    original = search.start()
+    smallest = search.run(original)
+    return Shrunk(
+        run_id=record.run_id,
+        case=result.name,
+        status=result.status,
+        kind=search.cause.kind,
+        elements_before=elements_of(original),
+        elements=elements_of(smallest),
+        regression=search.cells(smallest),
+        seed=record.manifest.request.settings.seed,
+        fails_on_other_seeds=search.is_seed_proof,
+        tried=search.tried,
+        is_minimal=not search.time_up.is_set(),
+    )
+
+
+class _Search:
+    def __init__(self, engine: Engine, record: Record, result: Result, seconds: float) -> None:
+        self._engine, self._result, self._seconds = engine, result, seconds
+        self._row = row_of(record.rows[result.position])
+        self._run_id = record.run_id
+        self.cause = Cause.of(result.status, findings(result)[0])
+        self._is_plain = True
+        self._request = request_for(record, record.manifest.request.scheduling.timeout_s)
+        if result.status == "timeout":  # Each row that still hangs takes the whole limit.
+            self._request = request_for(record, min(self._request.scheduling.timeout_s or seconds, _HANG_SECONDS))
+        self._fits = False
+        self._seen: set[str] = set()
+        self.time_up = threading.Event()
+        self.is_seed_proof = False
+        self.tried = 0
+
+    def start(self) -> Case:
+        """The case as it was run. This may load libraries and compile, so the clock does not run yet."""
+        name, row = self._result.name, self._row
+        (case,) = self._ask([row], _PREPARED, False) if row.parameters else (row.case,)
+        if not isinstance(case, Case):
+            raise UsageError(f"{name} cannot be shrunk, as its row does not describe a case")
+        files = (*case.input_files, *case.golden_files, *case.third_party_files)
+        if any(files) or case.batch or self._request.settings.dumps.replay_dirs:
+            raise UsageError(f"{name} cannot be shrunk, as its data comes from files or is shared with other cases")
+        now = self._cause_in(self._ask([row], _CAUSE_OF, None, False, 0)[0])
+        if now is None or now.status != self.cause.status:
+            raise UsageError(f"{name} no longer fails as it did in the run {self._run_id}; run it again")
+        self._is_plain, self.cause = now == self.cause, now
+        # A golden that takes the case must take a smaller one, or that one may fail only by being illegal.
+        self._fits = self._ask([self._row_of(case)], _PREPARED, True) == [case]
+        return case
+
+    def run(self, case: Case) -> Case:
+        timer = threading.Timer(self._seconds, self.time_up.set)
+        timer.daemon = True
+        timer.start()
+        try:
+            # Inputs follow from the name, and a rare failure may need these very ones.
+            case = self._first_failing([replace(case, name=f"{case.name}_min")], 0, plainly=False) or case
+            self.is_seed_proof = self._holds_on_other_seeds(case)
+            case = self._descend(case, self._is_plain)
+            if self._is_plain and elements_of(case) > _READABLE_ELEMENTS:
+                # Shorter than one block, a tensor is all tail, and only an experiment shows it.
+                case = self._descend(case, plainly=False)
+            return case
+        finally:
+            timer.cancel()
+
+    def cells(self, case: Case) -> dict[str, str]:
+        """With the author's own columns, which a plugin may read."""
+        known = CASE_COLUMNS | RESULT_COLUMNS
+        own = {column: text for column, text in self._row.cells.items() if text and column not in known}
+        return case_cells(case) | ({} if self._row.parameters else own)
+
+    def _descend(self, case: Case, plainly: bool) -> Case:
+        self._seen.clear()
+        while True:
+            self._seen.add(repr(case))
+            fresh = self._unseen(reductions(case))
+            batches = iter(lambda: list(islice(fresh, _BATCH if self._can_reseed else 1)), [])  # noqa: B023
+            for batch in batches:
+                if smaller := self._first_failing(batch, _OTHER_SEEDS * self.is_seed_proof, plainly=plainly):
+                    break
+                if self.time_up.is_set():
+                    return case
+            else:
+                return case
+            # Those after the winner were never weighed, and may yet be the next step.
+            self._seen -= set(map(repr, batch))
+            case = smaller
+
+    @property
+    def _can_reseed(self) -> bool:
+        """A case that kills its worker gives no answer about other seeds."""
+        return self.cause.status not in ("crash", "timeout")
+
+    def _holds_on_other_seeds(self, case: Case) -> bool:
+        seeds = _OTHER_SEEDS if elements_of(case) <= _LARGEST_TO_RESEED else 2
+        return self._can_reseed and bool(self._first_failing([case], seeds, plainly=False))
+
+    def _unseen(self, cases: Iterator[Case]) -> Iterator[Case]:
+        for case in cases:
+            if (key := repr(case)) not in self._seen:
+                self._seen.add(key)
+                yield case
+
+    def _first_failing(self, cases: list[Case], other_seeds: int, *, plainly: bool) -> Case | None:
+        self.tried += len(cases)
+        if self._fits:
+            fitted = self._ask([self._row_of(case) for case in cases], _PREPARED, True)
+            # Shrinking an output alone comes to nothing once it is fitted again.
+            pairs = zip(cases, fitted, strict=True)
+            cases = [new for old, new in pairs if isinstance(new, Case) and (new == old or repr(new) not in self._seen)]
+        answers = self._ask([self._row_of(case) for case in cases], _CAUSE_OF, self.cause, plainly, other_seeds)
+        pairs = zip(cases, answers, strict=True)
+        return next((case for case, answer in pairs if self._cause_in(answer) == self.cause), None)
+
+    def _cause_in(self, answer: Cause | Result | None) -> Cause | None:
+        if isinstance(answer, Result):
+            return Cause.of(answer.status, findings(answer)[0]) if answer.status in UNWELL else None
+        return answer
+
+    def _row_of(self, case: Case) -> Row:
+        """Through its cells, so that what is tried is what will be offered."""
+        row = self._row
+        return build_row(self.cells(case), file=row.file, line=row.line, index=row.index, folder=row.folder)
+
+    def _ask(self, rows: list[Row], function: str, *arguments: object) -> list[Any]:
+        """None for a row that the end of the time cut off."""
+        planner = Planner(self._request, self._engine.workspace, rows)
+        with closing(self._engine.outcomes(planner, self.time_up, function, *arguments)) as outcomes:
+            answers = {outcome.position: outcome.value for outcome in chain.from_iterable(outcomes)}
+        return [answers.get(position) for position in range(len(rows))]

@@ -1,0 +1,73 @@
+"""What a result shows by itself, with nothing run."""
+
+import math
+from dataclasses import replace
+
+from ttk_mcp.compare.verdict import Evidence, Verdict
+from ttk_mcp.diagnose import symptoms
+from ttk_mcp.diagnose.cores import Writes, writes_of
+from ttk_mcp.diagnose.finding import Finding, finding, observed, ranked
+from ttk_mcp.diagnose.places import located
+from ttk_mcp.runs.result import UNWELL, Leg, Result
+
+_DECLARED_SHAPE = "The row declares the output's shape: correct it there or, if the row is right, correct the golden."
+
+
+def findings(result: Result) -> list[Finding]:
+    """Likeliest first, and never none for a case that failed."""
+    found = certainties(result)
+    failures = wrong_values(result)
+    for leg, verdict in failures:
+        if evidence := verdict.evidence:
+            inferred = [*whereabouts(evidence, writes_of(leg.facts, verdict.output)), symptoms.special(evidence)]
+            found += labelled([*filter(None, inferred), *symptoms.guesses(verdict, evidence)], result, leg, verdict)
+    if not found and result.status in UNWELL:
+        found.append(unexplained(failures[0][1]) if failures else finding("unexplained", "possible", result.reason))
+    return ranked(found)
+
+
+def certainties(result: Result) -> list[Finding]:
+    found = [observed(fault) for fault in result.faults]
+    for leg in result.legs:
+        for verdict in leg.verdicts:
+            if verdict.outcome == "fail" and verdict.kind and not verdict.evidence:
+                step = _DECLARED_SHAPE if verdict.kind == "wrong_shape" and "soc" in leg.facts else ""
+                found += labelled([finding(verdict.kind, "certain", verdict.reason, step)], result, leg, verdict)
+    return found
+
+
+def wrong_values(result: Result) -> list[tuple[Leg, Verdict]]:
+    """Nothing after an emulator check, which stops the kernel with its outputs half written."""
+    if any("core" in fault.facts for fault in result.faults):
+        return []
+    return [
+        (leg, verdict)
+        for leg in result.legs
+        for verdict in leg.verdicts
+        if verdict.outcome == "fail" and (verdict.evidence or not verdict.kind)
+    ]
+
+
+def whereabouts(evidence: Evidence, writes: Writes) -> list[Finding]:
+    """That elements were never written says more than where they lie, unless that is a tail."""
+    place, unwritten = located(evidence, writes), symptoms.unwritten(evidence)
+    is_remainder = place and place.kind == "tail_block" and ("blocks of" in place.evidence or _is_sliver(evidence))
+    return list(filter(None, (place, unwritten) if is_remainder else (unwritten, place)))
+
+
+def unexplained(verdict: Verdict, clue: str = "") -> Finding:
+    parts = [verdict.reason]
+    if verdict.evidence:
+        worst = verdict.evidence.worst[0]
+        parts.append(f"the worst is {list(worst.index)}: {worst.actual}, expected {worst.expected}")
+    return finding("unexplained", "possible", "; ".join(filter(None, (*parts, clue))))
+
+
+def labelled(found: list[Finding], result: Result, leg: Leg, verdict: Verdict) -> list[Finding]:
+    """With the leg and the output named, where there are several."""
+    label = f"{leg.name}: " * (len(result.legs) > 1) + f"output {verdict.output}: " * (len(leg.verdicts) > 1)
+    return [replace(each, evidence=label + each.evidence) for each in found] if label else found
+
+
+def _is_sliver(evidence: Evidence) -> bool:
+    return 4 * evidence.wrong < math.prod(evidence.shape)
