@@ -20,7 +20,7 @@ def test_every_task_is_taken_once_within_its_pin_group_and_memory(seed):
     backlog, taken = Backlog(tasks), []
     while backlog:
         device, memory, most = rng.choice(CARDS), rng.choice([30, math.inf]), rng.randint(1, 9)
-        batch = backlog.take(device, None, set(), most=most, memory=memory)
+        batch = backlog.take((None, device), None, set(), most=most, memory=memory)
         assert len(batch) <= most
         assert len({task.group for task in batch}) <= 1
         assert all(task.device in (None, device) and task.memory <= memory for task in batch)

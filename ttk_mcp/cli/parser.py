@@ -24,6 +24,9 @@ COMMANDS = {
     "generate": ("generate", "write a generalization suite"),
     "audit": ("audit", "say how strong a suite is, and propose the rows that it lacks"),
     "casts": ("casts", "plan the fewest casts that a SoC supports for a chain of dtypes"),
+    "merge": ("merge", "join the shards of a run"),
+    "runs": ("runs", "list the stored runs, their dumps, and the build cache"),
+    "prune": ("prune", "remove old runs, dumps or builds"),
     "info": ("info", "list the devices, and say why the others cannot be used"),
     "selftest": ("selftest", "check that a card, or the emulator, can be driven"),
 }

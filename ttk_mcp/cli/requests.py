@@ -17,12 +17,13 @@ def selection(flags: Namespace) -> Selection:
 def run_request(flags: Namespace, seed: int) -> RunRequest:
     ids, excluded_ids = flags.devices
     return RunRequest(
-        path=flags.input,
+        path=flags.input or "",
         mode=flags.command,
         encoding=flags.encoding,
         sheet=flags.sheet,
         selection=selection(flags),
         failed_in=flags.failed_in,
+        shard=flags.shard,
         plugins=tuple(flags.plugin),
         config=flags.config,
         settings=_settings(flags, seed),

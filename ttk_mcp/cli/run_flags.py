@@ -10,7 +10,8 @@ from ttk_mcp.settings import Distribution, DumpFormat, GoldenMode, Method
 
 
 def add_run_flags(parser: ArgumentParser) -> None:
-    add_input_flags(parser)
+    add_input_flags(parser, required=False)
+    _add_part_flags(parser)
     add_report_flags(parser)
     _add_data_flags(parser)
     _add_device_flags(parser)
@@ -19,9 +20,16 @@ def add_run_flags(parser: ArgumentParser) -> None:
     add_foreign_flags(parser)
 
 
-def add_input_flags(parser: ArgumentParser) -> None:
+def add_input_flags(parser: ArgumentParser, *, required: bool = True) -> None:
     add = parser.add_argument_group("cases").add_argument
-    add("-i", "--input", required=True, type=values.path, metavar="PATH", help="a CSV, xlsx or zip file, or a folder")
+    add(
+        "-i",
+        "--input",
+        required=required,
+        type=values.path,
+        metavar="PATH",
+        help="a CSV, xlsx or zip file, or a folder",
+    )
     add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the first)")
     add("--encoding", default="utf-8", metavar="NAME", help="of CSV text, such as gb18030 (default: utf-8)")
     listed: dict[str, Any] = {"type": values.names, "default": (), "metavar": "A,B"}
@@ -48,9 +56,15 @@ def add_report_flags(parser: ArgumentParser) -> None:
     add("--junit", metavar="FILE", help="also write JUnit XML")
 
 
+def _add_part_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument_group("parts of a run").add_argument
+    add("--failed-in", metavar="RUN", help="only the cases that failed in that run, with its seed; RUN may be `last`")
+    add("--resume", metavar="RUN", help="finish a run that was stopped; -i may then be left out")
+    add("--shard", type=values.shard, metavar="I/N", help="the I-th of N equal parts, from 1; the seed defaults to 0")
+
+
 def _add_data_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("data, golden and comparison").add_argument
-    add("--failed-in", metavar="RUN", help="only the cases that failed in that run, with its seed; RUN may be `last`")
     add("--seed", "--random-seed", type=values.at_least(0), metavar="N", help="fixes the inputs (default: a fresh one)")
     add("--input-dist", choices=get_args(Distribution), default="uniform", help="how inputs are drawn")
     add("--plugin", type=values.paths, action="extend", default=[], metavar="A,B", help="plugin files or folders")

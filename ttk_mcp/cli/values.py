@@ -91,6 +91,13 @@ def device_ids(text: str) -> tuple[tuple[int, ...], tuple[int, ...]]:
     return tuple(dict.fromkeys(taken)), tuple(left_out)
 
 
+def shard(text: str) -> tuple[int, int]:
+    match = re.fullmatch(r"([0-9]{1,6})/([0-9]{1,6})", text)
+    if not match or not 1 <= int(match[1]) <= int(match[2]):
+        raise ArgumentTypeError(f"{text!r} is not a shard; of three, they are 1/3, 2/3 and 3/3")
+    return int(match[1]), int(match[2])
+
+
 @flag_value
 def fill_value(text: str) -> str:
     """The bytes, in hex, of `7` (int32), `0.5` or `nan` (float32), `float16(1)` or `bytes(3c00)`."""

@@ -33,7 +33,7 @@ def write_junit(record: Record, path: Path) -> None:
             lines = (f"{found.kind}: {found.evidence}\n{found.next_step}" for found in findings(result))
             SubElement(case, tag, type=result.status, message=_text(result.reason)).text = _text("\n".join(lines))
         if result.log:
-            SubElement(case, "system-out").text = _text((record.folder / result.log).read_text(encoding="utf-8"))
+            SubElement(case, "system-out").text = _text(record.read_log(result))
     counts = {
         "tests": len(record.rows),
         "failures": tags["failure"],

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from ttk_mcp.cases.model import Row
 from ttk_mcp.devices.model import Device
 from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.runs.card_health import run_on_sound_cards
 from ttk_mcp.runs.hardware import Hardware, lanes
 from ttk_mcp.runs.job import InWorker
 from ttk_mcp.runs.planning import Planner
@@ -62,10 +63,10 @@ class Engine:
         call = partial(partial, InWorker(function), *arguments, planner.request.settings)
         for mode in planner.modes:
             if not cancelled.is_set():
-                yield from self._outcomes_of_mode(planner, mode, call, cancelled)
+                yield from self._outcomes_of_mode(planner, mode, call, cancelled, function == RUN_CASE)
 
     def _outcomes_of_mode(
-        self, planner: Planner, mode: Mode, call: Callable[[Device], Any], cancelled: threading.Event
+        self, planner: Planner, mode: Mode, call: Callable[[Device], Any], cancelled: threading.Event, watch_cards: bool
     ) -> Outcomes:
         request, scheduling = planner.request, planner.request.scheduling
         try:
@@ -76,8 +77,13 @@ class Engine:
         plan = planner.plan(mode, devices)
         yield [Outcome(result.position, result) for result in plan.settled]
         limits = Limits(scheduling.timeout_s or math.inf, planner.memory, scheduling.reuse_workers)
-        scheduler = Scheduler(self.pool, mode, call, limits, cancelled)
-        with closing(scheduler.run(plan.tasks, lanes(devices, scheduling.workers_per_device))) as answer_lists:
+        scheduler = partial(Scheduler, self.pool, mode, call, limits, cancelled)
+        workers = lanes(devices, scheduling.workers_per_device)
+        watched = watch_cards and len(devices) > 1 and devices[0].is_card
+        answering = (
+            run_on_sound_cards(scheduler, plan.tasks, workers) if watched else scheduler().run(plan.tasks, workers)
+        )
+        with closing(answering) as answer_lists:
             for answers in answer_lists:
                 yield [_outcome(answer) for answer in answers]
 

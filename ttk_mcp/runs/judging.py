@@ -64,8 +64,9 @@ class Judge:
             is_its_own = not stored or identical(stored, trial.golden(inputs, promote=promote))
             return trial.golden(inputs, promote=False) if is_its_own else []
 
+        # None of these may hold `self`: a cycle would keep the case's tensors until the next collection.
         def jitter(attempt: int) -> Arrays:
-            key = case_key(self._settings.seed, self._case.name)
+            key = case_key(trial.context.settings.seed, trial.context.case.name)
             return trial.golden(jittered(inputs, key, attempt), promote=True)
 
         def third_party() -> Arrays | None:

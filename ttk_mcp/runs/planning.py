@@ -3,6 +3,7 @@
 import hashlib
 import math
 import os
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -37,6 +38,7 @@ class Plan:
 class Planner:
     def __init__(self, request: RunRequest, workspace: Path, rows: list[Row]) -> None:
         self.request, self._workspace, self._rows = request, workspace, rows
+        self._done: set[int] = set()
         self.modes = list(dict.fromkeys(row.mode for row in rows))
         self.config = load_config(request.config, workspace)
         self._plugins = build_index(request.plugins)
@@ -49,14 +51,19 @@ class Planner:
     def warnings(self) -> tuple[str, ...]:
         return *self.config.warnings, *self._plugins.warnings
 
-    def hashes(self) -> dict[str, str]:
-        files = sorted(path for path in {Path(self.request.path), *self._sources} if path.is_file())
-        return {str(path): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+    @property
+    def sources(self) -> list[Path]:
+        """The case files, plugins and operator sources that the rows depend on."""
+        return sorted(path for path in {Path(self.request.path), *self._sources} if path.is_file())
+
+    def pass_over(self, positions: Iterable[int]) -> None:
+        """Leave out the rows that already have a result."""
+        self._done = set(positions)
 
     def plan(self, mode: Mode, devices: list[Device] | CaseError) -> Plan:
         plan = Plan()
         for position, row in enumerate(self._rows):
-            if row.mode != mode:
+            if row.mode != mode or position in self._done:
                 continue
             if reason := self._reason_to_skip(row, devices):
                 plan.settled.append(Result(position, row.name, "skip", reason))
@@ -122,6 +129,11 @@ class Planner:
             step = "Use smaller shapes or a larger host. --no-memory-check tries it anyway."
             raise CaseError("error", Fault("environment", message, step))
         return need
+
+
+def file_hashes(files: Iterable[Path]) -> dict[str, str]:
+    """By path, for those that exist."""
+    return {str(path): hashlib.sha256(path.read_bytes()).hexdigest() for path in files if path.is_file()}
 
 
 def _code_key(row: Row) -> tuple[str | None, ...]:

@@ -36,6 +36,8 @@ class RunRequest:
     selection: Selection = field(default_factory=Selection)
     failed_in: str | None = None
     """Take only the cases that failed in this run."""
+    shard: tuple[int, int] | None = None
+    """(i, n) takes every n-th of the selected rows, from the i-th on; i counts from 1."""
     plugins: tuple[str, ...] = ()
     config: str | None = None
     settings: Settings = field(default_factory=Settings)

@@ -1,10 +1,12 @@
 """One stored run, from its request to a result for every row."""
 
+import shutil
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ttk_mcp.cases.model import Row
 from ttk_mcp.cases.read import read_rows
@@ -12,36 +14,95 @@ from ttk_mcp.cases.select import select_rows
 from ttk_mcp.errors import UsageError
 from ttk_mcp.runs.applicability import check_applicable
 from ttk_mcp.runs.engine import Engine
-from ttk_mcp.runs.planning import Planner
-from ttk_mcp.runs.request import RunRequest
+from ttk_mcp.runs.planning import Planner, file_hashes
+from ttk_mcp.runs.request import DeviceChoice, RunRequest, Scheduling
 from ttk_mcp.runs.result import UNWELL, Result
-from ttk_mcp.runs.store import Manifest, Record, Store
+from ttk_mcp.runs.store import Manifest, Record, Store, StoredRow
 
 
 class Run:
-    """Constructing it reads and checks everything, and may raise UsageError; `execute` does the work."""
+    """A run that has been read and checked, and that no other process can take. `execute` does the work."""
 
-    def __init__(self, request: RunRequest, engine: Engine, store: Store) -> None:
-        self._engine = engine
+    def __init__(self, record: Record, planner: Planner, engine: Engine) -> None:
+        self.record, self._planner, self._engine = record, planner, engine
         self._cancelled = threading.Event()
-        rows = _selected_rows(request, store)
-        run_id = store.new_id()
-        request = _with_dump_folder(request, store.folder(run_id))
-        self._planner = planner = Planner(request, engine.workspace, rows)
-        check_applicable(request, planner.modes)
-        self.record = store.create(Manifest(run_id, request, planner.hashes(), planner.warnings), rows)
+        self._claim = record.claim()
+        planner.pass_over(record.finished)
 
     def execute(self, on_progress: Callable[[Record], None] = lambda _: None) -> None:
-        with closing(self._engine.outcomes(self._planner, self._cancelled)) as outcome_lists:
-            for outcomes in outcome_lists:
-                self.record.append([self._with_log(result, log) if log else result for _, result, log in outcomes])
-                on_progress(self.record)
+        try:
+            with self._claim, closing(self._engine.outcomes(self._planner, self._cancelled)) as outcome_lists:
+                for outcomes in outcome_lists:
+                    self.record.append([self._with_log(result, log) if log else result for _, result, log in outcomes])
+                    on_progress(self.record)
+        except OSError as error:
+            raise UsageError(f"the run stopped: {error}. `--resume {self.record.run_id}` will finish it.") from error
 
     def cancel(self) -> None:
         self._cancelled.set()
 
+    def abandon(self) -> None:
+        """In place of `execute`. A run with no result leaves no trace."""
+        with self._claim:
+            if not self.record.finished:
+                shutil.rmtree(self.record.folder)
+
     def _with_log(self, result: Result, log: str) -> Result:
         return replace(result, log=self.record.write_log(result.position, log))
+
+
+def new_run(request: RunRequest, engine: Engine, store: Store) -> Run:
+    rows = _selected_rows(request, store)
+    run_id = store.new_id()
+    request = _with_dump_folder(request, store.folder(run_id))
+    planner = Planner(request, engine.workspace, rows)
+    check_applicable(request, planner.modes)
+    manifest = Manifest(run_id, request, file_hashes(planner.sources), planner.warnings)
+    if request.shard:  # After hashing, so that every shard records the same sources.
+        rows = rows[request.shard[0] - 1 :: request.shard[1]]
+        planner = Planner(request, engine.workspace, rows)
+    return Run(store.create(manifest, [StoredRow.of(row) for row in rows]), planner, engine)
+
+
+def resumed_run(record: Record, asked: RunRequest, engine: Engine) -> Run:
+    """`asked` may say where and how to run the rest. Anything else in it must be a default, or as it was."""
+    stored, blank = record.manifest.request, RunRequest("")
+    devices = replace(asked.devices, backend=stored.devices.backend) if asked.devices != DeviceChoice() else None
+    request = replace(
+        stored,
+        devices=devices or stored.devices,
+        scheduling=asked.scheduling if asked.scheduling != Scheduling() else stored.scheduling,
+    )
+    if other := list(_departures(replace(asked, mode=None, failed_in=None), request, blank)):
+        raise UsageError(f"the run {record.run_id} keeps its own {', '.join(other)}; leave that out, or start anew")
+
+    then = record.manifest.hashes
+    _refuse_changes(record, then, file_hashes(map(Path, then)))
+    by_place = {
+        (row.file, row.index): row for row in read_rows(stored.path, encoding=stored.encoding, sheet=stored.sheet)
+    }
+    planner = Planner(request, engine.workspace, [by_place[row.file, row.index] for row in record.rows])
+    _refuse_changes(record, then, then | file_hashes(planner.sources))
+    return Run(record, planner, engine)
+
+
+def _refuse_changes(record: Record, then: dict[str, str], now: dict[str, str]) -> None:
+    changes = [
+        f"{path} {'is new' if path not in then else 'has changed' if path in now else 'is gone'}"
+        for path in then | now
+        if then.get(path) != now.get(path)
+    ]
+    if changes:
+        raise UsageError(f"the run {record.run_id} cannot be resumed: {'; '.join(changes)}")
+
+
+def _departures(asked: Any, stored: Any, default: Any) -> Iterator[str]:
+    for name in (field.name for field in fields(asked)):
+        values = [getattr(request, name) for request in (asked, stored, default)]
+        if is_dataclass(values[0]):
+            yield from _departures(*values)
+        elif values[0] not in values[1:]:
+            yield name
 
 
 def _selected_rows(request: RunRequest, store: Store) -> list[Row]:

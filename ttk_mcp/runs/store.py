@@ -1,14 +1,15 @@
 """Runs on disk: a folder each, with a manifest, the rows as they were read, and results appended a line at a time."""
 
+import fcntl
 import json
 import os
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar
 
 from ttk_mcp.cases.model import Row
 from ttk_mcp.cases.unparse import case_cells
@@ -21,7 +22,11 @@ from ttk_mcp.settings import Mode
 if TYPE_CHECKING:
     from pydantic import TypeAdapter
 
+T = TypeVar("T")
+
 FORMAT_VERSION = 1
+
+_CLAIM_TRIES = 10
 
 _RUN_ID = re.compile(r"[\w-]{1,100}")
 _encode = json.JSONEncoder(default=vars, separators=(",", ":"), check_circular=False).encode
@@ -86,6 +91,23 @@ class Record:
         _append_lines(self.folder / "results.jsonl", results)
         self.finished |= {result.position: result for result in results}
 
+    def claim(self) -> BinaryIO:
+        """The sole right to append, until the file is closed or the process dies. Catches up with what is stored."""
+        file = (self.folder / "results.jsonl").open("r+b")
+        for _ in range(_CLAIM_TRIES):  # A reader holds the lock for an instant, to see if anyone else does.
+            if _try_lock(file, fcntl.LOCK_EX):
+                if whole := sum(len(line) for line in file if line.endswith(b"\n")):
+                    self.finished = _finished(self.folder)
+                file.truncate(whole)
+                return file
+            time.sleep(0.02)
+        file.close()
+        raise UsageError(f"the run {self.run_id} is still going on in another process")
+
+    def read_log(self, result: Result) -> str:
+        log = self.folder / "logs" / Path(result.log).name
+        return log.read_text(encoding="utf-8") if log.is_file() else ""
+
     def write_log(self, position: int, text: str) -> str:
         name = f"logs/{position}_{file_name(self.rows[position].name)}.log"
         (self.folder / "logs").mkdir(exist_ok=True)
@@ -104,11 +126,11 @@ class Store:
     def folder(self, run_id: str) -> Path:
         return self._root / run_id
 
-    def create(self, manifest: Manifest, rows: Iterable[Row]) -> Record:
+    def create(self, manifest: Manifest, rows: list[StoredRow]) -> Record:
         folder = self.folder(manifest.run_id)
         folder.mkdir(parents=True)
         (self._root.parent / ".gitignore").write_text("*\n", encoding="utf-8")
-        record = Record(folder, manifest, [StoredRow.of(row) for row in rows])
+        record = Record(folder, manifest, rows)
         _append_lines(folder / "rows.jsonl", record.rows)
         _append_lines(folder / "results.jsonl", [])
         # Last and at once: a folder with a manifest is a whole run.
@@ -134,22 +156,31 @@ class Store:
         return known[-1]
 
     def open(self, run_id: str) -> Record:
-        folder = self.folder(self.resolve(run_id))
-        try:
-            (manifest,) = _read_lines(folder / "manifest.json")
-            if manifest["format_version"] > FORMAT_VERSION:
-                raise UsageError(f"the run {folder.name} was stored by a newer ttk-mcp; upgrade to open it")
-            return Record(
-                folder,
-                _adapter(Manifest).validate_python(manifest),
-                _adapter(list[StoredRow]).validate_python(_read_lines(folder / "rows.jsonl")),
-                {
-                    result.position: result
-                    for result in _adapter(list[Result]).validate_python(_read_lines(folder / "results.jsonl"))
-                },
-            )
-        except (OSError, ValueError, KeyError) as error:
-            raise UsageError(f"the run in {folder} is damaged: {error}") from error
+        return self.open_folder(self.folder(self.resolve(run_id)))
+
+    def open_folder(self, folder: Path) -> Record:
+        return Record(folder, self.manifest(folder), _load(folder / "rows.jsonl", StoredRow), _finished(folder))
+
+    @staticmethod
+    def manifest(folder: Path) -> Manifest:
+        return _load(folder / "manifest.json", Manifest)[0]
+
+
+def is_running(folder: Path) -> bool:
+    with (folder / "results.jsonl").open("rb") as file:
+        return not _try_lock(file, fcntl.LOCK_SH)
+
+
+def _try_lock(file: BinaryIO, kind: int) -> bool:
+    try:
+        fcntl.flock(file, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _finished(folder: Path) -> dict[int, Result]:
+    return {result.position: result for result in _load(folder / "results.jsonl", Result)}
 
 
 def _append_lines(path: Path, values: Iterable[object]) -> None:
@@ -157,9 +188,20 @@ def _append_lines(path: Path, values: Iterable[object]) -> None:
         file.writelines(f"{_encode(value)}\n" for value in values)
 
 
-def _read_lines(path: Path) -> Iterator[Any]:
-    """A last line without its end was cut short by a kill, or is being written."""
-    return (json.loads(line) for line in path.read_bytes().split(b"\n")[:-1])
+def _load(path: Path, kind: type[T]) -> list[T]:
+    values = []
+    try:
+        with path.open("rb") as file:
+            # A last line without its end was cut short by a kill, or is being written.
+            for value in (json.loads(line) for line in file if line.endswith(b"\n")):
+                if value.get("format_version", 0) > FORMAT_VERSION:
+                    raise UsageError(f"the run in {path.parent} was stored by a newer ttk-mcp; upgrade to open it")
+                values.append(_adapter(kind).validate_python(value))
+        if kind is Manifest and not values:
+            raise ValueError("it is empty")
+    except (OSError, ValueError, AttributeError) as error:
+        raise UsageError(f"{path} is damaged: {error}") from error
+    return values
 
 
 @cache

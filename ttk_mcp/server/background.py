@@ -8,7 +8,7 @@ from typing import Self
 
 from ttk_mcp.api import Workspace
 from ttk_mcp.runs.run import Run
-from ttk_mcp.runs.store import Record
+from ttk_mcp.runs.store import Record, is_running
 
 _AT_ONCE = 4
 _REMEMBERED = 4
@@ -44,7 +44,7 @@ class BackgroundRuns:
 
     def is_running(self, run_id: str) -> bool:
         known = self._runs.get(run_id)
-        return known is not None and not known[1].done()
+        return not known[1].done() if known else is_running(self._workspace.run_folder(run_id))
 
     def record(self, run_id: str) -> Record:
         known = self._runs.get(run_id)

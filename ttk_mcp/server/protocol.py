@@ -2,6 +2,7 @@
 
 import logging
 import os
+from base64 import b64encode
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -52,15 +53,18 @@ def _server(workspace: Workspace, runs: BackgroundRuns) -> Server[Any]:
     ) -> types.CallToolResult:
         if params.name not in tools:
             return _error(f"there is no tool {params.name!r}{did_you_mean(params.name, tools)}")
+        call = Call(workspace, runs, context.session.report_progress)
         try:
             tool = tools[params.name].parse(params.arguments or {})
-            reply = await tool.answer(Call(workspace, runs, context.session.report_progress))
+            reply = await tool.answer(call)
         except (UsageError, CaseError, OSError) as error:
             return _error(str(error))
         except Exception as error:
             logging.getLogger(__name__).exception("%s failed", params.name)
             return _error(f"internal error in ttk-mcp: {type(error).__name__}: {error}")
-        return types.CallToolResult(content=[types.TextContent(text=render(reply))], structured_content=to_plain(reply))
+        images = [types.ImageContent(data=b64encode(png).decode(), mime_type="image/png") for png in call.images]
+        content: list[types.ContentBlock] = [types.TextContent(text=render(reply)), *images]
+        return types.CallToolResult(content=content, structured_content=to_plain(reply))
 
     return Server(
         "ttk", version=version("ttk-mcp"), instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool

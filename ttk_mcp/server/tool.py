@@ -5,7 +5,7 @@ import json
 from abc import abstractmethod
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, Self, TypeVar
@@ -32,6 +32,8 @@ class Call:
     workspace: Workspace
     runs: BackgroundRuns
     report_progress: Callable[[float, float | None, str | None], Awaitable[None]]
+    images: list[bytes] = field(default_factory=list)
+    """PNGs to send after the text."""
 
     def path(self, text: str) -> str:
         return str(self.workspace.root / text)
@@ -62,7 +64,7 @@ class Tool(BaseModel):
             description=" ".join(inspect.cleandoc(cls.__doc__ or "").split()),
             input_schema={
                 "type": "object",
-                "properties": {name: _portable(field) for name, field in schema["properties"].items()},
+                "properties": {name: _portable(one) for name, one in schema["properties"].items()},
                 "required": schema.get("required", []),
                 "additionalProperties": False,
             },

@@ -10,6 +10,8 @@ from ttk_mcp.cli.commands.show import report
 from ttk_mcp.cli.progress import progress
 from ttk_mcp.cli.report_files import ReportFiles
 from ttk_mcp.cli.run_flags import add_run_flags
+from ttk_mcp.errors import UsageError
+from ttk_mcp.runs.run import Run
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -17,8 +19,12 @@ def add_flags(parser: ArgumentParser) -> None:
 
 
 def run(workspace: Workspace, flags: Namespace) -> Outcome:
-    started = workspace.prepare_run(requests.run_request(flags, workspace.choose_seed(flags.seed, flags.failed_in)))
-    files = ReportFiles(flags, started.record, csv_by_default=not flags.validate)
+    started = _prepare(workspace, flags)
+    try:
+        files = ReportFiles(flags, started.record, csv_by_default=not flags.validate)
+    except (UsageError, OSError):
+        started.abandon()
+        raise
     interruptions: list[int] = []
 
     def stop(number: int, _: object) -> None:
@@ -29,5 +35,15 @@ def run(workspace: Workspace, flags: Namespace) -> Outcome:
         signal.signal(number, stop)
     with progress(started.record, show=flags.print, file=flags.po) as listener:
         started.execute(listener)
-    summary, status = report(started.record, files, flags)
+    summary, status = report(workspace, started.record, files, flags)
     return summary, 128 + interruptions[0] if interruptions else status
+
+
+def _prepare(workspace: Workspace, flags: Namespace) -> Run:
+    if flags.resume:
+        return workspace.resume_run(flags.resume, requests.run_request(flags, flags.seed or 0))
+    if not flags.input:
+        raise UsageError("name the cases with -i")
+    # Shards on different machines must agree on a seed without talking.
+    seed = 0 if flags.shard and flags.seed is None else workspace.choose_seed(flags.seed, flags.failed_in)
+    return workspace.prepare_run(requests.run_request(flags, seed))

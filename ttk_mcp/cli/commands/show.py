@@ -9,7 +9,7 @@ from ttk_mcp.cli.commands import RUN_HELP, Outcome
 from ttk_mcp.cli.report_files import ReportFiles
 from ttk_mcp.cli.run_flags import add_report_flags
 from ttk_mcp.reports.summary import outcome, summarise
-from ttk_mcp.runs.store import Record
+from ttk_mcp.runs.store import Record, is_running
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -19,16 +19,18 @@ def add_flags(parser: ArgumentParser) -> None:
 
 def run(workspace: Workspace, flags: Namespace) -> Outcome:
     record = workspace.open_run(flags.run)
-    return report(record, ReportFiles(flags, record, csv_by_default=False), flags)
+    return report(workspace, record, ReportFiles(flags, record, csv_by_default=False), flags)
 
 
-def report(record: Record, files: ReportFiles, flags: Namespace) -> Outcome:
+def report(workspace: Workspace, record: Record, files: ReportFiles, flags: Namespace) -> Outcome:
     files.write()
-    summary = replace(summarise(record), result_file=str(files.csv or ""))
+    summary = replace(summarise(record, running=is_running(record.folder)), result_file=str(files.csv or ""))
     if flags.json:
         summary = replace(summary, cases=[outcome(result) for result in record.results])
     if summary.causes:
         name = summary.causes[0].cases[0]
         case = [f"-t={name}"] if name.startswith("-") else ["-t", name]
         summary = replace(summary, next_step=shlex.join(["ttk", "diagnose", record.run_id, *case]))
+    if summary.state == "stopped":
+        summary = replace(summary, next_step=f"ttk {record.rows[0].mode} --resume {record.run_id}")
     return summary, summary.exit_status

@@ -1,7 +1,7 @@
 """The tasks that wait for a worker, and which of them goes next."""
 
 from collections import deque
-from collections.abc import Hashable, Iterable
+from collections.abc import Container, Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -43,12 +43,14 @@ class Backlog:
             self._queues.setdefault((task.group, task.device), deque()).append(task)
             self._count += 1
 
-    def take(self, device: Device, group: Group | None, busy: set[Group], *, most: int, memory: float) -> list[Task]:
-        """Up to `most` tasks of one group, each within `memory`.
+    def take(
+        self, pins: Container[Device | None], group: Group | None, busy: set[Group], *, most: int, memory: float
+    ) -> list[Task]:
+        """Up to `most` tasks of one group, each within `memory` and with its device among `pins`.
 
         The worker's present `group` is preferred, then one that no other worker is `busy` with.
         """
-        keys = [key for key in self._queues if key[1] in (None, device)]
+        keys = [key for key in self._queues if key[1] in pins]
         for key in sorted(keys, key=lambda key: (key[0] != group, key[0] in busy)):
             if batch := self._take_from(self._queues[key], most, memory):
                 self._count -= len(batch)

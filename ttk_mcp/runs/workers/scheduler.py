@@ -70,6 +70,8 @@ class Scheduler:
     """Gives the function that a worker on this device calls on each item. What it gives is pickled."""
     limits: Limits = field(default_factory=Limits)
     cancelled: threading.Event = field(default_factory=threading.Event)
+    set_aside: set[Device] = field(default_factory=set)
+    """These get only the tasks that are pinned to them."""
 
     def run(self, tasks: Sequence[Task], devices: Sequence[Device]) -> Generator[list[Answer], None, None]:
         """Yield answers as they come. `devices` has an entry for each worker, so it may repeat a device."""
@@ -84,7 +86,7 @@ class Scheduler:
                 try:
                     self._feed()
                 finally:
-                    yield answers
+                    yield answers  # After feeding, so that workers do not wait while these are stored.
         finally:
             for lane in self._lanes:
                 self._vacate(lane)
@@ -96,7 +98,7 @@ class Scheduler:
             others = [other for other in self._lanes if other.running]
             fair_share = math.ceil(len(self._backlog) / (2 * len(self._lanes)))
             tasks = self._backlog.take(
-                lane.device,
+                (lane.device,) if lane.device in self.set_aside else (lane.device, None),
                 lane.group,
                 {other.group for other in others if other.group is not None},
                 most=min(lane.batch_size, fair_share) if self.limits.reuse_workers else 1,

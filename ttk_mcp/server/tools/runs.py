@@ -13,6 +13,7 @@ from ttk_mcp.reports.plain import fit, json_size
 from ttk_mcp.reports.summary import RunSummary, known_results, outcome, summarise
 from ttk_mcp.runs.request import DeviceChoice, RunRequest, Scheduling
 from ttk_mcp.runs.result import UNWELL
+from ttk_mcp.runs.run import Run
 from ttk_mcp.server.tool import REPLY_BYTES, Call, Tool, call_text, in_thread
 from ttk_mcp.settings import Method
 
@@ -41,6 +42,8 @@ class RunCases(Tool):
     """Only the cases of these names."""
     failed_in: str | None = None
     """A run_id, or `last`: only the cases that failed in it, with its seed and settings."""
+    resume: str | None = None
+    """A run_id that was stopped: run the cases that it lacks. Give nothing else."""
     seed: int | None = Field(None, ge=0, lt=1 << 53)
     """Fixes the inputs; by default they are fresh."""
     device: str | None = None
@@ -64,13 +67,20 @@ class RunCases(Tool):
 
     async def answer(self, call: Call) -> RunSummary:
         started = time.monotonic()
-        run_id = call.runs.start(await in_thread(lambda: call.workspace.prepare_run(self._request(call))))
+        run_id = call.runs.start(await in_thread(self._prepare, call))
         try:
             await call.runs.wait(run_id, self.wait - (time.monotonic() - started), call.report_progress)
         except anyio.get_cancelled_exc_class():
             call.runs.cancel(run_id)  # The client will never learn its id.
             raise
         return await in_thread(_summary, call, run_id)
+
+    def _prepare(self, call: Call) -> Run:
+        if self.resume and self.model_fields_set - {"resume", "wait"}:
+            raise UsageError("a resumed run keeps its own cases and settings; give only resume")
+        if self.resume:
+            return call.workspace.resume_run(self.resume, RunRequest(""))
+        return call.workspace.prepare_run(self._request(call))
 
     def _request(self, call: Call) -> RunRequest:
         if self.failed_in:
@@ -88,7 +98,7 @@ class RunCases(Tool):
             ascend=_with(base.settings.ascend, op_dir=self.op_dir and call.path(self.op_dir), soc=self.soc),
         )
         return _with(
-            base,
+            replace(base, shard=None),
             path=self.path and call.path(self.path),
             encoding=self.encoding,
             selection=Selection(names=tuple(self.cases or ())),

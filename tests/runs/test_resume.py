@@ -1,0 +1,98 @@
+import json
+import random
+import resource
+import shutil
+import signal
+import subprocess
+import time
+
+import pytest
+from project import BIN, REPOSITORY, row, wait_until
+
+OPS = "import time\ndef f(x):\n    time.sleep(0.01)\n    print('noise')\n    return x.abs()\n"
+COMMAND = [BIN / "ttk", "e2e", "-i", "cases.csv", "--cpu"]
+
+
+def suite(project, count):
+    project.write("ops.py", OPS)
+    project.write_cases(
+        *(row(f"c{i}", "ops.f", golden_api="torch.abs" if i % 7 else "torch.neg") for i in range(count))
+    )
+    return {f"c{i}": "pass" if i % 7 else "fail" for i in range(count)}
+
+
+def stored_lines(project):
+    return [line for path in project.root.glob(".ttk/runs/*/results.jsonl") for line in path.read_bytes().splitlines()]
+
+
+def test_kills_at_random_moments_lose_and_double_no_result(project):
+    expected, rng = suite(project, 400), random.Random(1)
+    for kill in range(4):
+        before = len(stored_lines(project))
+        with subprocess.Popen(COMMAND + ["--resume", "last"] * bool(kill), cwd=project.root) as process:
+            wait_until(lambda: len(stored_lines(project)) > before or process.poll() is not None)  # noqa: B023
+            time.sleep(rng.uniform(0, 0.1))
+            process.send_signal(rng.choice([signal.SIGKILL, signal.SIGINT]))
+    assert project.ttk("e2e", "--resume", "last", "--json").statuses == expected
+    assert sorted(json.loads(line)["position"] for line in stored_lines(project)) == list(range(400))
+
+
+def test_a_run_that_could_not_write_is_finished_later_unless_its_sources_changed(project):
+    expected = suite(project, 100)
+
+    def fill_the_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (50_001, 50_001))
+
+    full = subprocess.run(COMMAND, cwd=project.root, preexec_fn=fill_the_disk, capture_output=True, text=True)
+    assert full.returncode == 2
+    assert "--resume" in full.stderr
+    assert "keeps its own method" in project.run("--resume", "last", "--compare", "close").stderr
+    project.write("ops.py", OPS + "# edited\n")
+    assert "ops.py has changed" in project.run("--resume", "last").stderr
+    project.write("ops.py", OPS)
+    assert project.run("--resume", "last", "--pc", 1).statuses == expected
+
+
+def test_a_live_run_can_be_neither_resumed_nor_pruned(project):
+    project.write("ops.py", OPS.replace("0.01", "600"))
+    project.write_cases(row("slow", "ops.f", golden_api="torch.abs"))
+    with subprocess.Popen(COMMAND, cwd=project.root) as process:
+        wait_until(lambda: project.ttk("show", "--json").json.get("state") == "running")
+        assert "still going on" in project.run("--resume", "last").stderr
+        assert project.ttk("prune", "runs", "--keep", 0, "--json").json["removed"] == []
+        process.kill()
+
+
+def test_shards_merge_into_the_run_that_one_machine_would_have_made(project, tmp_path_factory):
+    expected = suite(project, 11)
+    shards = [project.run("--shard", f"{index}/3").json for index in (1, 2, 3)]
+    artifact = shutil.move(shards[2]["folder"], tmp_path_factory.mktemp("elsewhere"))
+    assert "each shard once" in project.ttk("merge", shards[0]["run_id"], artifact).stderr
+    merged = project.ttk("merge", artifact, shards[1]["run_id"], shards[0]["run_id"], "--json")
+    assert (list(merged.statuses.items()), merged.status) == (list(expected.items()), 1)
+    assert "noise" in project.ttk("diagnose", "-t", "c7", "--json").json["log_tail"]
+    reseeded = project.run("--shard", "3/3", "--seed", 5).json["run_id"]
+    assert "seed" in project.ttk("merge", shards[0]["run_id"], shards[1]["run_id"], reseeded).stderr
+
+
+def test_old_runs_and_dumps_are_listed_and_pruned(project):
+    project.write_cases(row("a"))
+    ids = [project.run("--dump").json["run_id"] for _ in range(2)]
+
+    def listed():
+        return {run["run_id"]: bool(run["dump_bytes"]) for run in project.ttk("runs", "--json").json["runs"]}
+
+    project.ttk("prune", "runs", "--keep", 0, "--older-than", 1)
+    project.ttk("prune", "dumps", "--keep", 1)
+    assert listed() == {ids[0]: False, ids[1]: True}
+    project.ttk("prune", "runs", "--keep", 1)
+    assert listed() == {ids[1]: True}
+
+
+@pytest.mark.parametrize("stored", sorted((REPOSITORY / "tests/runs/stored").glob("*")), ids=lambda path: path.name)
+def test_a_run_of_each_format_version_still_opens(project, stored):
+    shutil.copytree(stored, project.root / ".ttk/runs/old")
+    shown = project.ttk("show", "old", "-o", "out.csv", "--junit", "out.xml", "--json")
+    assert shown.statuses == {"right": "pass", "tail": "fail", "dies": "crash", "unreadable": "invalid", "off": "skip"}
+    diagnosis = project.ttk("diagnose", "old", "-t", "tail", "--json").json
+    assert (diagnosis["findings"][0]["kind"], diagnosis["outputs"][0]["wrong"]) == ("tail_block", 24)

@@ -1,0 +1,52 @@
+"""Joins the shards of a run, which may have run on other machines, into one run."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ttk_mcp.errors import UsageError
+from ttk_mcp.runs.store import Manifest, Record, Store
+from ttk_mcp.settings import Dumps
+
+
+def merge_shards(shards: Sequence[Record], store: Store) -> Record:
+    shards = sorted(shards, key=lambda shard: shard.manifest.request.shard or (0, 0))
+    _check_whole(shards)
+    first, count = shards[0].manifest, len(shards)
+    # Shard i of n took every n-th row from the i-th on.
+    sources = [(shards[position % count], position // count) for position in range(sum(len(s.rows) for s in shards))]
+    manifest = Manifest(
+        store.new_id(),
+        replace(first.request, shard=None),
+        first.hashes,
+        tuple(dict.fromkeys(warning for shard in shards for warning in shard.manifest.warnings)),
+    )
+    merged = store.create(manifest, [shard.rows[own] for shard, own in sources])
+    results = []
+    for position, (shard, own) in enumerate(sources):
+        if result := shard.finished.get(own):
+            log = shard.read_log(result)
+            results.append(replace(result, position=position, log=log and merged.write_log(position, log)))
+    merged.append(results)
+    return merged
+
+
+def _check_whole(shards: Sequence[Record]) -> None:
+    given = [shard.manifest.request.shard for shard in shards]
+    if given != [(index + 1, len(shards)) for index in range(len(shards))]:
+        named = ", ".join(f"{part[0]}/{part[1]}" if part else "a run that is no shard" for part in given)
+        raise UsageError(f"merging needs each shard once, and these are {named}")
+    for shard in shards[1:]:
+        for what, value in _identity(shard).items():
+            if value != _identity(shards[0])[what]:
+                raise UsageError(f"the shards {shards[0].run_id} and {shard.run_id} differ in their {what}")
+
+
+def _identity(shard: Record) -> dict[str, object]:
+    """Without paths, which differ between machines."""
+    request = shard.manifest.request
+    settings = replace(request.settings, dumps=Dumps(), ascend=replace(request.settings.ascend, op_dir=None))
+    return {
+        "cases, plugins or sources": sorted(shard.manifest.hashes.values()),
+        "selection": request.selection,
+        "seed or settings": settings,
+    }
