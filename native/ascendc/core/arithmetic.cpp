@@ -84,9 +84,10 @@ Data evaluate(const std::vector<Data>& operands, Formula formula) {
 template <typename T>
 std::optional<Data> evaluate(Op op, const std::vector<Data>& operands) {
   switch (op) {
-#define CASE(name, applies, formula)                                                                                    \
-  case Op::name:                                                                                                        \
-    if constexpr (applies) return evaluate<T>(operands, [](T a, [[maybe_unused]] T b, [[maybe_unused]] T c) { return formula; }); \
+#define CASE(name, applies, formula)                                                                         \
+  case Op::name:                                                                                             \
+    if constexpr (applies)                                                                                   \
+      return evaluate<T>(operands, [](T a, [[maybe_unused]] T b, [[maybe_unused]] T c) { return formula; }); \
     break;
 #define OP(name, formula) CASE(name, true, formula)
 #define TEST_OP OP
@@ -120,7 +121,8 @@ Data select(const Data& choices, const Data& chosen, const Data& otherwise, size
   for (size_t i = 0; i < choices.size(); ++i) {
     const Data& source = choices.bytes()[i] ? chosen : otherwise;
     copy_element(result.bytes() + i * size, source.bytes() + i * size, size);
-    for (size_t byte = i * size; !is_defined && byte < (i + 1) * size; ++byte) result.taint(byte, 1, source.cause(), source.undefined(byte));
+    for (size_t byte = i * size; !is_defined && byte < (i + 1) * size; ++byte)
+      result.taint(byte, 1, source.cause(), source.undefined(byte));
   }
   result.inherit(choices, 8, size * 8);
   return result;
@@ -142,7 +144,9 @@ Data compute(const char* api, Op op, Dtype dtype, std::vector<Data> operands) {
   std::vector<Data> widened;
   for (size_t i = 0; !is_wide && i < operands.size(); ++i) widened.push_back(widen(operands[i], dtype));
   const std::vector<Data>& wide = is_wide ? operands : widened;
-  std::optional<Data> result = !is_integer(dtype) ? evaluate<float>(op, wide) : is_unsigned(dtype) ? evaluate<uint64_t>(op, wide) : evaluate<int64_t>(op, wide);
+  std::optional<Data> result = !is_integer(dtype)   ? evaluate<float>(op, wide)
+                               : is_unsigned(dtype) ? evaluate<uint64_t>(op, wide)
+                                                    : evaluate<int64_t>(op, wide);
   if (!result) reject(api, dtype);
   if (!is_wide && !is_test(op)) result = narrow(*result, dtype);
 

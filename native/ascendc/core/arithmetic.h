@@ -5,7 +5,7 @@
 
 namespace ttk::emulator {
 
-inline bool is_test(Op op) { return op >= Op::Less && op <= Op::NotEqual; }
+inline bool is_test(Op op) { return op >= Op::Less && op <= Op::LessOrGreater; }
 
 // The operands have one dtype and length, except that a truth value, given or returned, is one byte.
 // Select takes the truth values first.

@@ -7,7 +7,8 @@ namespace ttk::emulator {
 namespace {
 
 enum Modes : uint8_t { NONE = 1, RINT = 2, FLOOR = 4, CEIL = 8, ROUND = 16, TRUNC = 32, ODD = 64, HYBRID = 128 };
-constexpr const char* kModeNames[] = {"CAST_NONE", "CAST_RINT", "CAST_FLOOR", "CAST_CEIL", "CAST_ROUND", "CAST_TRUNC", "CAST_ODD", "CAST_HYBRID"};
+constexpr const char* kModeNames[] = {"CAST_NONE",  "CAST_RINT",  "CAST_FLOOR", "CAST_CEIL",
+                                      "CAST_ROUND", "CAST_TRUNC", "CAST_ODD",   "CAST_HYBRID"};
 
 struct Cast {
   int architecture;
@@ -30,13 +31,15 @@ int modes_of(Dtype from, Dtype to) {
 
 // The fewest casts, and among those the route through the widest floats, which loses least.
 std::string route_between(Dtype from, Dtype to) {
-  constexpr Dtype kStops[] = {Dtype::float32, Dtype::int32, Dtype::float16, Dtype::int16, Dtype::uint32, Dtype::uint16, Dtype::bfloat16};
+  constexpr Dtype kStops[] = {Dtype::float32, Dtype::int32,  Dtype::float16, Dtype::int16,
+                              Dtype::uint32,  Dtype::uint16, Dtype::bfloat16};
   std::deque<std::pair<Dtype, std::string>> routes{{from, name_of(from)}};
   for (std::set<Dtype> seen{from}; !routes.empty(); routes.pop_front()) {
     const auto& [last, route] = routes.front();
     if (modes_of(last, to)) return text(route, " -> ", name_of(to));
     for (const Dtype stop : kStops) {
-      if (modes_of(last, stop) && seen.insert(stop).second) routes.emplace_back(stop, text(route, " -> ", name_of(stop)));
+      if (modes_of(last, stop) && seen.insert(stop).second)
+        routes.emplace_back(stop, text(route, " -> ", name_of(stop)));
     }
   }
   return "";
@@ -55,17 +58,22 @@ void check_cast(const Operand& target, Dtype from, RoundMode mode) {
   const int modes = modes_of(from, to);
   const char* soc = this_run().soc.name;
   if (!modes) {
-    fail({"unsupported_cast", text(soc, " has no Cast from ", name_of(from), " to ", name_of(to)), advice(from, to),
-          place_of(target.tensor, 0, size_of(to)), {{"from", name_of(from)}, {"to", name_of(to)}, {"soc", soc}}});
+    fail({"unsupported_cast",
+          text(soc, " has no Cast from ", name_of(from), " to ", name_of(to)),
+          advice(from, to),
+          place_of(target.tensor, 0, size_of(to)),
+          {{"from", name_of(from)}, {"to", name_of(to)}, {"soc", soc}}});
   }
-  if (!is_convertible(from) || !is_convertible(to)) unsupported(text("Cast from ", name_of(from), " to ", name_of(to)).c_str());
+  if (!is_convertible(from) || !is_convertible(to))
+    unsupported(text("Cast from ", name_of(from), " to ", name_of(to)).c_str());
   const size_t index = size_t(mode) % std::size(kModeNames);
   if (modes >> index & 1 || !is_new_warning("unsupported_cast")) return;
   std::string documented;
   for (size_t i = 0; i < std::size(kModeNames); ++i) {
     if (modes >> i & 1) documented += text(documented.empty() ? "" : ", ", kModeNames[i]);
   }
-  warn({"unsupported_cast", text(soc, " does not document ", kModeNames[index], " for a Cast from ", name_of(from), " to ", name_of(to)),
+  warn({"unsupported_cast",
+        text(soc, " does not document ", kModeNames[index], " for a Cast from ", name_of(from), " to ", name_of(to)),
         "Use a documented mode: " + documented + "."});
 }
 
@@ -75,14 +83,17 @@ Data cast_data(const Data& data, Dtype to, Dtype from, RoundMode mode) {
   if (from != Dtype::int32 || to != Dtype::float16) return convert(data, conversion);
   uint32_t scale;
   std::memcpy(&scale, &settings.dequantise_scale, sizeof scale);
-  const Data scaled = compute("Cast", Op::Mul, Dtype::float32, {convert(data, {Dtype::float32, from}), Data::repeat(scale, sizeof scale, count_of(data, from))});
+  const Data scaled =
+      compute("Cast", Op::Mul, Dtype::float32,
+              {convert(data, {Dtype::float32, from}), Data::repeat(scale, sizeof scale, count_of(data, from))});
   conversion.from = Dtype::float32;
   conversion.mode = RoundMode::CAST_RINT;
   return convert(scaled, conversion);
 }
 
 uint64_t cast_scalar(Dtype to, Dtype from, uint64_t bits, RoundMode mode) {
-  if (!is_convertible(from) || !is_convertible(to)) unsupported(text("a scalar cast from ", name_of(from), " to ", name_of(to)).c_str());
+  if (!is_convertible(from) || !is_convertible(to))
+    unsupported(text("a scalar cast from ", name_of(from), " to ", name_of(to)).c_str());
   return to == from ? bits : convert(Data::repeat(bits, size_of(from), 1), {to, from, mode}).bits(0, size_of(to));
 }
 

@@ -12,7 +12,8 @@ template <typename Visit>
 void for_each_loop(const Loops& loops, Visit visit) {
   for (uint64_t outer = 0; outer < loops.sizes[1]; ++outer) {
     for (uint64_t inner = 0; inner < loops.sizes[0]; ++inner) {
-      visit(outer * loops.source_steps[1] + inner * loops.source_steps[0], outer * loops.target_steps[1] + inner * loops.target_steps[0]);
+      visit(outer * loops.source_steps[1] + inner * loops.source_steps[0],
+            outer * loops.target_steps[1] + inner * loops.target_steps[0]);
     }
   }
 }
@@ -21,7 +22,8 @@ void for_each_loop(const Loops& loops, Visit visit) {
 Rows checked(const char* api, Local tensor, Rows rows) {
   check_alignment(api, tensor);
   if (rows.count > kMaxRows && !this_run().soc.has_registers()) {
-    fail({"ub_out_of_bounds", text(api, " is given a blockCount of ", rows.count, ", and the most is ", kMaxRows), "Split the copy.", place_of(tensor, 0, rows.size)});
+    fail({"ub_out_of_bounds", text(api, " is given a blockCount of ", rows.count, ", and the most is ", kMaxRows),
+          "Split the copy.", place_of(tensor, 0, rows.size)});
   }
   const bool is_contiguous = rows.source_step == int64_t(rows.size) && rows.target_step == rows.source_step;
   if (rows.size == 0) return {0, 0, 0, 0};
@@ -71,14 +73,16 @@ struct AxisCopy {
         move(to + i * size, from, axis.size * size, is_padding);
         i += axis.size - 1;
       } else {
-        copy(level - 1, to + i * axis.target_step * size, from + nearest * axis.source_step * size, is_padding || nearest != i - axis.left);
+        copy(level - 1, to + i * axis.target_step * size, from + nearest * axis.source_step * size,
+             is_padding || nearest != i - axis.left);
       }
     }
   }
 
   void move(int64_t to, int64_t from, int64_t size, bool is_padding) const {
-    const Data data = is_padding && padding.has_value ? Data::repeat(padding.value, padding.element_size, size / padding.element_size)
-                                                      : load(access, place_of(source, from, size));
+    const Data data = is_padding && padding.has_value
+                          ? Data::repeat(padding.value, padding.element_size, size / padding.element_size)
+                          : load(access, place_of(source, from, size));
     store(access, place_of(target, to, size), data);
   }
 };
@@ -95,7 +99,8 @@ uint64_t whole_blocks(uint64_t size) {
 
 void copy_in(const char* api, Local target, Global source, Rows rows, Padding padding) {
   if (padding.left > kBlockSize || padding.right > kBlockSize) {
-    fail({"misaligned", text(api, " is asked to pad by ", std::max(padding.left, padding.right), " bytes, and the most is 32 a side"),
+    fail({"misaligned",
+          text(api, " is asked to pad by ", std::max(padding.left, padding.right), " bytes, and the most is 32 a side"),
           "The paddings count elements. Fill a wider margin with Duplicate.", place_of(target, 0, rows.size)});
   }
   rows = checked(api, target, rows);
@@ -134,7 +139,8 @@ void copy_local(Local target, Local source, Rows rows) {
   rows = checked("DataCopy", source, rows);
   const AccessId access = begin_access("DataCopy", PIPE_V);
   for (int64_t i = 0; i < rows.count; ++i) {
-    store(access, place_of(target, i * rows.target_step, rows.size), load(access, place_of(source, i * rows.source_step, rows.size)));
+    store(access, place_of(target, i * rows.target_step, rows.size),
+          load(access, place_of(source, i * rows.source_step, rows.size)));
   }
 }
 

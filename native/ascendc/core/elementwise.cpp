@@ -44,7 +44,8 @@ Extent whole_repeats(const char* api, const Extent& extent, Dtype dtype) {
   if (extent.form != Extent::kCount) return {Extent::kCount, extent.count * kRepeatSize / int64_t(size_of(dtype))};
   const int64_t dropped = extent.count % (kRepeatSize / size_of(dtype));
   if (dropped && is_new_warning("misaligned")) {
-    warn({"misaligned", text(api, " is given ", extent.count, " elements and silently drops the last ", dropped), "Round the count up to a multiple of 256 bytes."});
+    warn({"misaligned", text(api, " is given ", extent.count, " elements and silently drops the last ", dropped),
+          "Round the count up to a multiple of 256 bytes."});
   }
   return {Extent::kCount, extent.count - dropped};
 }
@@ -55,9 +56,14 @@ void check_dtype(const char* api, Op op, Dtype dtype) {
   if (soc.has_registers() || dtype == Dtype::float16 || dtype == Dtype::float32) return;
   const bool is_basic = op <= Op::MulAddRelu || (op >= Op::Reciprocal && op <= Op::Ln) || is_test(op);
   const bool takes_integers = op <= Op::Min && op != Op::Div;
-  if (!is_basic || (takes_integers && dtype == Dtype::int16) || ((takes_integers || op == Op::Relu || op == Op::Equal) && dtype == Dtype::int32)) return;
+  if (!is_basic || (takes_integers && dtype == Dtype::int16) ||
+      ((takes_integers || op == Op::Relu || op == Op::Equal) && dtype == Dtype::int32))
+    return;
   if (!is_new_warning("compile_error")) return;
-  warn({"compile_error", text(api, " on ", name_of(dtype), " is not documented for ", soc.name, ", so a device build is likely to refuse it"), "Cast to float16 or float32 first."});
+  warn({"compile_error",
+        text(api, " on ", name_of(dtype), " is not documented for ", soc.name,
+             ", so a device build is likely to refuse it"),
+        "Cast to float16 or float32 first."});
 }
 
 }  // namespace
@@ -65,12 +71,16 @@ void check_dtype(const char* api, Op op, Dtype dtype) {
 void elementwise(const char* api, Op op, Extent extent, Operand target, Operands sources) {
   const Dtype dtype = is_test(op) ? sources.begin()->dtype : target.dtype;
   check_dtype(api, op, dtype);
-  if (is_test(op) && !this_run().soc.has_registers()) extent = whole_repeats(api, extent, dtype);
+  if (is_test(op) && !this_run().soc.has_registers()) {
+    extent = whole_repeats(api, extent, dtype);
+    if (op == Op::NotEqual) op = Op::LessOrGreater;  // the documented departure from IEEE 754 for NaN
+  }
   map_elements(api, extent, target, sources, [&](std::vector<Data> values, const Step&) {
     for (size_t i = 0; i < values.size(); ++i) {
       const Operand& source = sources.begin()[i];
       // Axpy and MulAddDst take float16 sources for a float32 target.
-      if (source.dtype == Dtype::float16 && dtype == Dtype::float32) values[i] = convert(values[i], {dtype, source.dtype});
+      if (source.dtype == Dtype::float16 && dtype == Dtype::float32)
+        values[i] = convert(values[i], {dtype, source.dtype});
     }
     return compute(api, op, dtype, std::move(values));
   });
@@ -97,7 +107,9 @@ void fill_sequence(const char* api, Extent extent, Operand target, uint64_t firs
       }
     }
     const auto repeated = [&](uint64_t bits) { return widen(Data::repeat(bits, size, lanes.count()), target.dtype); };
-    return narrow(compute(api, Op::MulAdd, wide, {convert(indexes, {wide, Dtype::int64}), repeated(step), repeated(first)}), target.dtype);
+    return narrow(
+        compute(api, Op::MulAdd, wide, {convert(indexes, {wide, Dtype::int64}), repeated(step), repeated(first)}),
+        target.dtype);
   });
 }
 

@@ -64,7 +64,8 @@ void enter(Fiber& fiber) {
 // All stacks share one reservation, so that one comparison tells a local variable from device memory.
 char* new_stack() {
   if (!first_stack) {
-    void* stacks = mmap(nullptr, kMaxFibers * kStackSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* stacks =
+        mmap(nullptr, kMaxFibers * kStackSize, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (stacks == MAP_FAILED) throw std::bad_alloc();
     first_stack = reinterpret_cast<uintptr_t>(stacks);
   }

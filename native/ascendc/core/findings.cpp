@@ -7,41 +7,53 @@ namespace {
 
 constexpr size_t kMaxWarnings = 8;
 
-const char* verb(bool writes, const Access& access) { return access.atomic ? "atomically updates" : writes ? "writes" : "reads"; }
-
-std::string who(const Access& access) {
-  return access.thread == kNoThread ? text("core ", access.core) : text("thread ", access.thread, " of core ", access.core);
+const char* verb(bool writes, const Access& access) {
+  return access.atomic ? "atomically updates" : writes ? "writes" : "reads";
 }
 
-std::string located(const Access& access) { return text(access.api, " at ", this_run().sites.line(access.site).brief()); }
+std::string who(const Access& access) {
+  return access.thread == kNoThread ? text("core ", access.core)
+                                    : text("thread ", access.thread, " of core ", access.core);
+}
+
+std::string located(const Access& access) {
+  return text(access.api, " at ", this_run().sites.line(access.site).brief());
+}
 
 Finding explain_outside(const Cause& cause, const std::string& action) {
   const Region& region = *cause.place.region;
   const std::string message = text(action, ", which has ", region.size, " bytes");
   if (!region.position) {
-    return {"gm_out_of_bounds", message, "Check the offset and the length, above all for the last core and the last tile."};
+    return {"gm_out_of_bounds", message,
+            "Check the offset and the length, above all for the last core and the last tile."};
   }
-  return {"ub_out_of_bounds", message, "Check the count and the offset against the size that the buffer was given, which is in bytes."};
+  return {"ub_out_of_bounds", message,
+          "Check the count and the offset against the size that the buffer was given, which is in bytes."};
 }
 
 Finding explain_unsynchronised(const Cause& cause, const std::string& action) {
   const Access &access = this_run().accesses[cause.access], &other = this_run().accesses[cause.other];
   const std::string first = name_of(other.pipe), second = name_of(access.pipe);
-  const std::string message = text(action, " while ", located(other), " may still be ", cause.other_writes ? "writing" : "reading", " them");
+  const std::string message =
+      text(action, " while ", located(other), " may still be ", cause.other_writes ? "writing" : "reading", " them");
   if (other.pipe == access.pipe) {
     return {"missing_sync", text(message, ": copies on pipe ", first, " may overtake each other"),
             text("Put PipeBarrier<PIPE_", first, ">() between the two, or keep them from overlapping.")};
   }
   return {"missing_sync", text(message, ": nothing makes pipe ", second, " wait for pipe ", first),
           text("Put SetFlag and WaitFlag of HardEvent::", first, "_", second,
-               " between the two, or hand the tensor over through a queue that joins these pipes, and free it only after its last use.")};
+               " between the two, or hand the tensor over through a queue that joins these pipes, and free it only "
+               "after its last use.")};
 }
 
 Finding explain_race(const Cause& cause, const std::string& action) {
   const Access &access = this_run().accesses[cause.access], &other = this_run().accesses[cause.other];
-  const std::string message = text(action, ", which ", who(other), " ", verb(cause.other_writes, other), " (", located(other), ") with no barrier between them");
+  const std::string message = text(action, ", which ", who(other), " ", verb(cause.other_writes, other), " (",
+                                   located(other), ") with no barrier between them");
   if (other.core != access.core) {
-    return {"core_race", message, "Give each core its own bytes (a copy rounded up to 32 bytes can reach into the next core's), or put SyncAll between the two, or update atomically."};
+    return {"core_race", message,
+            "Give each core its own bytes (a copy rounded up to 32 bytes can reach into the next core's), or put "
+            "SyncAll between the two, or update atomically."};
   }
   return {cause.writes && cause.other_writes ? "core_race" : "missing_sync", message,
           "Give each thread its own bytes, or put asc_syncthreads between the two, or update atomically."};
@@ -56,11 +68,13 @@ Finding word(const Cause& cause, const std::string& action) {
     case Cause::kRace:
       return explain_race(cause, action);
     case Cause::kPadding:
-      return {"uninitialised_read", action + " with padding that has no defined value", "Set isPad and a padding value, or leave the padding out of the calculation."};
+      return {"uninitialised_read", action + " with padding that has no defined value",
+              "Set isPad and a padding value, or leave the padding out of the calculation."};
     default:
       return {"uninitialised_read", action + ", which nothing has written",
-              cause.place.region->position ? "Write these bytes first, or shorten the count to the elements that were copied in."
-                                           : "Write these bytes first: outputs and workspaces start with arbitrary contents."};
+              cause.place.region->position
+                  ? "Write these bytes first, or shorten the count to the elements that were copied in."
+                  : "Write these bytes first: outputs and workspaces start with arbitrary contents."};
   }
 }
 
@@ -96,7 +110,9 @@ std::string name_of(const Region& region) {
   return source.substr(start + call.size(), comma - start - call.size());
 }
 
-std::string describe(const Place& place) { return text("bytes ", place.begin, " to ", place.end - 1, " of ", name_of(*place.region)); }
+std::string describe(const Place& place) {
+  return text("bytes ", place.begin, " to ", place.end - 1, " of ", name_of(*place.region));
+}
 
 Finding explain(const Cause& cause) {
   const Access& access = this_run().accesses[cause.access];
@@ -132,8 +148,11 @@ void warn(Finding finding) {
 }
 
 void unsupported(const char* what) {
-  fail({"unsupported_api", text("the emulator does not implement ", what),
-        "This is a gap in the emulator, not a fault in the operator. Run the case on a device, or use another call.", {}, {{"api", what}}});
+  fail({"unsupported_api",
+        text("the emulator does not implement ", what),
+        "This is a gap in the emulator, not a fault in the operator. Run the case on a device, or use another call.",
+        {},
+        {{"api", what}}});
 }
 
 void trap(const char* reason) { fail({"crash", text("the kernel stopped itself: ", reason), ""}); }

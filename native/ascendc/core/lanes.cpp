@@ -5,7 +5,9 @@ namespace {
 
 constexpr int64_t kMaskBits = 128;
 
-bool holds_bits(const Operand& operand) { return operand.form == Operand::kBits || operand.form == Operand::kRepeatedBits; }
+bool holds_bits(const Operand& operand) {
+  return operand.form == Operand::kBits || operand.form == Operand::kRepeatedBits;
+}
 
 std::vector<Step::Lanes> runs_of(Mask mask, int64_t lanes) {
   std::vector<Step::Lanes> runs;
@@ -24,7 +26,8 @@ void set_mask(const Extent& extent, Settings& settings) {
     settings.mask = {};
     settings.counter_mode = false;
   } else if (extent.form == Extent::kLeadingLanes || extent.form == Extent::kLaneBits) {
-    settings.mask = extent.form == Extent::kLaneBits || settings.counter_mode ? extent.mask : leading_mask(extent.mask.low);
+    settings.mask =
+        extent.form == Extent::kLaneBits || settings.counter_mode ? extent.mask : leading_mask(extent.mask.low);
   }
 }
 
@@ -36,16 +39,19 @@ int64_t Step::count() const {
   return count;
 }
 
-VectorCall::VectorCall(const char* api, size_t widest_bits) : access_(begin_access(api, PIPE_V)), lanes_(kRepeatSize * 8 / widest_bits) {
+VectorCall::VectorCall(const char* api, size_t widest_bits)
+    : access_(begin_access(api, PIPE_V)), lanes_(kRepeatSize * 8 / widest_bits) {
   ++this_run().counts.vector_calls;
 }
 
 bool VectorCall::is_contiguous(const Operand& operand) const {
   if (operand.form != Operand::kTensor) return operand.form != Operand::kRepeatedBits;
-  return operand.block_stride == 1 && (operand.repeat_stride < 0 || operand.repeat_stride * kBlockSize * 8 == lanes_ * int64_t(bits_of(operand.dtype)));
+  return operand.block_stride == 1 && (operand.repeat_stride < 0 || operand.repeat_stride * kBlockSize * 8 ==
+                                                                        lanes_ * int64_t(bits_of(operand.dtype)));
 }
 
-void VectorCall::for_each_step(const Extent& extent, bool may_merge, const std::function<void(const Step&)>& visit) const {
+void VectorCall::for_each_step(const Extent& extent, bool may_merge,
+                               const std::function<void(const Step&)>& visit) const {
   Settings& settings = this_core().settings;
   set_mask(extent, settings);
   int64_t count = extent.count;
@@ -66,7 +72,8 @@ void VectorCall::for_each_step(const Extent& extent, bool may_merge, const std::
 template <typename Visit>
 void VectorCall::for_each_place(const Operand& operand, const Step& step, Visit visit) const {
   const int64_t bits = bits_of(operand.dtype);
-  const int64_t start = step.repeat * (operand.repeat_stride < 0 ? lanes_ * bits / 8 : operand.repeat_stride * kBlockSize);
+  const int64_t start =
+      step.repeat * (operand.repeat_stride < 0 ? lanes_ * bits / 8 : operand.repeat_stride * kBlockSize);
   for (const Step::Lanes& run : step.runs) {
     const int64_t end = (run.end * bits + 7) / 8;
     for (int64_t byte = run.begin * bits / 8, stop; byte < end; byte = stop) {
@@ -115,7 +122,8 @@ int64_t VectorCall::first_bit(const Operand& operand, const Step& step) const {
 }
 
 Data VectorCall::read_bits(const Operand& operand, const Step& step) const {
-  const Data packed = load(access_, place_of(operand.tensor, first_bit(operand, step) / 8, (step.runs.back().end + 7) / 8));
+  const Data packed =
+      load(access_, place_of(operand.tensor, first_bit(operand, step) / 8, (step.runs.back().end + 7) / 8));
   Data data(step.count());
   size_t index = 0;
   for (const Step::Lanes& run : step.runs) {

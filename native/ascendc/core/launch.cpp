@@ -19,7 +19,8 @@ class Replays {
   }
 
   ~Replays() {
-    for (size_t i = 0; i < results_.size(); ++i) std::copy(results_[i].begin(), results_[i].end(), first_.memories[i].base);
+    for (size_t i = 0; i < results_.size(); ++i)
+      std::copy(results_[i].begin(), results_[i].end(), first_.memories[i].base);
   }
 
   // Says how the outcome differs, if it does.
@@ -43,7 +44,9 @@ class Replays {
   std::optional<std::string> compare_with_failure(const Run& replay) const {
     const Finding& failure = first_.findings[0];
     // In another order, another core may well meet the same fault, or a different one, first.
-    const bool is_gone = replay.findings.empty() || (!replay.chance.reversed && failure.kind != std::string_view("timeout") && replay.findings[0].message != failure.message);
+    const bool is_gone =
+        replay.findings.empty() || (!replay.chance.reversed && failure.kind != std::string_view("timeout") &&
+                                    replay.findings[0].message != failure.message);
     return is_gone ? std::optional(text("whether the kernel fails with ", failure.kind)) : std::nullopt;
   }
 
@@ -70,7 +73,8 @@ class Replays {
         if (changed_.end == begin) changed_.end = end;
       });
     }
-    if (!changed_.region && balance != 0 && !output.defined) changed_ = {&first_.regions[index], 0, int64_t(output.size)};
+    if (!changed_.region && balance != 0 && !output.defined)
+      changed_ = {&first_.regions[index], 0, int64_t(output.size)};
     return changed_.region != nullptr;
   }
 

@@ -15,7 +15,7 @@ namespace ttk::emulator {
 constexpr size_t slack_end(size_t size) { return (size + 32 + 511) / 512 * 512; }
 
 enum class Role {
-  kInput,  // also the tiling data and the descriptors of tensor lists
+  kInput,   // also the tiling data and the descriptors of tensor lists
   kOutput,  // also an input that is updated in place
   kWorkspace,
 };
@@ -35,16 +35,15 @@ struct Launch {
   uint8_t* const* arguments;
   std::vector<Buffer> buffers;
   std::vector<uint8_t> ub_fill;  // if not empty, UB starts as this pattern repeated, and counts as defined
-  double timeout_seconds = 0;      // 0 for none
+  double timeout_seconds = 0;    // 0 for none
 };
 
 struct Report {
   bool failed;  // there is a finding
   // One object:
-  //   findings, warnings  [{kind, message, next_step, detail, facts: {file, line, core, buffer, first_byte, last_byte}}]
-  //   counts              {cores, gm_read_bytes, gm_written_bytes, vector_calls, peak_ub_bytes}
-  //   writers             {output name: [[first_byte, end_byte, core], ...]}
-  //   printed             [{core, text}]
+  //   findings, warnings  [{kind, message, next_step, detail, facts: {file, line, core, buffer, first_byte,
+  //   last_byte}}] counts              {cores, gm_read_bytes, gm_written_bytes, vector_calls, peak_ub_bytes} writers
+  //   {output name: [[first_byte, end_byte, core], ...]} printed             [{core, text}]
   std::string json;
 };
 

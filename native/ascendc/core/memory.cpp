@@ -21,7 +21,8 @@ Cause::Kind conflict(AccessId earlier_id, AccessId id) {
   if (earlier.pipe == PIPE_V && access.pipe == PIPE_V) {
     return earlier.thread != access.thread && earlier.thread_time == access.thread_time ? Cause::kRace : Cause::kNone;
   }
-  if (earlier.pipe == PIPE_S || core.pipes.has_finished(earlier.pipe, earlier.pipe_time, access.pipe)) return Cause::kNone;
+  if (earlier.pipe == PIPE_S || core.pipes.has_finished(earlier.pipe, earlier.pipe_time, access.pipe))
+    return Cause::kNone;
   if (access.pipe != PIPE_S) return Cause::kUnsynchronised;
   // The vendor's compiler inserts the waits of the scalar pipe.
   core.pipes.wait(PIPE_S, core.pipes.signal(earlier.pipe));
@@ -33,11 +34,20 @@ bool same_actor(AccessId first, AccessId second) {
   return a.core == b.core && a.pipe == b.pipe && a.thread == b.thread;
 }
 
+// A plain write by this core that no barrier has followed. Atomics on top of it must not hide it from other cores.
+bool is_unpublished(AccessId write) {
+  const Access& access = this_run().accesses[write];
+  return write && !access.atomic && access.core == this_core().index && access.core_time == this_core().time;
+}
+
 void doubt(const Cause& race) {
   Run& run = this_run();
-  const auto sites = [&](const Cause& cause) { return std::pair(run.accesses[cause.access].site, run.accesses[cause.other].site); };
+  const auto sites = [&](const Cause& cause) {
+    return std::pair(run.accesses[cause.access].site, run.accesses[cause.other].site);
+  };
   const auto is_alike = [&](const Cause& known) { return sites(known) == sites(race); };
-  if (run.races.size() < kMaxRaces && std::none_of(run.races.begin(), run.races.end(), is_alike)) run.races.push_back(race);
+  if (run.races.size() < kMaxRaces && std::none_of(run.races.begin(), run.races.end(), is_alike))
+    run.races.push_back(race);
 }
 
 // One access, cell by cell. The conflicts that it meets with the same earlier access add up to one cause.
@@ -46,12 +56,15 @@ class Visit {
   Visit(AccessId access, const Place& place, bool writes) : access_(access), region_(*place.region), writes_(writes) {}
 
   Cause cause(Cause::Kind kind, size_t begin, size_t end, AccessId other = 0, bool other_writes = false) const {
-    return {kind, {&region_, int64_t(begin) - region_.begin, int64_t(end) - region_.begin}, access_, other, writes_, other_writes};
+    return {kind,    {&region_, int64_t(begin) - region_.begin, int64_t(end) - region_.begin},
+            access_, other,
+            writes_, other_writes};
   }
 
   static void extend(Cause& known, const Cause& next) {
     if (!known.kind) known = next;
-    if (known.kind == next.kind && known.other == next.other && known.place.end == next.place.begin) known.place.end = next.place.end;
+    if (known.kind == next.kind && known.other == next.other && known.place.end == next.place.begin)
+      known.place.end = next.place.end;
   }
 
   CauseId record(const Cause& next) {
@@ -134,13 +147,14 @@ bool write_cells(AccessId access, const Place& place, const uint8_t* bytes, Caus
   const size_t first = place.region->begin + place.begin;
   Visit visit(access, place, true);
   Cause fault, race;
+  const bool is_atomic = run.accesses[access].atomic;
   bool uniform = true;
   memory.shadow.update(first, first + place.end - place.begin, [&](Cell& cell, size_t begin, size_t end) {
     Cell updated{access, {}, cause & kMaxCause, undefined};
     const auto changes = [&] { return !bytes || std::memcmp(memory.base + begin, bytes + begin - first, end - begin); };
     if (const Cause::Kind kind = visit.conflict_with(cell.write)) {
       const Cause overlap = visit.cause(kind, begin, end, cell.write, true);
-      if (run.accesses[access].atomic || run.accesses[cell.write].atomic) {
+      if (is_atomic || run.accesses[cell.write].atomic) {
         Visit::extend(fault, overlap);
       } else if (changes() && kind == Cause::kUnsynchronised) {
         updated = {access, {}, visit.record(overlap) & kMaxCause, 0xFF};
@@ -157,6 +171,7 @@ bool write_cells(AccessId access, const Place& place, const uint8_t* bytes, Caus
       const Cause::Kind kind = read ? visit.conflict_with(read) : Cause::kNone;
       if (kind && changes()) Visit::extend(kind == Cause::kRace ? race : fault, visit.cause(kind, begin, end, read));
     }
+    if (is_atomic && is_unpublished(cell.write)) updated.write = cell.write, uniform = false;
     cell = updated;
   });
   if (fault.kind) fail(explain(fault));
@@ -182,11 +197,21 @@ Place prepare_store(AccessId access, const Place& place) {
 AccessId begin_access(const char* api, pipe_t pipe, bool atomic) {
   Run& run = this_run();
   const Core& core = this_core();
-  const Access access{api, run.sites.here(), core.index, core.time, core.pipes.now(pipe), core.threads.time, core.threads.current, pipe, atomic};
+  const Access access{api,
+                      run.sites.here(),
+                      core.index,
+                      core.time,
+                      core.pipes.now(pipe),
+                      core.threads.time,
+                      core.threads.current,
+                      pipe,
+                      atomic};
   if (access.site >= run.latest_access.size()) run.latest_access.resize(access.site + 1);
   AccessId& latest = run.latest_access[access.site];
   // Calls in a loop share a record while no clock moves, except copies, which can overtake each other.
-  const auto key = [](const Access& a) { return std::tie(a.api, a.core, a.core_time, a.pipe_time, a.thread_time, a.thread, a.pipe, a.atomic); };
+  const auto key = [](const Access& a) {
+    return std::tie(a.api, a.core, a.core_time, a.pipe_time, a.thread_time, a.thread, a.pipe, a.atomic);
+  };
   if (pipe > PIPE_V || key(run.accesses[latest]) != key(access)) {
     latest = run.accesses.size();
     run.accesses.push_back(access);
@@ -204,7 +229,8 @@ void load(AccessId access, const Place& place, Data& data) {
   if (place.begin == place.end) return;
   check_bounds(access, place, false);
   const Region& region = *place.region;
-  const Place inside{&region, std::clamp<int64_t>(0, place.begin, place.end), std::clamp(region.size, place.begin, place.end)};
+  const Place inside{&region, std::clamp<int64_t>(0, place.begin, place.end),
+                     std::clamp(region.size, place.begin, place.end)};
   const auto append_outside = [&](int64_t size) {
     if (size == 0) return;
     data.append_undefined(size, note({Cause::kOutside, place, access}));
@@ -244,7 +270,9 @@ void store(AccessId access, const Place& place, const Data& data, size_t offset)
   std::memcpy(region.address() + inside.begin, data.bytes() + offset, size);
 }
 
-void announce_store(AccessId access, const Place& place) { write_cells(access, prepare_store(access, place), nullptr, 0, 0); }
+void announce_store(AccessId access, const Place& place) {
+  write_cells(access, prepare_store(access, place), nullptr, 0, 0);
+}
 
 void settle_pending_store() {
   std::optional<PendingStore>& pending = this_run().pending_store;

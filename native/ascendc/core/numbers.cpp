@@ -18,10 +18,17 @@ struct Format {
   uint64_t overflow() const { return has_infinity ? nan() >> fraction_bits << fraction_bits : nan(); }
 };
 
-constexpr Format kFormats[kDtypeCount] = {
-    {"int4", 4}, {"int8", 8}, {"int16", 16}, {"int32", 32}, {"int64", 64}, {"uint8", 8}, {"uint16", 16}, {"uint32", 32}, {"uint64", 64},
-    {"float16", 16, 10}, {"bfloat16", 16, 7}, {"float32", 32, 23}, {"float64", 64, 52}, {"float8_e4m3fn", 8, 3, false}, {"float8_e5m2", 8, 2},
-    {"float8_e8m0", 8}, {"hifloat8", 8}, {"float4_e2m1", 4}, {"float4_e1m2", 4}, {"complex32", 32}, {"complex64", 64}};
+constexpr Format kFormats[kDtypeCount] = {{"int4", 4},           {"int8", 8},
+                                          {"int16", 16},         {"int32", 32},
+                                          {"int64", 64},         {"uint8", 8},
+                                          {"uint16", 16},        {"uint32", 32},
+                                          {"uint64", 64},        {"float16", 16, 10},
+                                          {"bfloat16", 16, 7},   {"float32", 32, 23},
+                                          {"float64", 64, 52},   {"float8_e4m3fn", 8, 3, false},
+                                          {"float8_e5m2", 8, 2}, {"float8_e8m0", 8},
+                                          {"hifloat8", 8},       {"float4_e2m1", 4},
+                                          {"float4_e1m2", 4},    {"complex32", 32},
+                                          {"complex64", 64}};
 
 const Format& format_of(Dtype dtype) { return kFormats[int(dtype)]; }
 
@@ -80,7 +87,8 @@ Exact decode(uint64_t bits, Dtype dtype) {
   const bool negative = !is_unsigned(dtype) && (bits & format.sign());
   if (is_integer(dtype)) return {Exact::kFinite, negative, negative ? format.sign() * 2 - bits : bits, 0};
   bits &= ~format.sign();
-  if (bits >= format.overflow()) return {format.has_infinity && bits == format.overflow() ? Exact::kInfinite : Exact::kNan, negative, 0, 0};
+  if (bits >= format.overflow())
+    return {format.has_infinity && bits == format.overflow() ? Exact::kInfinite : Exact::kNan, negative, 0, 0};
   const int steps = std::max(int(bits >> format.fraction_bits) - 1, 0);
   return {Exact::kFinite, negative, bits - (uint64_t(steps) << format.fraction_bits), format.lowest_exponent() + steps};
 }
@@ -126,10 +134,13 @@ uint64_t encode_float(const Exact& value, const Conversion& conversion) {
   if (value.kind == Exact::kNan) return saturates ? 0 : sign | format.nan();
   if (value.kind == Exact::kInfinite) return sign | (format.overflow() - saturates);
   if (value.magnitude == 0) return sign;
-  const int exponent = std::max(value.exponent + width_of(value.magnitude) - 1 - format.fraction_bits, format.lowest_exponent());
-  const uint64_t bits = (uint64_t(exponent - format.lowest_exponent()) << format.fraction_bits) + rounded(value, exponent, conversion.mode);
+  const int exponent =
+      std::max(value.exponent + width_of(value.magnitude) - 1 - format.fraction_bits, format.lowest_exponent());
+  const uint64_t bits = (uint64_t(exponent - format.lowest_exponent()) << format.fraction_bits) +
+                        rounded(value, exponent, conversion.mode);
   const RoundMode mode = conversion.mode, toward_zero = value.negative ? RoundMode::CAST_CEIL : RoundMode::CAST_FLOOR;
-  const bool stays_finite = saturates || mode == toward_zero || mode == RoundMode::CAST_TRUNC || mode == RoundMode::CAST_ODD;
+  const bool stays_finite =
+      saturates || mode == toward_zero || mode == RoundMode::CAST_TRUNC || mode == RoundMode::CAST_ODD;
   return sign | std::min(bits, format.overflow() - stays_finite);
 }
 
@@ -137,7 +148,8 @@ uint64_t convert_one(uint64_t bits, const Conversion& conversion) {
   Exact value = decode(bits, conversion.from);
   if (is_integer(conversion.to)) return encode_integer(value, conversion);
   // A cast from a float to itself rounds to a whole number.
-  if (conversion.to == conversion.from && value.exponent < 0) value = {value.kind, value.negative, rounded(value, 0, conversion.mode), 0};
+  if (conversion.to == conversion.from && value.exponent < 0)
+    value = {value.kind, value.negative, rounded(value, 0, conversion.mode), 0};
   return encode_float(value, conversion);
 }
 
@@ -151,7 +163,8 @@ Data convert_values(const Data& data, const Conversion& conversion) {
   const size_t count = count_of(data, from), from_size = size_of(from), to_size = size_of(to);
   Data result((count * bits_of(to) + 7) / 8);
   for (size_t i = 0; i < count; ++i) {
-    const uint64_t bits = from == Dtype::int4 ? data.bytes()[i / 2] >> i % 2 * 4 & 0xF : data.bits(i * from_size, from_size);
+    const uint64_t bits =
+        from == Dtype::int4 ? data.bytes()[i / 2] >> i % 2 * 4 & 0xF : data.bits(i * from_size, from_size);
     const uint64_t converted = convert_one(bits, conversion);
     if (to == Dtype::int4) {
       result.bytes()[i / 2] |= (converted & 0xF) << i % 2 * 4;
@@ -193,8 +206,10 @@ Data widen(const Data& data, Dtype dtype) {
 }
 
 Data narrow(const Data& wide, Dtype dtype) {
-  if (dtype == Dtype::float16) return transform<uint16_t, uint32_t>(wide, [](uint32_t bits) { return to_float16(bits); });
-  if (dtype == Dtype::bfloat16) return transform<uint16_t, uint32_t>(wide, [](uint32_t bits) { return to_bfloat16(bits); });
+  if (dtype == Dtype::float16)
+    return transform<uint16_t, uint32_t>(wide, [](uint32_t bits) { return to_float16(bits); });
+  if (dtype == Dtype::bfloat16)
+    return transform<uint16_t, uint32_t>(wide, [](uint32_t bits) { return to_bfloat16(bits); });
   switch (is_integer(dtype) ? size_of(dtype) : 0) {
     case 1:
       return transform<uint8_t, uint64_t>(wide);

@@ -31,9 +31,11 @@ std::string format_one(const std::string& flags, char conversion, Printable argu
   if (conversion == 's') return formatted(flags + 's', reinterpret_cast<const char*>(argument.bits));
   if (conversion == 'p') return formatted("0x%llx", static_cast<unsigned long long>(argument.bits));
   if (conversion == 'c') return formatted(flags + 'c', int(argument.bits));
-  if (std::strchr("fFeEgG", conversion)) return formatted(flags + conversion, *Data::repeat(as(Dtype::float64), 8, 1).as<double>());
+  if (std::strchr("fFeEgG", conversion))
+    return formatted(flags + conversion, *Data::repeat(as(Dtype::float64), 8, 1).as<double>());
   const bool is_signed = conversion == 'd' || conversion == 'i';
-  if (is_signed && !is_unsigned(argument.dtype)) return formatted(flags + "lld", static_cast<long long>(as(Dtype::int64)));
+  if (is_signed && !is_unsigned(argument.dtype))
+    return formatted(flags + "lld", static_cast<long long>(as(Dtype::int64)));
   return formatted(flags + "ll" + (is_signed ? 'u' : conversion), static_cast<unsigned long long>(argument.bits));
 }
 
@@ -81,7 +83,11 @@ void print(const char* format, std::initializer_list<Printable> arguments) {
   emit(line);
 }
 
-void dump(Local tensor, Dtype dtype, uint32_t label, uint32_t count) { dump(place_of(tensor, 0, count * size_of(dtype)), dtype, label); }
-void dump(Global tensor, Dtype dtype, uint32_t label, uint32_t count) { dump(place_of(tensor, 0, count * size_of(dtype)), dtype, label); }
+void dump(Local tensor, Dtype dtype, uint32_t label, uint32_t count) {
+  dump(place_of(tensor, 0, count * size_of(dtype)), dtype, label);
+}
+void dump(Global tensor, Dtype dtype, uint32_t label, uint32_t count) {
+  dump(place_of(tensor, 0, count * size_of(dtype)), dtype, label);
+}
 
 }  // namespace ttk::emulator

@@ -17,7 +17,8 @@ std::string name_of(const Queue& queue) { return name_of(*queue.slots[0].buffer.
 }
 
 Queue& initialised(const char* api, Queue* queue) {
-  if (!queue || queue->slots.empty()) misuse(text(api, " is called on a queue that has no buffers"), "Call InitBuffer on the queue first.");
+  if (!queue || queue->slots.empty())
+    misuse(text(api, " is called on a queue that has no buffers"), "Call InitBuffer on the queue first.");
   return *queue;
 }
 
@@ -25,10 +26,12 @@ Queue::Slot& held_slot(const char* api, Queue& queue, Local tensor) {
   for (Queue::Slot& slot : queue.slots) {
     if (slot.buffer.region != tensor.region) continue;
     if (slot.state == State::kHeld) return slot;
-    misuse(text(api, " is given a tensor of ", name_of(queue), " that is ", slot.state == State::kIdle ? "already free" : "still in the queue"),
+    misuse(text(api, " is given a tensor of ", name_of(queue), " that is ",
+                slot.state == State::kIdle ? "already free" : "still in the queue"),
            "Each tensor goes through AllocTensor, EnQue, DeQue and FreeTensor, once each and in that order.", &slot);
   }
-  misuse(text(api, " on ", name_of(queue), " is given a tensor ", tensor.region ? "of " + name_of(*tensor.region) : "that was never allocated"),
+  misuse(text(api, " on ", name_of(queue), " is given a tensor ",
+              tensor.region ? "of " + name_of(*tensor.region) : "that was never allocated"),
          "Return each tensor to the queue that it came from.", &queue.slots[0]);
 }
 
@@ -55,7 +58,8 @@ Local alloc_tensor(Queue* handle) {
     Queue::Slot& slot = queue.slots[queue.cursor++ % queue.slots.size()];
     if (slot.state == State::kIdle) return take(slot);
   }
-  misuse(text("AllocTensor finds none of the ", queue.slots.size(), " buffers of ", name_of(queue), " free, so a device would hang"),
+  misuse(text("AllocTensor finds none of the ", queue.slots.size(), " buffers of ", name_of(queue),
+              " free, so a device would hang"),
          "Call FreeTensor on each tensor after its last use, or give the queue more buffers.", &queue.slots[0]);
 }
 
@@ -63,7 +67,8 @@ void enqueue(Queue* handle, Local tensor, Route route) {
   Queue& queue = initialised("EnQue", handle);
   Queue::Slot& slot = held_slot("EnQue", queue, tensor);
   if (queue.depth > 0 && queue.queued.size() >= size_t(queue.depth)) {
-    misuse(text("EnQue overfills ", name_of(queue), ", whose depth is ", queue.depth), "Call DeQue first, or raise the queue's depth.", &slot);
+    misuse(text("EnQue overfills ", name_of(queue), ", whose depth is ", queue.depth),
+           "Call DeQue first, or raise the queue's depth.", &slot);
   }
   hand_over(slot, State::kQueued, route);
   queue.queued.push_back(&slot - queue.slots.data());
@@ -71,7 +76,8 @@ void enqueue(Queue* handle, Local tensor, Route route) {
 
 Local dequeue(Queue* handle) {
   Queue& queue = initialised("DeQue", handle);
-  if (queue.queued.empty()) misuse(text("DeQue finds ", name_of(queue), " empty"), "Call EnQue before each DeQue.", &queue.slots[0]);
+  if (queue.queued.empty())
+    misuse(text("DeQue finds ", name_of(queue), " empty"), "Call EnQue before each DeQue.", &queue.slots[0]);
   Queue::Slot& slot = queue.slots[queue.queued.front()];
   queue.queued.pop_front();
   return take(slot);
@@ -92,8 +98,12 @@ void check_queues_at_exit() {
   for (const Queue& queue : this_core().queues) {
     for (const Queue::Slot& slot : queue.slots) {
       if (slot.state == State::kIdle || !is_new_warning("queue_misuse", slot.site)) continue;
-      warn({"queue_misuse", text("a tensor of ", name_of(queue), " is never ", slot.state == State::kHeld ? "freed" : "dequeued"),
-            "Finish each tensor with DeQue and FreeTensor; with more tiles the queue would run dry.", whole(slot), {}, slot.site});
+      warn({"queue_misuse",
+            text("a tensor of ", name_of(queue), " is never ", slot.state == State::kHeld ? "freed" : "dequeued"),
+            "Finish each tensor with DeQue and FreeTensor; with more tiles the queue would run dry.",
+            whole(slot),
+            {},
+            slot.site});
     }
   }
 }

@@ -6,7 +6,8 @@ namespace {
 
 // The place of the element that the `index`th of these byte offsets points at.
 Place addressed(const char* api, const Operand& table, const Data& offsets, size_t index) {
-  if (!offsets.is_defined(index * 4, 4)) fail(explain_use(this_run().causes[offsets.cause()], text(api, " uses the result as an address")));
+  if (!offsets.is_defined(index * 4, 4))
+    fail(explain_use(this_run().causes[offsets.cause()], text(api, " uses the result as an address")));
   const uint32_t offset = offsets.as<uint32_t>()[index];
   const size_t size = size_of(table.dtype);
   check_alignment(api, {table.tensor.address + offset, table.tensor.region}, size);
@@ -60,7 +61,8 @@ void scatter(Extent extent, Operand target, Operand source, Operand offsets) {
   const VectorCall call("Scatter", bits_of(source.dtype));
   call.for_each_step(extent, call.is_contiguous(source), [&](const Step& step) {
     const Data where = call.read(offsets, step), values = call.read(source, step);
-    for (size_t i = 0; i < where.size() / 4; ++i) store(call.access(), addressed("Scatter", target, where, i), values, i * size_of(source.dtype));
+    for (size_t i = 0; i < where.size() / 4; ++i)
+      store(call.access(), addressed("Scatter", target, where, i), values, i * size_of(source.dtype));
   });
 }
 
@@ -73,9 +75,11 @@ uint64_t compress(Operand target, Operand source, Operand pattern, uint32_t lane
   Data kept;
   for (Step step{0, {{0, lanes}}}; lanes && step.repeat < repeats; ++step.repeat) {
     const Data values = call.read(source, step), choices = is_fixed ? Data() : call.read(pattern, step);
-    if (!choices.is_defined()) fail(explain_use(this_run().causes[choices.cause()], "GatherMask uses the result to choose elements"));
+    if (!choices.is_defined())
+      fail(explain_use(this_run().causes[choices.cause()], "GatherMask uses the result to choose elements"));
     for (uint32_t lane = 0; lane < lanes; ++lane) {
-      if (is_fixed ? is_in_pattern(pattern.scalar, lane) : choices.bytes()[lane]) kept.append(values, lane * size, size);
+      if (is_fixed ? is_in_pattern(pattern.scalar, lane) : choices.bytes()[lane])
+        kept.append(values, lane * size, size);
     }
   }
   call.write(target, 0, kept);
@@ -107,7 +111,8 @@ void rearrange(const char* api, Operand target, Operand source, const Axis* axes
 }
 
 // Sixteen source blocks are the rows of a matrix. Its columns, 16 elements each, fill the target blocks in turn.
-void transpose_blocks(Dtype dtype, const uint64_t targets[16], const uint64_t sources[16], bool target_high, bool source_high) {
+void transpose_blocks(Dtype dtype, const uint64_t targets[16], const uint64_t sources[16], bool target_high,
+                      bool source_high) {
   constexpr const char* kApi = "TransDataTo5HD";
   const VectorCall call(kApi, bits_of(dtype));
   const int64_t size = size_of(dtype), used = size == 1 ? kBlockSize / 2 : kBlockSize;
@@ -119,7 +124,8 @@ void transpose_blocks(Dtype dtype, const uint64_t targets[16], const uint64_t so
   Data rows, columns;
   for (int row = 0; row < 16; ++row) load(call.access(), place(sources[row], source_high), rows);
   for (int64_t i = 0; i < 16 * used / size; ++i) columns.append(rows, i % 16 * used + i / 16 * size, size);
-  for (int block = 0; block < 16; ++block) store(call.access(), place(targets[block], target_high), columns, block * used);
+  for (int block = 0; block < 16; ++block)
+    store(call.access(), place(targets[block], target_high), columns, block * used);
 }
 
 }  // namespace ttk::emulator

@@ -18,7 +18,8 @@ Data fold(const char* api, Op op, Dtype dtype, Data values) {
   while (values.size() > size) {
     const size_t pairs = values.size() / size / 2;
     std::vector<Data> sides(2, Data(pairs * size));
-    for (size_t i = 0; i < pairs * 2; ++i) copy_element(sides[i % 2].bytes() + i / 2 * size, values.bytes() + i * size, size);
+    for (size_t i = 0; i < pairs * 2; ++i)
+      copy_element(sides[i % 2].bytes() + i / 2 * size, values.bytes() + i * size, size);
     Data folded = compute(api, op, dtype, std::move(sides));
     folded.append(values, pairs * 2 * size, values.size() - pairs * 2 * size);
     values = std::move(folded);
@@ -44,7 +45,8 @@ uint32_t index_of(const char* api, const Data& extreme, Dtype dtype, const Index
 Data result_of(const char* api, Op op, Dtype dtype, const Indexed& group, ReduceOrder order) {
   Data value = fold(api, op, dtype, group.values);
   if (order == ReduceOrder::ORDER_ONLY_VALUE) return value;
-  Data index = Data::repeat(index_of(api, value, dtype, group), order == ReduceOrder::ORDER_ONLY_INDEX ? 4 : value.size(), 1);
+  Data index =
+      Data::repeat(index_of(api, value, dtype, group), order == ReduceOrder::ORDER_ONLY_INDEX ? 4 : value.size(), 1);
   if (!value.is_defined()) index.taint(0, index.size(), value.cause());
   if (order == ReduceOrder::ORDER_INDEX_VALUE) index.append(value);
   if (order != ReduceOrder::ORDER_VALUE_INDEX) return index;
@@ -67,7 +69,8 @@ std::map<int64_t, Indexed> split(const Data& values, const Step& step, int64_t w
   return groups;
 }
 
-void reduce_all(const char* api, Op op, const Extent& extent, const Operand& target, const Operand& source, ReduceOrder order) {
+void reduce_all(const char* api, Op op, const Extent& extent, const Operand& target, const Operand& source,
+                ReduceOrder order) {
   const VectorCall call(api, bits_of(source.dtype));
   Indexed all;
   call.for_each_step(extent, call.is_contiguous(source), [&](const Step& step) {
@@ -86,7 +89,10 @@ void reduce(const char* api, Op op, Group group, Extent extent, Operand target, 
   const int64_t size = size_of(source.dtype);
   require_arithmetic(api, source.dtype);
   check_alignment(api, source.tensor);
-  check_alignment(api, target.tensor, group == Group::kBlock ? std::min(8 * size, kBlockSize) : group == Group::kPair ? kBlockSize : size);
+  check_alignment(api, target.tensor,
+                  group == Group::kBlock  ? std::min(8 * size, kBlockSize)
+                  : group == Group::kPair ? kBlockSize
+                                          : size);
   if (group == Group::kAll) return reduce_all(api, op, extent, target, source, order);
   const VectorCall call(api, bits_of(source.dtype));
   const int64_t width = group == Group::kRepeat ? call.lanes() : group == Group::kBlock ? kBlockSize / size : 2;
@@ -99,11 +105,13 @@ void reduce(const char* api, Op op, Group group, Extent extent, Operand target, 
   });
 }
 
-void reduce_matrix(const char* api, Op op, Operand target, Operand source, const uint32_t shape[2], int axis, bool padded_rows) {
+void reduce_matrix(const char* api, Op op, Operand target, Operand source, const uint32_t shape[2], int axis,
+                   bool padded_rows) {
   check_alignment(api, target.tensor);
   check_alignment(api, source.tensor);
   const VectorCall call(api, bits_of(source.dtype));
-  const int64_t size = size_of(source.dtype), pitch = padded_rows ? round_up(shape[1] * size, kBlockSize) / size : shape[1];
+  const int64_t size = size_of(source.dtype),
+                pitch = padded_rows ? round_up(shape[1] * size, kBlockSize) / size : shape[1];
   std::vector<Data> rows;
   for (int64_t row = 0; row < shape[0] && shape[1]; ++row) rows.push_back(call.read(source, row * pitch, shape[1]));
   Data result;
@@ -111,7 +119,8 @@ void reduce_matrix(const char* api, Op op, Operand target, Operand source, const
     for (Data& row : rows) result.append(fold(api, op, source.dtype, std::move(row)));
   } else if (!rows.empty()) {
     for (size_t gap = 1; gap < rows.size(); gap *= 2) {
-      for (size_t i = 0; i + gap < rows.size(); i += 2 * gap) rows[i] = compute(api, op, source.dtype, {rows[i], rows[i + gap]});
+      for (size_t i = 0; i + gap < rows.size(); i += 2 * gap)
+        rows[i] = compute(api, op, source.dtype, {rows[i], rows[i + gap]});
     }
     result = std::move(rows[0]);
   }

@@ -37,7 +37,8 @@ struct Nearest {
   Place place(const void* start, int64_t size) const {
     if (!region) {
       fail({"gm_out_of_bounds", text("the address ", start, " is in no buffer of this launch"),
-            "Look for a missing SetGlobalBuffer, an omitted optional tensor, a workspace that tiling did not ask for, or a wild offset."});
+            "Look for a missing SetGlobalBuffer, an omitted optional tensor, a workspace that tiling did not ask for, "
+            "or a wild offset."});
     }
     const int64_t begin = reinterpret_cast<uintptr_t>(start) - reinterpret_cast<uintptr_t>(region->address());
     return {region, begin, int64_t(uint64_t(begin) + size)};
@@ -63,7 +64,9 @@ Local allocate(const char* api, TPosition position, uint64_t offset, uint64_t si
   Run& run = this_run();
   Core& core = this_core();
   const Region wanted{&core.ub, int64_t(offset), int64_t(size), name_of(position), run.sites.here()};
-  const auto is_wanted = [&](const Region* known) { return known->begin == wanted.begin && known->size == wanted.size && known->declared == wanted.declared; };
+  const auto is_wanted = [&](const Region* known) {
+    return known->begin == wanted.begin && known->size == wanted.size && known->declared == wanted.declared;
+  };
   const auto known = std::find_if(core.allocations.begin(), core.allocations.end(), is_wanted);
   Region& region = known == core.allocations.end() ? run.regions.emplace_back(wanted) : **known;
   if (known != core.allocations.end()) core.allocations.erase(known);
@@ -71,8 +74,11 @@ Local allocate(const char* api, TPosition position, uint64_t offset, uint64_t si
   limit = std::min(limit, core.ub.size);
   if (offset + size > limit) {
     const std::string room = limit < core.ub.size ? "its pool ends at " : text("the UB of ", run.soc.name, " has ");
-    fail({"ub_overflow", text(api, " asks for ", size, " bytes for ", name_of(region), " after ", offset, " are taken, but ", room, limit),
-          "Make the tile smaller in tiling, which must count every queue buffer (twice if double-buffered) and every temporary.",
+    fail({"ub_overflow",
+          text(api, " asks for ", size, " bytes for ", name_of(region), " after ", offset, " are taken, but ", room,
+               limit),
+          "Make the tile smaller in tiling, which must count every queue buffer (twice if double-buffered) and every "
+          "temporary.",
           {&region, std::max<int64_t>(0, limit - offset), int64_t(size)}});
   }
   core.allocated_end = std::max<int64_t>(core.allocated_end, offset + size);
@@ -84,7 +90,8 @@ uint32_t size_of(Local buffer) { return buffer.region->size; }
 
 Place place_of(Local tensor, int64_t offset, int64_t size) {
   if (!tensor.region) {
-    fail({"ub_out_of_bounds", "a LocalTensor is used that has no memory", "Take the tensor from a queue or a TBuf that InitBuffer has been called on."});
+    fail({"ub_out_of_bounds", "a LocalTensor is used that has no memory",
+          "Take the tensor from a queue or a TBuf that InitBuffer has been called on."});
   }
   const int64_t begin = tensor.address - tensor.region->address() + offset;
   return {tensor.region, begin, begin + size};
@@ -112,8 +119,11 @@ Local local_at(const void* address) {
 void check_alignment(const char* api, Local tensor, int64_t unit) {
   const Place place = place_of(tensor, 0, unit);
   if ((place.region->begin + place.begin) % unit == 0) return;
-  fail({"misaligned", text(api, " is given an operand at byte ", place.begin, " of ", name_of(*place.region), ", which is not a multiple of ", unit),
-        "Round the offset to a whole block of 32 bytes; DataCopyPad can place unaligned rows on block boundaries.", place});
+  fail({"misaligned",
+        text(api, " is given an operand at byte ", place.begin, " of ", name_of(*place.region),
+             ", which is not a multiple of ", unit),
+        "Round the offset to a whole block of 32 bytes; DataCopyPad can place unaligned rows on block boundaries.",
+        place});
 }
 
 }  // namespace ttk::emulator

@@ -68,14 +68,17 @@ Register splat(Dtype dtype, uint64_t bits) {
   return filled;
 }
 
-void compute_register(const char* api, Op op, Dtype dtype, Register& target, std::initializer_list<const Register*> sources, const Predicate& mask, bool merge) {
+void compute_register(const char* api, Op op, Dtype dtype, Register& target,
+                      std::initializer_list<const Register*> sources, const Predicate& mask, bool merge) {
   ++this_run().counts.vector_calls;
   const size_t size = size_of(dtype);
   std::vector<Data> operands;
   for (const Register* source : sources) operands.push_back(to_data(*source));
   Data active(kRegisterSize / size);
   for (size_t lane = 0; lane < active.size(); ++lane) active.bytes()[lane] = is_active(mask, lane * size);
-  assign(target, compute(api, Op::Select, dtype, {active, compute(api, op, dtype, std::move(operands)), merge ? to_data(target) : Data(kRegisterSize)}));
+  assign(target, compute(api, Op::Select, dtype,
+                         {active, compute(api, op, dtype, std::move(operands)),
+                          merge ? to_data(target) : Data(kRegisterSize)}));
 }
 
 }  // namespace ttk::emulator

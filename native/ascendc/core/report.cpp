@@ -9,7 +9,12 @@ constexpr size_t kMaxWriterRuns = 4096;
 // The length of the UTF-8 character that starts here, or 0 for a stray byte.
 size_t character_size(const char* at) {
   const auto byte = [&](size_t i) { return static_cast<uint8_t>(at[i]); };
-  const size_t size = byte(0) < 0x80 ? 1 : byte(0) < 0xC2 ? 0 : byte(0) < 0xE0 ? 2 : byte(0) < 0xF0 ? 3 : byte(0) < 0xF5 ? 4 : 0;
+  const size_t size = byte(0) < 0x80   ? 1
+                      : byte(0) < 0xC2 ? 0
+                      : byte(0) < 0xE0 ? 2
+                      : byte(0) < 0xF0 ? 3
+                      : byte(0) < 0xF5 ? 4
+                                       : 0;
   for (size_t i = 1; i < size; ++i) {
     if ((byte(i) & 0xC0) != 0x80) return 0;
   }
@@ -57,7 +62,9 @@ std::string to_json(const Finding& finding, const Sites& sites) {
     facts.emplace_back("core", text(finding.core));
   }
   if (const Place& place = finding.place; place.region) {
-    facts.insert(facts.end(), {{"buffer", quote(name_of(*place.region))}, {"first_byte", text(place.begin)}, {"last_byte", text(place.end - 1)}});
+    facts.insert(facts.end(), {{"buffer", quote(name_of(*place.region))},
+                               {"first_byte", text(place.begin)},
+                               {"last_byte", text(place.end - 1)}});
   }
   for (const auto& [name, value] : finding.facts) facts.emplace_back(name, quote(value));
   std::string detail = trace(lines);
@@ -95,7 +102,9 @@ std::string to_json(Run& run) {
   }
   const auto finding = [&](const Finding& finding) { return to_json(finding, run.sites); };
   const auto writers = [&](Memory* memory) { return writers_to_json(*memory, run.accesses); };
-  const auto printed = [](const auto& entry) { return text(R"({"core":)", entry.first, R"(,"text":)", quote(entry.second), "}"); };
+  const auto printed = [](const auto& entry) {
+    return text(R"({"core":)", entry.first, R"(,"text":)", quote(entry.second), "}");
+  };
   const Counts& counts = run.counts;
   return text(R"({"findings":[)", join(run.findings, finding), R"(],"warnings":[)", join(run.warnings, finding),
               R"(],"counts":{"cores":)", run.launch.cores, R"(,"gm_read_bytes":)", counts.gm_read_bytes,

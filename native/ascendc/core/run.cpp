@@ -12,7 +12,8 @@ namespace {
 
 const Soc& find_soc(const std::string& name) {
   static constexpr Soc kSocs[] = {
-#define SOC(name, architecture, version, vector_cores, cube_cores, ub, ...) {#name, architecture, vector_cores, ub << 10},
+#define SOC(name, architecture, version, vector_cores, cube_cores, ub, ...) \
+  {#name, architecture, vector_cores, ub << 10},
 #include "ttk/socs.def"
   };
   for (const Soc& soc : kSocs) {

@@ -21,7 +21,9 @@ Data load_scalar(AccessId access, const Place& place) {
   if (data.is_defined()) return data;
   Run& run = this_run();
   const Cause& cause = run.causes[data.cause()];
-  const auto is_alike = [&](const Cause& known) { return run.accesses[known.access].site == run.accesses[cause.access].site; };
+  const auto is_alike = [&](const Cause& known) {
+    return run.accesses[known.access].site == run.accesses[cause.access].site;
+  };
   std::vector<Cause>& known = run.undefined_scalars;
   if (known.size() < kMaxUndefinedScalars && std::none_of(known.begin(), known.end(), is_alike)) known.push_back(cause);
   return data;
@@ -104,9 +106,9 @@ void __tsan_write_range(void* address, size_t size) {
   if (!ttk::emulator::on_fiber_stack(address)) ttk::emulator::write_pointer(address, size);
 }
 
-#define TTK_ACCESSES_OF(size)                                                            \
-  void __tsan_read##size(void* address) { __tsan_read_range(address, size); }            \
-  void __tsan_write##size(void* address) { __tsan_write_range(address, size); }          \
+#define TTK_ACCESSES_OF(size)                                                           \
+  void __tsan_read##size(void* address) { __tsan_read_range(address, size); }           \
+  void __tsan_write##size(void* address) { __tsan_write_range(address, size); }         \
   void __tsan_unaligned_read##size(void* address) { __tsan_read_range(address, size); } \
   void __tsan_unaligned_write##size(void* address) { __tsan_write_range(address, size); }
 TTK_ACCESSES_OF(1)

@@ -109,12 +109,15 @@ SiteId Sites::capture(const void* frame, uintptr_t instruction) {
   return recent;
 }
 
-bool Sites::precedes(SiteId first, SiteId second) const {
-  const auto outermost = [](const Stack& stack) {
-    return std::find_if(stack.rbegin(), stack.rend(), [](uint32_t offset) { return offset != 0; });
+bool Sites::precedes(SiteId first, SiteId second) {
+  const auto position = [&](SiteId site) -> const std::vector<int>& {
+    const auto [entry, is_new] = positions_.try_emplace(site);
+    if (is_new) {
+      for (const SourceLine& source : lines(site)) entry->second.insert(entry->second.begin(), source.line);
+    }
+    return entry->second;
   };
-  const Stack &a = stacks_[first], &b = stacks_[second];
-  return std::lexicographical_compare(outermost(a), a.rend(), outermost(b), b.rend());
+  return first != second && position(first) < position(second);
 }
 
 std::vector<SourceLine> Sites::lines(SiteId site) const {

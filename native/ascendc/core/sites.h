@@ -28,7 +28,8 @@ class Sites {
   SiteId here();
   // From a frame pointer, and the instruction that was interrupted, if any.
   SiteId capture(const void* frame, uintptr_t instruction = 0);
-  bool precedes(SiteId first, SiteId second) const;
+  // In the source, since the compiler reorders and duplicates code.
+  bool precedes(SiteId first, SiteId second);
   // The kernel's own lines, innermost first.
   std::vector<SourceLine> lines(SiteId site) const;
   SourceLine line(SiteId site) const;
@@ -44,6 +45,7 @@ class Sites {
   std::vector<Stack> stacks_;
   std::unordered_map<Stack, SiteId, Hash> ids_;
   std::array<SiteId, 64> recent_{};
+  std::unordered_map<SiteId, std::vector<int>> positions_;  // line numbers, outermost first
 };
 
 }  // namespace ttk::emulator

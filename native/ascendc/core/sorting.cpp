@@ -22,17 +22,20 @@ uint64_t rank_of(uint64_t bits, Dtype dtype) {
 std::vector<uint32_t> order_of(const Data& keys, size_t pitch, Dtype dtype, bool descending, size_t run) {
   const size_t count = keys.size() / pitch;
   std::vector<uint64_t> ranks(count);
-  for (size_t i = 0; i < count; ++i) ranks[i] = rank_of(keys.bits(i * pitch, size_of(dtype)), dtype) ^ -uint64_t(descending);
+  for (size_t i = 0; i < count; ++i)
+    ranks[i] = rank_of(keys.bits(i * pitch, size_of(dtype)), dtype) ^ -uint64_t(descending);
   std::vector<uint32_t> order(count);
   std::iota(order.begin(), order.end(), 0);
   for (size_t begin = 0; begin < count; begin += run) {
-    std::stable_sort(order.begin() + begin, order.begin() + std::min(begin + run, count), [&](uint32_t a, uint32_t b) { return ranks[a] < ranks[b]; });
+    std::stable_sort(order.begin() + begin, order.begin() + std::min(begin + run, count),
+                     [&](uint32_t a, uint32_t b) { return ranks[a] < ranks[b]; });
   }
   return order;
 }
 
 // One undefined key could land anywhere in its run.
-Data permute(const Data& items, size_t size, const std::vector<uint32_t>& order, const Data& keys, size_t pitch, size_t key_size, size_t run) {
+Data permute(const Data& items, size_t size, const std::vector<uint32_t>& order, const Data& keys, size_t pitch,
+             size_t key_size, size_t run) {
   Data permuted;
   for (const uint32_t index : order) permuted.append(items, index * size, size);
   for (size_t i = 0; !keys.is_defined() && i < order.size(); ++i) {
@@ -77,7 +80,8 @@ void sort_records(const char* api, Local target, Operand scores, Local indices, 
     records.append(labels, i * 4, 4);
   }
   const auto order = order_of(keys, size, scores.dtype, true, run);
-  store(call.access(), place_of(target, 0, records.size()), permute(records, kRecordSize, order, keys, size, size, run));
+  store(call.access(), place_of(target, 0, records.size()),
+        permute(records, kRecordSize, order, keys, size, size, run));
 }
 
 void merge_records(Operand target, const Local lists[4], uint32_t lengths[4], bool stop_when_exhausted) {

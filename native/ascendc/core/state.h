@@ -91,7 +91,8 @@ class Pipes {
     return clock;
   }
   void wait(pipe_t pipe, const PipeClock& clock) {
-    for (size_t other = 0; other < clock.size(); ++other) known_[pipe][other] = std::max(known_[pipe][other], clock[other]);
+    for (size_t other = 0; other < clock.size(); ++other)
+      known_[pipe][other] = std::max(known_[pipe][other], clock[other]);
   }
 
  private:
@@ -104,8 +105,8 @@ struct Queue {
   struct Slot {
     Local buffer;
     State state = State::kIdle;
-    SiteId site = 0;      // of the last change of state
-    PipeClock handed{};   // the event that EnQue or FreeTensor set
+    SiteId site = 0;     // of the last change of state
+    PipeClock handed{};  // the event that EnQue or FreeTensor set
     pipe_t receiver = PIPE_S;
   };
 
@@ -159,7 +160,7 @@ struct Core {
   std::array<Mutex, 32> mutexes;
 
   uint32_t time = 1;
-  std::map<uint32_t, uint32_t> known_times;  // of other cores
+  std::map<uint32_t, uint32_t> known_times;               // of other cores
   std::map<uint32_t, uint32_t> signals_sent, waits_done;  // by channel
   AccessId waiting_in = 0;
   uint32_t shared_reads = 0;

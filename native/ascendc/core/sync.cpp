@@ -8,18 +8,22 @@ namespace {
 constexpr int kEventIds = 8;
 constexpr int kUserMutexes = 28;
 
-std::string event_name(pipe_t source, pipe_t target, int id) { return text("HardEvent::", name_of(source), "_", name_of(target), " with id ", id); }
+std::string event_name(pipe_t source, pipe_t target, int id) {
+  return text("HardEvent::", name_of(source), "_", name_of(target), " with id ", id);
+}
 
 std::deque<Flag>& flags_of(pipe_t source, pipe_t target, int id) {
   if (id < 0 || id >= kEventIds) {
-    fail({"queue_misuse", text("there is no ", event_name(source, target, id)), "Event ids run from 0 to 7; take one from FetchEventID."});
+    fail({"queue_misuse", text("there is no ", event_name(source, target, id)),
+          "Event ids run from 0 to 7; take one from FetchEventID."});
   }
   return this_core().flags[{source, target, id}];
 }
 
 Mutex& mutex_of(int id) {
   auto& mutexes = this_core().mutexes;
-  if (size_t(id) >= mutexes.size()) fail({"queue_misuse", text("there is no mutex ", id), "Take the id from AllocMutexID."});
+  if (size_t(id) >= mutexes.size())
+    fail({"queue_misuse", text("there is no mutex ", id), "Take the id from AllocMutexID."});
   return mutexes[id];
 }
 
@@ -44,7 +48,9 @@ const char* name_of(pipe_t pipe) {
 void set_flag(pipe_t source, pipe_t target, int id) {
   std::deque<Flag>& flags = flags_of(source, target, id);
   if (!flags.empty() && is_new_warning("deadlock")) {
-    warn({"deadlock", text("SetFlag sets ", event_name(source, target, id), " again before it was waited for, which can hang a device"),
+    warn({"deadlock",
+          text("SetFlag sets ", event_name(source, target, id),
+               " again before it was waited for, which can hang a device"),
           "Give each pending event its own id, from AllocEventID."});
   }
   flags.push_back({this_core().pipes.signal(source), this_run().sites.here()});
@@ -54,7 +60,8 @@ void wait_flag(pipe_t source, pipe_t target, int id) {
   std::deque<Flag>& flags = flags_of(source, target, id);
   if (flags.empty()) {
     fail({"deadlock", text("WaitFlag waits for ", event_name(source, target, id), ", which no SetFlag has set"),
-          "Pair each WaitFlag with an earlier SetFlag of the same event and id, on every path and in the first round of a loop."});
+          "Pair each WaitFlag with an earlier SetFlag of the same event and id, on every path and in the first round "
+          "of a loop."});
   }
   this_core().pipes.wait(target, flags.front().clock);
   flags.pop_front();
@@ -63,8 +70,12 @@ void wait_flag(pipe_t source, pipe_t target, int id) {
 void check_flags_at_exit() {
   for (const auto& [event, flags] : this_core().flags) {
     if (flags.empty() || !is_new_warning("missing_sync", flags.front().site)) continue;
-    warn({"missing_sync", text("SetFlag sets ", std::apply(event_name, event), ", which is never waited for"),
-          "Add the WaitFlag: a flag left set can release a wait in the next kernel too early.", {}, {}, flags.front().site});
+    warn({"missing_sync",
+          text("SetFlag sets ", std::apply(event_name, event), ", which is never waited for"),
+          "Add the WaitFlag: a flag left set can release a wait in the next kernel too early.",
+          {},
+          {},
+          flags.front().site});
   }
 }
 
@@ -72,13 +83,16 @@ int take_event_id(pipe_t source, pipe_t target, bool reserve) {
   uint32_t& reserved = this_core().reserved_events[{source, target}];
   const int id = __builtin_ctz(~reserved);
   if (id >= kEventIds) {
-    fail({"queue_misuse", text("all 8 ids of HardEvent::", name_of(source), "_", name_of(target), " are taken"), "Call ReleaseEventID after each AllocEventID."});
+    fail({"queue_misuse", text("all 8 ids of HardEvent::", name_of(source), "_", name_of(target), " are taken"),
+          "Call ReleaseEventID after each AllocEventID."});
   }
   if (reserve) reserved |= 1U << id;
   return id;
 }
 
-void release_event_id(pipe_t source, pipe_t target, int id) { this_core().reserved_events[{source, target}] &= ~(1U << id % kEventIds); }
+void release_event_id(pipe_t source, pipe_t target, int id) {
+  this_core().reserved_events[{source, target}] &= ~(1U << id % kEventIds);
+}
 
 void pipe_barrier(pipe_t pipe) {
   Pipes& pipes = this_core().pipes;
@@ -98,7 +112,8 @@ void release_mutex(int id) { mutex_of(id).taken = false; }
 void lock_mutex(pipe_t pipe, int id) {
   Mutex& mutex = mutex_of(id);
   if (std::exchange(mutex.locked, true)) {
-    fail({"deadlock", text("mutex ", id, " is locked again before it was unlocked"), "Pair each Mutex::Lock with a Mutex::Unlock on the same pipe."});
+    fail({"deadlock", text("mutex ", id, " is locked again before it was unlocked"),
+          "Pair each Mutex::Lock with a Mutex::Unlock on the same pipe."});
   }
   this_core().pipes.wait(pipe, mutex.released);
 }
@@ -123,7 +138,9 @@ void await_cores(const char* api, uint32_t channel, uint32_t signals) {
   Run& run = this_run();
   Core& core = this_core();
   if (signals > run.soc.vector_cores) {
-    fail({"deadlock", text(api, " waits for ", signals, " cores, but ", run.soc.name, " runs only ", run.soc.vector_cores, " at a time"),
+    fail({"deadlock",
+          text(api, " waits for ", signals, " cores, but ", run.soc.name, " runs only ", run.soc.vector_cores,
+               " at a time"),
           "Keep the block dim within the SoC's number of vector cores."});
   }
   Meeting& meeting = run.meetings[{channel, core.waits_done[channel]++}];
@@ -145,9 +162,15 @@ void report_deadlock() {
   const Access& wait = run.accesses[core.waiting_in];
   uint32_t absent = 0;
   while (run.cores.count(absent)) ++absent;
-  const std::string reason = absent < run.launch.cores ? text("core ", absent, " has finished without arriving") : "every core is waiting for another";
-  fail({"deadlock", text(wait.api, " never returns: ", reason),
-        "Every launched core must reach each barrier the same number of times, also a core that has no work.", {}, {}, wait.site, core.index});
+  const std::string reason = absent < run.launch.cores ? text("core ", absent, " has finished without arriving")
+                                                       : "every core is waiting for another";
+  fail({"deadlock",
+        text(wait.api, " never returns: ", reason),
+        "Every launched core must reach each barrier the same number of times, also a core that has no work.",
+        {},
+        {},
+        wait.site,
+        core.index});
 }
 
 void yield_core() {

@@ -35,12 +35,12 @@ void complete_exchanges(Threads& threads) {
   std::vector<std::optional<SiteId>> earliest(threads.exchanged.size());
   for (const Threads::Waiter& waiter : threads.exchanging) {
     std::optional<SiteId>& site = earliest[waiter.thread / kWarpSize];
-    if (!site || (*site != waiter.site && this_run().sites.precedes(waiter.site, *site))) site = waiter.site;
+    if (!site || this_run().sites.precedes(waiter.site, *site)) site = waiter.site;
   }
   for (WarpValues& warp : threads.exchanged) warp.active = 0;
   for (const Threads::Waiter& waiter : std::exchange(threads.exchanging, {})) {
     const uint32_t warp = waiter.thread / kWarpSize, lane = waiter.thread % kWarpSize;
-    if (waiter.site != earliest[warp]) {
+    if (this_run().sites.precedes(*earliest[warp], waiter.site)) {
       threads.exchanging.push_back(waiter);
       continue;
     }
@@ -71,10 +71,13 @@ void run_threads(Dim3 shape, void (*body)(void*), void* context) {
   Threads& threads = core.threads;
   const uint64_t count = uint64_t{shape.x} * shape.y * shape.z;
   if (count > kMaxThreads) {
-    fail({"crash", text("asc_vf_call asks for ", count, " threads, and the most is ", kMaxThreads), "Use fewer threads, each looping over its share."});
+    fail({"crash", text("asc_vf_call asks for ", count, " threads, and the most is ", kMaxThreads),
+          "Use fewer threads, each looping over its share."});
   }
   if (core.allocated_end > kUbBesideDataCache) {
-    fail({"ub_overflow", text("buffers take ", core.allocated_end, " bytes of UB, but SIMT's data cache leaves at most ", kUbBesideDataCache),
+    fail({"ub_overflow",
+          text("buffers take ", core.allocated_end, " bytes of UB, but SIMT's data cache leaves at most ",
+               kUbBesideDataCache),
           "Subtract at least 32 KiB for the data cache from the UB size in tiling."});
   }
   threads.shape = shape;

@@ -73,11 +73,15 @@ void Traps::handle(int signal, siginfo_t*, void* context) {
 
 std::optional<Finding> Traps::finding() const {
   if (!caught_) return std::nullopt;
-  Finding finding{"crash", text("the kernel crashed: ", strsignal(caught_)), "Look for a wild pointer, an overrun of a local array, endless recursion or a function that ends without its return."};
+  Finding finding{"crash", text("the kernel crashed: ", strsignal(caught_)),
+                  "Look for a wild pointer, an overrun of a local array, endless recursion or a function that ends "
+                  "without its return."};
   if (caught_ == SIGFPE) {
-    finding = {"crash", "the kernel divided an integer by zero", "Check the divisor; a field of the tiling data may be 0 for this shape."};
+    finding = {"crash", "the kernel divided an integer by zero",
+               "Check the divisor; a field of the tiling data may be 0 for this shape."};
   } else if (caught_ == signals_.back()) {
-    finding = {"timeout", text("the kernel was still running after ", timeout_seconds_, " s"), "Look for a loop whose bound never comes, such as an unsigned count that went below 0."};
+    finding = {"timeout", text("the kernel was still running after ", timeout_seconds_, " s"),
+               "Look for a loop whose bound never comes, such as an unsigned count that went below 0."};
   }
   finding.site = site_;
   finding.core = this_core().index;

@@ -4,6 +4,7 @@
 #include "ttk/copy.h"
 #include "ttk/debug.h"
 #include "ttk/elementwise.h"
+#include "ttk/kernel.h"
 #include "ttk/limits.h"
 #include "ttk/math.h"
 #include "ttk/queue.h"
@@ -15,7 +16,6 @@
 #include "ttk/sync.h"
 #include "ttk/system.h"
 #include "ttk/tensor_list.h"
-#include "ttk/kernel.h"
 
 #if __NPU_ARCH__ >= 3510
 #include "ttk/reg.h"

@@ -51,7 +51,8 @@ enum class PaddingMode : uint8_t { Normal, Compact };
 namespace ttk::emulator {
 
 inline Rows rows_of(const AscendC::DataCopyParams& blocks) {
-  return {blocks.blockCount, blocks.blockLen * 32U, (blocks.blockLen + blocks.srcStride) * 32, (blocks.blockLen + blocks.dstStride) * 32};
+  return {blocks.blockCount, blocks.blockLen * 32U, (blocks.blockLen + blocks.srcStride) * 32,
+          (blocks.blockLen + blocks.dstStride) * 32};
 }
 
 template <typename T>
@@ -67,7 +68,12 @@ constexpr int64_t local_step(AscendC::PaddingMode mode, int64_t size, int64_t ga
 template <typename T, AscendC::PaddingMode mode, typename Params, typename PadParams>
 void copy_padded_in(Local target, Global source, const Params& params, const PadParams& pad) {
   const bool compact = mode == AscendC::PaddingMode::Compact;
-  const Padding padding{sizeof(T), compact ? 0 : uint32_t(bytes_of<T>(pad.leftPadding)), uint32_t(bytes_of<T>(pad.rightPadding)), pad.isPad, to_bits(pad.paddingValue), compact};
+  const Padding padding{sizeof(T),
+                        compact ? 0 : uint32_t(bytes_of<T>(pad.leftPadding)),
+                        uint32_t(bytes_of<T>(pad.rightPadding)),
+                        pad.isPad,
+                        to_bits(pad.paddingValue),
+                        compact};
   const int64_t size = params.blockLen;
   const int64_t step = local_step(mode, compact ? size : padding.left + size + padding.right, params.dstStride);
   copy_in("DataCopyPad", target, source, {params.blockCount, params.blockLen, size + params.srcStride, step}, padding);
@@ -76,7 +82,8 @@ void copy_padded_in(Local target, Global source, const Params& params, const Pad
 template <AscendC::PaddingMode mode, typename Params>
 void copy_padded_out(Global target, Local source, const Params& params) {
   const int64_t size = params.blockLen;
-  copy_out("DataCopyPad", target, source, {params.blockCount, params.blockLen, local_step(mode, size, params.srcStride), size + params.dstStride});
+  copy_out("DataCopyPad", target, source,
+           {params.blockCount, params.blockLen, local_step(mode, size, params.srcStride), size + params.dstStride});
 }
 
 template <typename T>
@@ -115,11 +122,13 @@ void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCo
 }
 
 template <typename T, PaddingMode mode = PaddingMode::Normal>
-void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params, const DataCopyPadExtParams<T>& pad) {
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyExtParams& params,
+                 const DataCopyPadExtParams<T>& pad) {
   emu::copy_padded_in<T, mode>(dst.at(), src.at(), params, pad);
 }
 template <typename T, PaddingMode mode = PaddingMode::Normal>
-void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params, const DataCopyPadParams& pad) {
+void DataCopyPad(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const DataCopyParams& params,
+                 const DataCopyPadParams& pad) {
   emu::copy_padded_in<T, mode>(dst.at(), src.at(), params, pad);
 }
 template <typename T, PaddingMode mode = PaddingMode::Normal>
@@ -181,7 +190,9 @@ struct LoopModeParams {
 
 inline void SetLoopModePara(const LoopModeParams& loops, DataCopyMVType direction) {
   (direction == DataCopyMVType::OUT_TO_UB ? emu::settings().loops_in : emu::settings().loops_out) = {
-      {loops.loop1Size, loops.loop2Size}, {loops.loop1SrcStride, loops.loop2SrcStride}, {loops.loop1DstStride, loops.loop2DstStride}};
+      {loops.loop1Size, loops.loop2Size},
+      {loops.loop1SrcStride, loops.loop2SrcStride},
+      {loops.loop1DstStride, loops.loop2DstStride}};
 }
 inline void ResetLoopModePara(DataCopyMVType direction) { SetLoopModePara({1, 1}, direction); }
 
@@ -214,13 +225,17 @@ using MultiCopyParams = NdDmaParams<T, rank>;
 
 template <typename T, uint8_t rank, const NdDmaConfig& config = kDefaultNdDmaConfig>
 void DataCopy(const LocalTensor<T>& dst, const GlobalTensor<T>& src, const NdDmaParams<T, rank>& params) {
-  const auto pad = [](uint16_t everywhere, uint8_t here) -> uint32_t { return everywhere == NdDmaConfig::unsetPad ? here : everywhere; };
+  const auto pad = [](uint16_t everywhere, uint8_t here) -> uint32_t {
+    return everywhere == NdDmaConfig::unsetPad ? here : everywhere;
+  };
   const NdDmaLoopInfo<rank>& loops = params.loopInfo;
   emu::Axis axes[rank];
   for (int i = 0; i < rank; ++i) {
-    axes[i] = {loops.loopSize[i], loops.loopSrcStride[i], loops.loopDstStride[i], pad(config.loopLpSize, loops.loopLpSize[i]), pad(config.loopRpSize, loops.loopRpSize[i])};
+    axes[i] = {loops.loopSize[i], loops.loopSrcStride[i], loops.loopDstStride[i],
+               pad(config.loopLpSize, loops.loopLpSize[i]), pad(config.loopRpSize, loops.loopRpSize[i])};
   }
-  emu::copy_axes(dst.at(), src.at(), axes, rank, {sizeof(T), 0, 0, !config.isNearestValueMode, emu::to_bits(params.constantValue)});
+  emu::copy_axes(dst.at(), src.at(), axes, rank,
+                 {sizeof(T), 0, 0, !config.isNearestValueMode, emu::to_bits(params.constantValue)});
 }
 inline void NdDmaDci() {}
 

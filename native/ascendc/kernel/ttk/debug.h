@@ -38,7 +38,8 @@ void DumpAccChkPoint(const Tensor& tensor, uint32_t label, uint32_t offset, uint
 #define printf PRINTF
 
 #undef assert
-#define assert(condition, ...) ((condition) ? void() : (PRINTF("" __VA_ARGS__), ttk::emulator::trap("assert(" #condition ") failed")))
+#define assert(condition, ...) \
+  ((condition) ? void() : (PRINTF("" __VA_ARGS__), ttk::emulator::trap("assert(" #condition ") failed")))
 #define ascendc_assert assert
 
 // A device build compiles these away, arguments and all.

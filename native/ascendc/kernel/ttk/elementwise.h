@@ -21,8 +21,10 @@ Operand side(const U& value, bool, int32_t = 1, int32_t = -1) {
   return scalar<T>(static_cast<T>(value));
 }
 template <typename T>
-Operand side(const AscendC::LocalTensor<T>& tensor, bool is_scalar, int32_t block_stride = 1, int32_t repeat_stride = -1) {
-  return is_scalar ? Operand{Operand::kFirstElement, kDtype<T>, tensor.at()} : operand(tensor, block_stride, repeat_stride);
+Operand side(const AscendC::LocalTensor<T>& tensor, bool is_scalar, int32_t block_stride = 1,
+             int32_t repeat_stride = -1) {
+  return is_scalar ? Operand{Operand::kFirstElement, kDtype<T>, tensor.at()}
+                   : operand(tensor, block_stride, repeat_stride);
 }
 
 template <typename T>
@@ -32,43 +34,51 @@ inline constexpr bool kIsTensor<AscendC::LocalTensor<T>> = true;
 
 }  // namespace ttk::emulator
 
-#define TTK_UNARY(Name, op)                                                                                       \
-  template <typename T, const auto& = emu::kAnyAlgorithm>                                                         \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {                                \
-    emu::elementwise(#Name, emu::Op::op, emu::counted(count), emu::operand(dst), {emu::operand(src)});            \
-  }                                                                                                               \
-  template <typename T, bool isSetMask = true, const auto& = emu::kAnyAlgorithm>                                  \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::MaskArgument mask, uint8_t repeats, const UnaryRepeatParams& strides) { \
-    emu::elementwise(#Name, emu::Op::op, mask.repeated(repeats, isSetMask), emu::target(dst, strides), {emu::source(src, strides)}); \
+#define TTK_UNARY(Name, op)                                                                                \
+  template <typename T, const auto& = emu::kAnyAlgorithm>                                                  \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {                         \
+    emu::elementwise(#Name, emu::Op::op, emu::counted(count), emu::operand(dst), {emu::operand(src)});     \
+  }                                                                                                        \
+  template <typename T, bool isSetMask = true, const auto& = emu::kAnyAlgorithm>                           \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::MaskArgument mask, uint8_t repeats, \
+            const UnaryRepeatParams& strides) {                                                            \
+    emu::elementwise(#Name, emu::Op::op, mask.repeated(repeats, isSetMask), emu::target(dst, strides),     \
+                     {emu::source(src, strides)});                                                         \
   }
 
 // The arguments after `op` arrange its operands from d (the target), a and b. U is the type of the sources.
-#define TTK_BINARY(Name, op, U, ...)                                                                              \
-  template <typename T, TTK_ALSO_##U const auto& = emu::kAnyAlgorithm>                                            \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count) {   \
-    const emu::Operand d = emu::operand(dst), a = emu::operand(src0), b = emu::operand(src1);                     \
-    emu::elementwise(#Name, emu::Op::op, emu::counted(count), d, {__VA_ARGS__});                                  \
-  }                                                                                                               \
-  template <typename T, TTK_ALSO_##U bool isSetMask = true, const auto& = emu::kAnyAlgorithm>                     \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, emu::MaskArgument mask, uint8_t repeats, const BinaryRepeatParams& strides) { \
-    const emu::Operand d = emu::target(dst, strides), a = emu::first(src0, strides), b = emu::second(src1, strides); \
-    emu::elementwise(#Name, emu::Op::op, mask.repeated(repeats, isSetMask), d, {__VA_ARGS__});                    \
+#define TTK_BINARY(Name, op, U, ...)                                                                                   \
+  template <typename T, TTK_ALSO_##U const auto& = emu::kAnyAlgorithm>                                                 \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count) {        \
+    const emu::Operand d = emu::operand(dst), a = emu::operand(src0), b = emu::operand(src1);                          \
+    emu::elementwise(#Name, emu::Op::op, emu::counted(count), d, {__VA_ARGS__});                                       \
+  }                                                                                                                    \
+  template <typename T, TTK_ALSO_##U bool isSetMask = true, const auto& = emu::kAnyAlgorithm>                          \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, emu::MaskArgument mask, \
+            uint8_t repeats, const BinaryRepeatParams& strides) {                                                      \
+    const emu::Operand d = emu::target(dst, strides), a = emu::first(src0, strides), b = emu::second(src1, strides);   \
+    emu::elementwise(#Name, emu::Op::op, mask.repeated(repeats, isSetMask), d, {__VA_ARGS__});                         \
   }
 #define TTK_ALSO_T
 #define TTK_ALSO_U typename U,
 
 // Either side may be the scalar.
-#define TTK_WITH_SCALAR(Name, op)                                                                                 \
-  template <typename = BinaryDefaultType, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename A, typename B> \
-  void Name(const LocalTensor<T>& dst, const A& src0, const B& src1, int32_t count) {                             \
-    const bool swapped = !emu::kIsTensor<A> || config.scalarTensorIndex == 0;                                     \
-    emu::elementwise(#Name, emu::Op::op, emu::counted(count, isSetMask), emu::operand(dst), {emu::side<T>(src0, swapped), emu::side<T>(src1, !swapped)}); \
-  }                                                                                                               \
-  template <typename = BinaryDefaultType, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, typename T, typename A, typename B> \
-  void Name(const LocalTensor<T>& dst, const A& src0, const B& src1, emu::MaskArgument mask, uint8_t repeats, const UnaryRepeatParams& strides) { \
-    const bool swapped = !emu::kIsTensor<A> || config.scalarTensorIndex == 0;                                     \
-    emu::elementwise(#Name, emu::Op::op, mask.repeated(repeats, isSetMask), emu::target(dst, strides),            \
-                     {emu::side<T>(src0, swapped, strides.srcBlkStride, strides.srcRepStride), emu::side<T>(src1, !swapped, strides.srcBlkStride, strides.srcRepStride)}); \
+#define TTK_WITH_SCALAR(Name, op)                                                                                    \
+  template <typename = BinaryDefaultType, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, \
+            typename T, typename A, typename B>                                                                      \
+  void Name(const LocalTensor<T>& dst, const A& src0, const B& src1, int32_t count) {                                \
+    const bool swapped = !emu::kIsTensor<A> || config.scalarTensorIndex == 0;                                        \
+    emu::elementwise(#Name, emu::Op::op, emu::counted(count, isSetMask), emu::operand(dst),                          \
+                     {emu::side<T>(src0, swapped), emu::side<T>(src1, !swapped)});                                   \
+  }                                                                                                                  \
+  template <typename = BinaryDefaultType, bool isSetMask = true, const BinaryConfig& config = DEFAULT_BINARY_CONFIG, \
+            typename T, typename A, typename B>                                                                      \
+  void Name(const LocalTensor<T>& dst, const A& src0, const B& src1, emu::MaskArgument mask, uint8_t repeats,        \
+            const UnaryRepeatParams& strides) {                                                                      \
+    const bool swapped = !emu::kIsTensor<A> || config.scalarTensorIndex == 0;                                        \
+    emu::elementwise(#Name, emu::Op::op, mask.repeated(repeats, isSetMask), emu::target(dst, strides),               \
+                     {emu::side<T>(src0, swapped, strides.srcBlkStride, strides.srcRepStride),                       \
+                      emu::side<T>(src1, !swapped, strides.srcBlkStride, strides.srcRepStride)});                    \
   }
 
 namespace AscendC {
@@ -112,31 +122,39 @@ TTK_WITH_SCALAR(Ors, Or)
 TTK_WITH_SCALAR(LeakyRelu, LeakyRelu)
 
 // The places are a scalar, or a tensor of signed integers of the same width.
-#define TTK_SHIFT(Name, rounded)                                                                                  \
-  template <typename T, bool isSetMask = true>                                                                    \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Converted<T> places, int32_t count) {      \
-    emu::elementwise(#Name, emu::Op::Name, emu::counted(count, isSetMask), emu::operand(dst), {emu::operand(src), emu::scalar<T>(places)}); \
-  }                                                                                                               \
-  template <typename T, typename U>                                                                               \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& places, int32_t count) {  \
-    static_assert(sizeof(T) == sizeof(U));                                                                        \
-    emu::elementwise(#Name, emu::Op::Name, emu::counted(count), emu::operand(dst), {emu::operand(src), emu::operand(places)}); \
-  }                                                                                                               \
-  template <typename T, bool isSetMask = true>                                                                    \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Converted<T> places, emu::MaskArgument mask, uint8_t repeats, const UnaryRepeatParams& strides, bool round = false) { \
-    emu::elementwise(#Name, round && std::is_signed_v<T> ? emu::Op::rounded : emu::Op::Name, mask.repeated(repeats, isSetMask), emu::target(dst, strides), {emu::source(src, strides), emu::scalar<T>(places)}); \
+#define TTK_SHIFT(Name, rounded)                                                                                    \
+  template <typename T, bool isSetMask = true>                                                                      \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Converted<T> places, int32_t count) {        \
+    emu::elementwise(#Name, emu::Op::Name, emu::counted(count, isSetMask), emu::operand(dst),                       \
+                     {emu::operand(src), emu::scalar<T>(places)});                                                  \
+  }                                                                                                                 \
+  template <typename T, typename U>                                                                                 \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& places, int32_t count) {    \
+    static_assert(sizeof(T) == sizeof(U));                                                                          \
+    emu::elementwise(#Name, emu::Op::Name, emu::counted(count), emu::operand(dst),                                  \
+                     {emu::operand(src), emu::operand(places)});                                                    \
+  }                                                                                                                 \
+  template <typename T, bool isSetMask = true>                                                                      \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Converted<T> places, emu::MaskArgument mask, \
+            uint8_t repeats, const UnaryRepeatParams& strides, bool round = false) {                                \
+    emu::elementwise(#Name, round && std::is_signed_v<T> ? emu::Op::rounded : emu::Op::Name,                        \
+                     mask.repeated(repeats, isSetMask), emu::target(dst, strides),                                  \
+                     {emu::source(src, strides), emu::scalar<T>(places)});                                          \
   }
 TTK_SHIFT(ShiftLeft, ShiftLeft)
 TTK_SHIFT(ShiftRight, ShiftRightRounded)
 
 template <typename T, typename U>
 void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Converted<U> factor, int32_t count) {
-  emu::elementwise("Axpy", emu::Op::MulAdd, emu::counted(count), emu::operand(dst), {emu::operand(src), emu::scalar<U>(factor), emu::operand(dst)});
+  emu::elementwise("Axpy", emu::Op::MulAdd, emu::counted(count), emu::operand(dst),
+                   {emu::operand(src), emu::scalar<U>(factor), emu::operand(dst)});
 }
 template <typename T, typename U, bool isSetMask = true>
-void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Converted<U> factor, emu::MaskArgument mask, uint8_t repeats, const UnaryRepeatParams& strides) {
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Converted<U> factor, emu::MaskArgument mask,
+          uint8_t repeats, const UnaryRepeatParams& strides) {
   const emu::Operand sum = emu::target(dst, strides);
-  emu::elementwise("Axpy", emu::Op::MulAdd, mask.repeated(repeats, isSetMask), sum, {emu::source(src, strides), emu::scalar<U>(factor), sum});
+  emu::elementwise("Axpy", emu::Op::MulAdd, mask.repeated(repeats, isSetMask), sum,
+                   {emu::source(src, strides), emu::scalar<U>(factor), sum});
 }
 
 template <typename T, typename U>
@@ -144,8 +162,10 @@ void Duplicate(const LocalTensor<T>& dst, const U& value, int32_t count) {
   emu::elementwise("Duplicate", emu::Op::Copy, emu::counted(count), emu::operand(dst), {emu::side<T>(value, true)});
 }
 template <typename T, bool isSetMask = true>
-void Duplicate(const LocalTensor<T>& dst, emu::Converted<T> value, emu::MaskArgument mask, uint8_t repeats, uint16_t blockStride, uint8_t repeatStride) {
-  emu::elementwise("Duplicate", emu::Op::Copy, mask.repeated(repeats, isSetMask), emu::operand(dst, blockStride, repeatStride), {emu::scalar<T>(value)});
+void Duplicate(const LocalTensor<T>& dst, emu::Converted<T> value, emu::MaskArgument mask, uint8_t repeats,
+               uint16_t blockStride, uint8_t repeatStride) {
+  emu::elementwise("Duplicate", emu::Op::Copy, mask.repeated(repeats, isSetMask),
+                   emu::operand(dst, blockStride, repeatStride), {emu::scalar<T>(value)});
 }
 
 struct CopyRepeatParams {
@@ -156,8 +176,11 @@ void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) 
   emu::elementwise("Copy", emu::Op::Copy, emu::counted(count), emu::operand(dst), {emu::operand(src)});
 }
 template <typename T, bool isSetMask = true>
-void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::MaskArgument mask, uint8_t repeats, const CopyRepeatParams& strides) {
-  emu::elementwise("Copy", emu::Op::Copy, mask.repeated(repeats, isSetMask), emu::operand(dst, strides.dstStride, strides.dstRepeatSize), {emu::operand(src, strides.srcStride, strides.srcRepeatSize)});
+void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::MaskArgument mask, uint8_t repeats,
+          const CopyRepeatParams& strides) {
+  emu::elementwise("Copy", emu::Op::Copy, mask.repeated(repeats, isSetMask),
+                   emu::operand(dst, strides.dstStride, strides.dstRepeatSize),
+                   {emu::operand(src, strides.srcStride, strides.srcRepeatSize)});
 }
 
 template <typename T, typename U>
@@ -165,14 +188,16 @@ void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, 
   emu::cast(emu::counted(count), emu::operand(dst), emu::operand(src), mode);
 }
 template <typename T, typename U, bool isSetMask = true>
-void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, emu::MaskArgument mask, uint8_t repeats, const UnaryRepeatParams& strides) {
+void Cast(const LocalTensor<T>& dst, const LocalTensor<U>& src, RoundMode mode, emu::MaskArgument mask, uint8_t repeats,
+          const UnaryRepeatParams& strides) {
   emu::cast(mask.repeated(repeats, isSetMask), emu::target(dst, strides), emu::source(src, strides), mode);
 }
 inline void SetDeqScale(half scale) { emu::settings().dequantise_scale = scale; }
 
 template <typename T, RoundMode mode>
 void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
-  constexpr emu::Op kByMode[] = {emu::Op::Rint, emu::Op::Rint, emu::Op::Floor, emu::Op::Ceil, emu::Op::RoundAway, emu::Op::Trunc};
+  constexpr emu::Op kByMode[] = {emu::Op::Rint, emu::Op::Rint,      emu::Op::Floor,
+                                 emu::Op::Ceil, emu::Op::RoundAway, emu::Op::Trunc};
   emu::elementwise("Truncate", kByMode[int(mode)], emu::counted(count), emu::operand(dst), {emu::operand(src)});
 }
 
@@ -181,8 +206,10 @@ void CreateVecIndex(const LocalTensor<T>& dst, emu::Converted<T> first, uint32_t
   emu::fill_sequence("CreateVecIndex", emu::counted(count), emu::operand(dst), emu::to_bits(first), emu::to_bits(T(1)));
 }
 template <typename T>
-void CreateVecIndex(const LocalTensor<T>& dst, emu::Converted<T> first, emu::MaskArgument mask, uint8_t repeats, uint16_t blockStride, uint8_t repeatStride) {
-  emu::fill_sequence("CreateVecIndex", mask.repeated(repeats), emu::operand(dst, blockStride, repeatStride), emu::to_bits(first), emu::to_bits(T(1)));
+void CreateVecIndex(const LocalTensor<T>& dst, emu::Converted<T> first, emu::MaskArgument mask, uint8_t repeats,
+                    uint16_t blockStride, uint8_t repeatStride) {
+  emu::fill_sequence("CreateVecIndex", mask.repeated(repeats), emu::operand(dst, blockStride, repeatStride),
+                     emu::to_bits(first), emu::to_bits(T(1)));
 }
 template <typename T>
 void Arange(const LocalTensor<T>& dst, emu::Converted<T> first, emu::Converted<T> step, int32_t count) {

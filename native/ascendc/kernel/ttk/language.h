@@ -45,11 +45,23 @@
 #define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
 #define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
 
-enum KernelMetaType : uint8_t { KERNEL_TYPE_AIV_ONLY, KERNEL_TYPE_AIC_ONLY, KERNEL_TYPE_MIX_AIV_1_0, KERNEL_TYPE_MIX_AIC_1_0, KERNEL_TYPE_MIX_AIC_1_1, KERNEL_TYPE_MIX_AIC_1_2, KERNEL_TYPE_AICORE, KERNEL_TYPE_VECTORCORE, KERNEL_TYPE_MIX_AICORE, KERNEL_TYPE_MIX_VECTOR_CORE };
+enum KernelMetaType : uint8_t {
+  KERNEL_TYPE_AIV_ONLY,
+  KERNEL_TYPE_AIC_ONLY,
+  KERNEL_TYPE_MIX_AIV_1_0,
+  KERNEL_TYPE_MIX_AIC_1_0,
+  KERNEL_TYPE_MIX_AIC_1_1,
+  KERNEL_TYPE_MIX_AIC_1_2,
+  KERNEL_TYPE_AICORE,
+  KERNEL_TYPE_VECTORCORE,
+  KERNEL_TYPE_MIX_AICORE,
+  KERNEL_TYPE_MIX_VECTOR_CORE
+};
 
 // Running a cube or mixed kernel on vector cores alone would give wrong values.
-#define KERNEL_TASK_TYPE_DEFAULT(type) \
-  static_assert(type == KERNEL_TYPE_AIV_ONLY || type == KERNEL_TYPE_MIX_AIV_1_0 || type >= KERNEL_TYPE_AICORE, "unsupported_api: " #type)
+#define KERNEL_TASK_TYPE_DEFAULT(type)                                                                         \
+  static_assert(type == KERNEL_TYPE_AIV_ONLY || type == KERNEL_TYPE_MIX_AIV_1_0 || type >= KERNEL_TYPE_AICORE, \
+                "unsupported_api: " #type)
 #define KERNEL_TASK_TYPE(key, type) KERNEL_TASK_TYPE_DEFAULT((TILING_KEY_VAR == (key) ? type : KERNEL_TYPE_AIV_ONLY))
 
 // Macros, because kernels compare them in #if.
@@ -108,6 +120,7 @@ using std::sqrt;
 namespace AscendC {
 
 namespace Std {
+using ::max, ::min;
 using std::bool_constant, std::false_type, std::integral_constant, std::true_type;
 using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t;
 using std::forward, std::move, std::remove_const, std::remove_const_t, std::remove_cv, std::remove_cv_t;
@@ -115,7 +128,6 @@ using std::get, std::make_tuple, std::tie, std::tuple, std::tuple_element, std::
 using std::index_sequence, std::make_index_sequence;
 using std::is_base_of, std::is_base_of_v, std::is_convertible, std::is_convertible_v, std::is_same, std::is_same_v;
 using std::is_integral, std::is_integral_v, std::remove_reference, std::remove_reference_t;
-using ::max, ::min;
 template <typename T>
 using remove_cvref_t = std::remove_cv_t<std::remove_reference_t<T>>;
 }  // namespace Std

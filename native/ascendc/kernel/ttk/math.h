@@ -6,11 +6,11 @@
 namespace AscendC {
 
 // Each of these declares NameAlgo and NameConfig.
-#define TTK_ALGORITHMS(Name, ...)        \
-  enum class Name##Algo { __VA_ARGS__ }; \
-  struct Name##Config {                  \
-    Name##Algo algo = {};                \
-    uint32_t iterationNum = 0;           \
+#define TTK_ALGORITHMS(Name, ...)     \
+  enum class Name##Algo{__VA_ARGS__}; \
+  struct Name##Config {               \
+    Name##Algo algo = {};             \
+    uint32_t iterationNum = 0;        \
   };
 #define TTK_PRECISIONS INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE
 TTK_ALGORITHMS(Exp, TTK_PRECISIONS)
@@ -46,26 +46,32 @@ struct Tail {
 
 }  // namespace ttk::emulator
 
-#define TTK_MATH(Name, op)                                                                                        \
-  template <typename T, bool = false, const auto& = emu::kAnyAlgorithm, typename... Tail>                         \
-  auto Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Tail&... tail) -> decltype(void(emu::Tail(tail...))) { \
-    emu::elementwise(#Name, emu::Op::op, emu::Tail(tail...).extent(src.GetSize()), emu::operand(dst), {emu::operand(src)}); \
+#define TTK_MATH(Name, op)                                                                            \
+  template <typename T, bool = false, const auto& = emu::kAnyAlgorithm, typename... Tail>             \
+  auto Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Tail&... tail)                \
+      -> decltype(void(emu::Tail(tail...))) {                                                         \
+    emu::elementwise(#Name, emu::Op::op, emu::Tail(tail...).extent(src.GetSize()), emu::operand(dst), \
+                     {emu::operand(src)});                                                            \
   }
 
 #define TTK_MATH_OF_TWO(Name, op)                                                                                 \
   template <typename T, bool = false, const auto& = emu::kAnyAlgorithm, typename A, typename B, typename... Tail> \
-  auto Name(const LocalTensor<T>& dst, const A& src0, const B& src1, const Tail&... tail) -> decltype(void(emu::Tail(tail...))) { \
-    emu::elementwise(#Name, emu::Op::op, emu::Tail(tail...).extent(dst.GetSize()), emu::operand(dst), {emu::side<T>(src0, false), emu::side<T>(src1, false)}); \
+  auto Name(const LocalTensor<T>& dst, const A& src0, const B& src1, const Tail&... tail)                         \
+      -> decltype(void(emu::Tail(tail...))) {                                                                     \
+    emu::elementwise(#Name, emu::Op::op, emu::Tail(tail...).extent(dst.GetSize()), emu::operand(dst),             \
+                     {emu::side<T>(src0, false), emu::side<T>(src1, false)});                                     \
   }
 
-#define TTK_CLAMP(Name, op)                                                                                       \
-  template <typename T, bool = false>                                                                             \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Converted<T> bound, uint32_t count) {      \
-    emu::elementwise(#Name, emu::Op::op, emu::counted(count), emu::operand(dst), {emu::operand(src), emu::scalar<T>(bound)}); \
-  }                                                                                                               \
-  template <typename T, bool = false>                                                                             \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&, emu::Converted<T> bound, uint32_t count) { \
-    Name(dst, src, bound, count);                                                                                 \
+#define TTK_CLAMP(Name, op)                                                                                  \
+  template <typename T, bool = false>                                                                        \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::Converted<T> bound, uint32_t count) { \
+    emu::elementwise(#Name, emu::Op::op, emu::counted(count), emu::operand(dst),                             \
+                     {emu::operand(src), emu::scalar<T>(bound)});                                            \
+  }                                                                                                          \
+  template <typename T, bool = false>                                                                        \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&,               \
+            emu::Converted<T> bound, uint32_t count) {                                                       \
+    Name(dst, src, bound, count);                                                                            \
   }
 
 namespace AscendC {
@@ -108,22 +114,26 @@ TTK_CLAMP(ClampMin, Max)
 
 template <const auto& = emu::kAnyAlgorithm, typename T, typename Low, typename High>
 void Clamp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Low& low, const High& high, uint32_t count) {
-  emu::elementwise("Clamp", emu::Op::Clamp, emu::counted(count), emu::operand(dst), {emu::operand(src), emu::side<T>(low, false), emu::side<T>(high, false)});
+  emu::elementwise("Clamp", emu::Op::Clamp, emu::counted(count), emu::operand(dst),
+                   {emu::operand(src), emu::side<T>(low, false), emu::side<T>(high, false)});
 }
 
 template <typename T, uint8_t taylorLevel, bool = false, typename... Tail>
-auto Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Tail&... tail) -> decltype(void(emu::Tail(tail...))) {
+auto Exp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Tail&... tail)
+    -> decltype(void(emu::Tail(tail...))) {
   Exp(dst, src, emu::Tail(tail...).count);
 }
 
 template <typename T, bool highPrecision = false, bool highPerformance = false, typename... Tail>
 void Gelu(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Tail&... tail) {
-  emu::elementwise("Gelu", emu::Op::Gelu, emu::Tail(tail...).extent(src.GetSize()), emu::operand(dst), {emu::operand(src)});
+  emu::elementwise("Gelu", emu::Op::Gelu, emu::Tail(tail...).extent(src.GetSize()), emu::operand(dst),
+                   {emu::operand(src)});
 }
 
 template <typename T, bool = false>
 void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, emu::Converted<T> beta) {
-  emu::elementwise("Swish", emu::Op::Swish, emu::counted(count), emu::operand(dst), {emu::operand(src), emu::scalar<T>(beta)});
+  emu::elementwise("Swish", emu::Op::Swish, emu::counted(count), emu::operand(dst),
+                   {emu::operand(src), emu::scalar<T>(beta)});
 }
 
 }  // namespace AscendC

@@ -81,7 +81,8 @@ class TQueBind {
 };
 
 template <TPosition position, int32_t depth, auto config = 0>
-class TQue : public TQueBind<position == TPosition::VECIN ? TPosition::GM : position, position == TPosition::VECOUT ? TPosition::GM : position, depth, config> {};
+class TQue : public TQueBind<position == TPosition::VECIN ? TPosition::GM : position,
+                             position == TPosition::VECOUT ? TPosition::GM : position, depth, config> {};
 
 template <TPosition position = TPosition::LCM>
 class TBuf {
@@ -128,7 +129,8 @@ class Arena {
   template <TPosition source, TPosition target, int32_t depth, auto config>
   bool InitBuffer(AscendC::TQueBind<source, target, depth, config>& queue, uint8_t count, uint32_t length) {
     queue.queue_ = make_queue(route_between(source, target), depth);
-    for (int i = 0; i < count; ++i) add_buffer(queue.queue_, take("InitBuffer", target == TPosition::GM ? source : target, length));
+    for (int i = 0; i < count; ++i)
+      add_buffer(queue.queue_, take("InitBuffer", target == TPosition::GM ? source : target, length));
     return true;
   }
   template <TPosition position>
@@ -187,7 +189,9 @@ class TPipe : public emu::Arena {
     InitSocState();
   }
 
-  static TEventID FetchEventID(HardEvent event) { return emu::take_event_id(emu::source_of(event), emu::target_of(event), false); }
+  static TEventID FetchEventID(HardEvent event) {
+    return emu::take_event_id(emu::source_of(event), emu::target_of(event), false);
+  }
   template <HardEvent event>
   static TEventID FetchEventID() {
     return FetchEventID(event);

@@ -13,7 +13,8 @@ Operand table(const AscendC::LocalTensor<T>& tensor, uint32_t byte_offset) {
 inline constexpr uint32_t kMaxBroadcastRank = 9;
 
 template <typename T>
-void broadcast(const AscendC::LocalTensor<T>& target, const AscendC::LocalTensor<T>& source, const uint32_t* target_shape, const uint32_t* source_shape, uint32_t rank, bool padded_rows) {
+void broadcast(const AscendC::LocalTensor<T>& target, const AscendC::LocalTensor<T>& source,
+               const uint32_t* target_shape, const uint32_t* source_shape, uint32_t rank, bool padded_rows) {
   Axis axes[kMaxBroadcastRank];
   uint64_t source_step = 1, target_step = 1;
   for (uint32_t level = 0; level < rank; ++level) {
@@ -31,46 +32,59 @@ void broadcast(const AscendC::LocalTensor<T>& target, const AscendC::LocalTensor
 namespace AscendC {
 
 template <typename T>
-void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count) {
+void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
+            uint32_t count) {
   emu::gather(emu::counted(count), emu::operand(dst), emu::table(src, base), emu::operand(offsets));
 }
 template <typename T>
-void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base, emu::MaskArgument mask, uint8_t repeats, uint16_t repeatStride) {
+void Gather(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
+            emu::MaskArgument mask, uint8_t repeats, uint16_t repeatStride) {
   emu::gather(mask.repeated(repeats), emu::operand(dst, 1, repeatStride), emu::table(src, base), emu::operand(offsets));
 }
 template <typename T>
-void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base, uint32_t count) {
+void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
+             uint32_t count) {
   emu::scatter(emu::counted(count), emu::table(dst, base), emu::operand(src), emu::operand(offsets));
 }
 template <typename T>
-void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base, emu::MaskArgument mask, uint8_t repeats, uint8_t repeatStride) {
-  emu::scatter(mask.repeated(repeats), emu::table(dst, base), emu::operand(src, 1, repeatStride), emu::operand(offsets));
+void Scatter(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint32_t>& offsets, uint32_t base,
+             emu::MaskArgument mask, uint8_t repeats, uint8_t repeatStride) {
+  emu::scatter(mask.repeated(repeats), emu::table(dst, base), emu::operand(src, 1, repeatStride),
+               emu::operand(offsets));
 }
 
 struct GatherMaskParams {
   GatherMaskParams() = default;
   constexpr GatherMaskParams(uint8_t blockStride, uint16_t repeats, uint16_t repeatStride, uint8_t patternStride)
-      : src0BlockStride(blockStride), repeatTimes(repeats), src0RepeatStride(repeatStride), src1RepeatStride(patternStride) {}
+      : src0BlockStride(blockStride),
+        repeatTimes(repeats),
+        src0RepeatStride(repeatStride),
+        src1RepeatStride(patternStride) {}
   uint8_t src0BlockStride = 1;
   uint16_t repeatTimes = 0, src0RepeatStride = 8;
   uint8_t src1RepeatStride = 8;
 };
 
 template <typename T, typename U>
-void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& pattern, bool counted, uint32_t count, const GatherMaskParams& params, uint64_t& kept) {
+void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<U>& pattern, bool counted,
+                uint32_t count, const GatherMaskParams& params, uint64_t& kept) {
   emu::Operand bits = emu::bits(pattern);
   bits.repeat_stride = params.src1RepeatStride;
-  kept = emu::compress(emu::operand(dst), emu::operand(src, params.src0BlockStride, params.src0RepeatStride), bits, counted ? count : 256 / sizeof(T), params.repeatTimes);
+  kept = emu::compress(emu::operand(dst), emu::operand(src, params.src0BlockStride, params.src0RepeatStride), bits,
+                       counted ? count : 256 / sizeof(T), params.repeatTimes);
 }
 template <typename T>
-void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool counted, uint32_t count, const GatherMaskParams& params, uint64_t& kept) {
-  kept = emu::compress(emu::operand(dst), emu::operand(src, params.src0BlockStride, params.src0RepeatStride), emu::scalar<uint8_t>(pattern), counted ? count : 256 / sizeof(T), params.repeatTimes);
+void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool counted, uint32_t count,
+                const GatherMaskParams& params, uint64_t& kept) {
+  kept = emu::compress(emu::operand(dst), emu::operand(src, params.src0BlockStride, params.src0RepeatStride),
+                       emu::scalar<uint8_t>(pattern), counted ? count : 256 / sizeof(T), params.repeatTimes);
 }
 
 struct BrcbRepeatParams {
   uint16_t dstBlkStride = 1, dstRepStride = 8;
   BrcbRepeatParams() = default;
-  constexpr BrcbRepeatParams(uint16_t blockStride, uint16_t repeatStride) : dstBlkStride(blockStride), dstRepStride(repeatStride) {}
+  constexpr BrcbRepeatParams(uint16_t blockStride, uint16_t repeatStride)
+      : dstBlkStride(blockStride), dstRepStride(repeatStride) {}
 };
 
 template <typename T>
@@ -79,11 +93,13 @@ void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeats,
 }
 
 template <typename T, int32_t rank, int32_t axis, bool = false>
-void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[], const uint32_t srcShape[], const LocalTensor<uint8_t>& = {}) {
+void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],
+               const uint32_t srcShape[], const LocalTensor<uint8_t>& = {}) {
   emu::broadcast(dst, src, dstShape, srcShape, rank, false);
 }
 template <typename T, int32_t rank, int32_t axis, bool = false>
-void BroadCast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[], const uint32_t srcShape[], const LocalTensor<uint8_t>& = {}) {
+void BroadCast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],
+               const uint32_t srcShape[], const LocalTensor<uint8_t>& = {}) {
   emu::broadcast(dst, src, dstShape, srcShape, rank, false);
 }
 
@@ -96,7 +112,8 @@ void GetBroadcastTilingInfo(uint32_t rank, const uint32_t*, const uint32_t*, boo
   tiling = {rank, paddedRows};
 }
 template <typename T, int = -1, uint32_t* = nullptr, uint32_t* = nullptr, bool = false>
-void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* dstShape, const uint32_t* srcShape, BroadcastTiling* tiling) {
+void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* dstShape, const uint32_t* srcShape,
+               BroadcastTiling* tiling) {
   emu::broadcast(dst, src, dstShape, srcShape, tiling->rank, tiling->paddedRows);
 }
 
@@ -111,7 +128,11 @@ constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 struct TransDataTo5HDParams {
   TransDataTo5HDParams() = default;
   constexpr TransDataTo5HDParams(bool dstHigh, bool srcHigh, uint8_t repeats, uint16_t dstStride, uint16_t srcStride)
-      : dstHighHalf(dstHigh), srcHighHalf(srcHigh), repeatTimes(repeats), dstRepStride(dstStride), srcRepStride(srcStride) {}
+      : dstHighHalf(dstHigh),
+        srcHighHalf(srcHigh),
+        repeatTimes(repeats),
+        dstRepStride(dstStride),
+        srcRepStride(srcStride) {}
   bool dstHighHalf = false, srcHighHalf = false;
   uint8_t repeatTimes = 1;
   uint16_t dstRepStride = 0, srcRepStride = 0;
@@ -123,12 +144,14 @@ void TransDataTo5HD(const uint64_t dstList[16], const uint64_t srcList[16], cons
     // A lone repeat already starts one stride in.
     const uint64_t bytes = (params.repeatTimes == 1 ? 1 : repeat) * ONE_BLK_SIZE;
     uint64_t targets[16], sources[16];
-    for (int i = 0; i < 16; ++i) targets[i] = dstList[i] + bytes * params.dstRepStride, sources[i] = srcList[i] + bytes * params.srcRepStride;
+    for (int i = 0; i < 16; ++i)
+      targets[i] = dstList[i] + bytes * params.dstRepStride, sources[i] = srcList[i] + bytes * params.srcRepStride;
     emu::transpose_blocks(emu::kDtype<T>, targets, sources, params.dstHighHalf, params.srcHighHalf);
   }
 }
 template <typename T>
-void TransDataTo5HD(const LocalTensor<T> (&dstList)[16], const LocalTensor<T> (&srcList)[16], const TransDataTo5HDParams& params) {
+void TransDataTo5HD(const LocalTensor<T> (&dstList)[16], const LocalTensor<T> (&srcList)[16],
+                    const TransDataTo5HDParams& params) {
   uint64_t targets[16], sources[16];
   for (int i = 0; i < 16; ++i) targets[i] = dstList[i].GetPhyAddr(), sources[i] = srcList[i].GetPhyAddr();
   TransDataTo5HD<T>(targets, sources, params);

@@ -21,45 +21,61 @@ struct AR {
 
 namespace ttk::emulator {
 
-constexpr Op op_of(AscendC::ReduceType type) { return type == AscendC::ReduceType::SUM ? Op::Add : type == AscendC::ReduceType::MAX ? Op::Max : Op::Min; }
+constexpr Op op_of(AscendC::ReduceType type) {
+  return type == AscendC::ReduceType::SUM ? Op::Add : type == AscendC::ReduceType::MAX ? Op::Max : Op::Min;
+}
 
-constexpr AscendC::ReduceOrder order_of(bool with_index) { return with_index ? AscendC::ReduceOrder::ORDER_VALUE_INDEX : AscendC::ReduceOrder::ORDER_ONLY_VALUE; }
+constexpr AscendC::ReduceOrder order_of(bool with_index) {
+  return with_index ? AscendC::ReduceOrder::ORDER_VALUE_INDEX : AscendC::ReduceOrder::ORDER_ONLY_VALUE;
+}
 
 }  // namespace ttk::emulator
 
-#define TTK_REDUCE(Name, op)                                                                                      \
-  template <typename T, bool isSetMask = true>                                                                    \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>&, int32_t count, bool withIndex = false) { \
-    emu::reduce(#Name, emu::Op::op, emu::Group::kAll, emu::counted(count, isSetMask), emu::operand(dst), emu::operand(src), emu::order_of(withIndex)); \
-  }                                                                                                               \
-  template <typename T>                                                                                           \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>&, emu::MaskArgument mask, int32_t repeats, int32_t repeatStride, bool withIndex = false) { \
-    emu::reduce(#Name, emu::Op::op, emu::Group::kAll, mask.repeated(repeats), emu::operand(dst), emu::operand(src, 1, repeatStride), emu::order_of(withIndex)); \
-  }                                                                                                               \
+#define TTK_REDUCE(Name, op)                                                                                     \
+  template <typename T, bool isSetMask = true>                                                                   \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>&, int32_t count,          \
+            bool withIndex = false) {                                                                            \
+    emu::reduce(#Name, emu::Op::op, emu::Group::kAll, emu::counted(count, isSetMask), emu::operand(dst),         \
+                emu::operand(src), emu::order_of(withIndex));                                                    \
+  }                                                                                                              \
+  template <typename T>                                                                                          \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<T>&, emu::MaskArgument mask, \
+            int32_t repeats, int32_t repeatStride, bool withIndex = false) {                                     \
+    emu::reduce(#Name, emu::Op::op, emu::Group::kAll, mask.repeated(repeats), emu::operand(dst),                 \
+                emu::operand(src, 1, repeatStride), emu::order_of(withIndex));                                   \
+  }                                                                                                              \
   TTK_REDUCE_MATRIX(Name, op)
 
-#define TTK_REDUCE_MATRIX(Name, op)                                                                               \
-  template <typename T, typename Axes, bool = false>                                                              \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t shape[], bool paddedRows) {      \
-    emu::reduce_matrix(#Name, emu::Op::op, emu::operand(dst), emu::operand(src), shape, Axes::axis, paddedRows);  \
-  }                                                                                                               \
-  template <typename T, typename Axes, bool = false>                                                              \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&, const uint32_t shape[], bool paddedRows) { \
-    Name<T, Axes>(dst, src, shape, paddedRows);                                                                   \
+#define TTK_REDUCE_MATRIX(Name, op)                                                                                    \
+  template <typename T, typename Axes, bool = false>                                                                   \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t shape[], bool paddedRows) {           \
+    emu::reduce_matrix(#Name, emu::Op::op, emu::operand(dst), emu::operand(src), shape, Axes::axis, paddedRows);       \
+  }                                                                                                                    \
+  template <typename T, typename Axes, bool = false>                                                                   \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&, const uint32_t shape[], \
+            bool paddedRows) {                                                                                         \
+    Name<T, Axes>(dst, src, shape, paddedRows);                                                                        \
   }
 
 // The macro's last arguments are the template parameters that come before T.
-#define TTK_REDUCE_GROUPS(Name, group, op, ...)                                                                   \
-  template <__VA_ARGS__ typename T, bool isSetMask = true>                                                        \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::MaskArgument mask, int32_t repeats, int32_t dstRepeatStride, int32_t blockStride, int32_t repeatStride, ReduceOrder order = emu::order_of(emu::Group::group == emu::Group::kRepeat)) { \
-    emu::reduce(#Name, op, emu::Group::group, mask.repeated(uint8_t(repeats), isSetMask), emu::operand(dst, 1, dstRepeatStride), emu::operand(src, blockStride, repeatStride), op == emu::Op::Add ? emu::order_of(false) : order); \
+#define TTK_REDUCE_GROUPS(Name, group, op, ...)                                                            \
+  template <__VA_ARGS__ typename T, bool isSetMask = true>                                                 \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::MaskArgument mask, int32_t repeats, \
+            int32_t dstRepeatStride, int32_t blockStride, int32_t repeatStride,                            \
+            ReduceOrder order = emu::order_of(emu::Group::group == emu::Group::kRepeat)) {                 \
+    emu::reduce(#Name, op, emu::Group::group, mask.repeated(uint8_t(repeats), isSetMask),                  \
+                emu::operand(dst, 1, dstRepeatStride), emu::operand(src, blockStride, repeatStride),       \
+                op == emu::Op::Add ? emu::order_of(false) : order);                                        \
   }
 
 // The older calls for blocks and pairs take the repeats before the mask.
-#define TTK_REDUCE_REPEATS_FIRST(Name, group, op)                                                                 \
-  template <typename T, bool isSetMask = true>                                                                    \
-  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats, emu::MaskArgument mask, int32_t dstRepeatStride, int32_t blockStride, int32_t repeatStride) { \
-    emu::reduce(#Name, emu::Op::op, emu::Group::group, mask.repeated(uint8_t(repeats), isSetMask), emu::operand(dst, 1, dstRepeatStride), emu::operand(src, blockStride, repeatStride), emu::order_of(false)); \
+#define TTK_REDUCE_REPEATS_FIRST(Name, group, op)                                                          \
+  template <typename T, bool isSetMask = true>                                                             \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t repeats, emu::MaskArgument mask, \
+            int32_t dstRepeatStride, int32_t blockStride, int32_t repeatStride) {                          \
+    emu::reduce(#Name, emu::Op::op, emu::Group::group, mask.repeated(uint8_t(repeats), isSetMask),         \
+                emu::operand(dst, 1, dstRepeatStride), emu::operand(src, blockStride, repeatStride),       \
+                emu::order_of(false));                                                                     \
   }
 
 namespace AscendC {

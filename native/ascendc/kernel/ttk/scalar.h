@@ -23,9 +23,9 @@ T update(const char* api, Op op, T* address, T value, T expected = {}) {
   T Name(T* address, ttk::emulator::Converted<T> value) {                       \
     return ttk::emulator::update(#Name, ttk::emulator::Op::op, address, value); \
   }
-#define TTK_COMPARE_AND_SWAP(Name)                                                                  \
-  template <typename T>                                                                             \
-  T Name(T* address, ttk::emulator::Converted<T> expected, ttk::emulator::Converted<T> value) {     \
+#define TTK_COMPARE_AND_SWAP(Name)                                                                    \
+  template <typename T>                                                                               \
+  T Name(T* address, ttk::emulator::Converted<T> expected, ttk::emulator::Converted<T> value) {       \
     return ttk::emulator::update(#Name, ttk::emulator::Op::CompareAndSwap, address, value, expected); \
   }
 
@@ -79,7 +79,9 @@ int64_t GetSFFValue(uint64_t value) {
   return __builtin_ffsll(bit ? value : ~value) - 1;
 }
 inline int64_t CountLeadingZero(uint64_t value) { return value ? __builtin_clzll(value) : 64; }
-inline int64_t CountBitsCntSameAsSignBit(int64_t value) { return value == 0 || value == -1 ? -1 : __builtin_clrsbll(value); }
+inline int64_t CountBitsCntSameAsSignBit(int64_t value) {
+  return value == 0 || value == -1 ? -1 : __builtin_clrsbll(value);
+}
 template <int bit>
 int64_t ScalarGetCountOfValue(uint64_t value) {
   return GetBitCount<bit>(value);

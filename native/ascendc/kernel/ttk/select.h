@@ -25,36 +25,48 @@ Operand choices(const AscendC::LocalTensor<T>& tensor, AscendC::SELMODE mode) {
 namespace AscendC {
 
 template <typename T, typename U>
-void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode, uint32_t count) {
-  emu::elementwise("Compare", emu::test_of(mode), emu::counted(count), emu::bits(dst), {emu::operand(src0), emu::operand(src1)});
+void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode,
+             uint32_t count) {
+  emu::elementwise("Compare", emu::test_of(mode), emu::counted(count), emu::bits(dst),
+                   {emu::operand(src0), emu::operand(src1)});
 }
 template <typename T, typename U, bool isSetMask = true>
-void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode, emu::MaskArgument mask, uint8_t repeats, const BinaryRepeatParams& strides) {
-  emu::elementwise("Compare", emu::test_of(mode), mask.repeated(repeats, isSetMask), emu::bits(dst), {emu::first(src0, strides), emu::second(src1, strides)});
+void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode,
+             emu::MaskArgument mask, uint8_t repeats, const BinaryRepeatParams& strides) {
+  emu::elementwise("Compare", emu::test_of(mode), mask.repeated(repeats, isSetMask), emu::bits(dst),
+                   {emu::first(src0, strides), emu::second(src1, strides)});
 }
 
-#define TTK_COMPARE_WITH_SCALAR(Name)                                                                             \
-  template <typename T, typename U, bool isSetMask = true, typename Scalar>                                       \
+#define TTK_COMPARE_WITH_SCALAR(Name)                                                                                  \
+  template <typename T, typename U, bool isSetMask = true, typename Scalar>                                            \
   void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, const Scalar& value, CMPMODE mode, uint32_t count) { \
-    emu::elementwise(#Name, emu::test_of(mode), emu::counted(count), emu::bits(dst), {emu::operand(src), emu::side<T>(value, true)}); \
-  }                                                                                                               \
-  template <typename T, typename U, bool isSetMask = true, typename Scalar>                                       \
-  void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, const Scalar& value, CMPMODE mode, emu::MaskArgument mask, uint8_t repeats, const UnaryRepeatParams& strides) { \
-    emu::elementwise(#Name, emu::test_of(mode), mask.repeated(repeats, isSetMask), emu::bits(dst), {emu::source(src, strides), emu::side<T>(value, true)}); \
+    emu::elementwise(#Name, emu::test_of(mode), emu::counted(count), emu::bits(dst),                                   \
+                     {emu::operand(src), emu::side<T>(value, true)});                                                  \
+  }                                                                                                                    \
+  template <typename T, typename U, bool isSetMask = true, typename Scalar>                                            \
+  void Name(const LocalTensor<U>& dst, const LocalTensor<T>& src, const Scalar& value, CMPMODE mode,                   \
+            emu::MaskArgument mask, uint8_t repeats, const UnaryRepeatParams& strides) {                               \
+    emu::elementwise(#Name, emu::test_of(mode), mask.repeated(repeats, isSetMask), emu::bits(dst),                     \
+                     {emu::source(src, strides), emu::side<T>(value, true)});                                          \
   }
 TTK_COMPARE_WITH_SCALAR(Compares)
 TTK_COMPARE_WITH_SCALAR(CompareScalar)
 #undef TTK_COMPARE_WITH_SCALAR
 
 template <typename T, typename U, typename A, typename B>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& choices, const A& src0, const B& src1, SELMODE mode, uint32_t count) {
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& choices, const A& src0, const B& src1, SELMODE mode,
+            uint32_t count) {
   const bool has_scalar = mode == SELMODE::VSEL_TENSOR_SCALAR_MODE && emu::kIsTensor<A>;
-  emu::elementwise("Select", emu::Op::Select, emu::counted(count), emu::operand(dst), {emu::choices(choices, mode), emu::side<T>(src0, false), emu::side<T>(src1, has_scalar)});
+  emu::elementwise("Select", emu::Op::Select, emu::counted(count), emu::operand(dst),
+                   {emu::choices(choices, mode), emu::side<T>(src0, false), emu::side<T>(src1, has_scalar)});
 }
 template <typename T, typename U, bool isSetMask = true, typename B>
-void Select(const LocalTensor<T>& dst, const LocalTensor<U>& choices, const LocalTensor<T>& src0, const B& src1, SELMODE mode, emu::MaskArgument mask, uint8_t repeats, const BinaryRepeatParams& strides) {
-  const emu::Operand otherwise = emu::side<T>(src1, mode == SELMODE::VSEL_TENSOR_SCALAR_MODE, strides.src1BlkStride, strides.src1RepStride);
-  emu::elementwise("Select", emu::Op::Select, mask.repeated(repeats, isSetMask), emu::target(dst, strides), {emu::choices(choices, mode), emu::first(src0, strides), otherwise});
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& choices, const LocalTensor<T>& src0, const B& src1,
+            SELMODE mode, emu::MaskArgument mask, uint8_t repeats, const BinaryRepeatParams& strides) {
+  const emu::Operand otherwise =
+      emu::side<T>(src1, mode == SELMODE::VSEL_TENSOR_SCALAR_MODE, strides.src1BlkStride, strides.src1RepStride);
+  emu::elementwise("Select", emu::Op::Select, mask.repeated(repeats, isSetMask), emu::target(dst, strides),
+                   {emu::choices(choices, mode), emu::first(src0, strides), otherwise});
 }
 
 }  // namespace AscendC

@@ -39,7 +39,8 @@ template <typename T, typename Combine>
 T reduce_in_warp(T value, Combine combine) {
   const WarpValues warp = exchange_in_warp(to_bits(value));
   T result = from_bits<T>(warp.values[__builtin_ctz(warp.active)]);
-  for (uint32_t rest = warp.active; rest &= rest - 1;) result = combine(result, from_bits<T>(warp.values[__builtin_ctz(rest)]));
+  for (uint32_t rest = warp.active; rest &= rest - 1;)
+    result = combine(result, from_bits<T>(warp.values[__builtin_ctz(rest)]));
   return result;
 }
 

@@ -24,7 +24,7 @@ inline bfloat16_t __float2bfloat16(float value) { return value; }
 
 #define TTK_CONVERSION(name, To, From, mode) \
   inline To name(From value) { return ttk::emulator::cast_value<To>(value, AscendC::RoundMode::mode); }
-#define TTK_CONVERSIONS(name, To, From)          \
+#define TTK_CONVERSIONS(name, To, From)           \
   TTK_CONVERSION(name##_rn, To, From, CAST_RINT)  \
   TTK_CONVERSION(name##_rz, To, From, CAST_TRUNC) \
   TTK_CONVERSION(name##_rd, To, From, CAST_FLOOR) \

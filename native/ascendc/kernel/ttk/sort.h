@@ -21,8 +21,10 @@ void Sort(const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndex, cons
   emu::sort(emu::operand(dst), emu::operand(dstIndex), emu::operand(src), {}, count, config.isDescend);
 }
 template <typename T, typename U, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
-void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndex, const LocalTensor<T>& src, const LocalTensor<U>& srcIndex, uint32_t count) {
-  emu::sort(emu::operand(dst), emu::operand(dstIndex), emu::operand(src), emu::operand(srcIndex), count, config.isDescend);
+void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndex, const LocalTensor<T>& src,
+          const LocalTensor<U>& srcIndex, uint32_t count) {
+  emu::sort(emu::operand(dst), emu::operand(dstIndex), emu::operand(src), emu::operand(srcIndex), count,
+            config.isDescend);
 }
 
 // The same three, with a scratch tensor.
@@ -31,11 +33,13 @@ void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTenso
   Sort<T, false, config>(dst, src, count);
 }
 template <typename T, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
-void Sort(const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndex, const LocalTensor<T>& src, const LocalTensor<uint8_t>&, uint32_t count) {
+void Sort(const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndex, const LocalTensor<T>& src,
+          const LocalTensor<uint8_t>&, uint32_t count) {
   Sort<T, false, config>(dst, dstIndex, src, count);
 }
 template <typename T, typename U, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
-void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndex, const LocalTensor<T>& src, const LocalTensor<U>& srcIndex, const LocalTensor<uint8_t>&, uint32_t count) {
+void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndex, const LocalTensor<T>& src,
+          const LocalTensor<U>& srcIndex, const LocalTensor<uint8_t>&, uint32_t count) {
   Sort<T, U, false, config>(dst, dstIndex, src, srcIndex, count);
 }
 
@@ -53,31 +57,40 @@ void Concat(LocalTensor<T>& scores, const LocalTensor<T>& src, const LocalTensor
   scores = src;
 }
 template <typename T>
-void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, int32_t repeats) {
+void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
+            int32_t repeats) {
   emu::sort_records("Sort32", dst.at(), emu::operand(scores), indices.at(), repeats * 32, 32);
 }
 template <typename T, bool isFullSort>
-void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, const LocalTensor<T>&, int32_t repeats) {
+void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
+          const LocalTensor<T>&, int32_t repeats) {
   emu::sort_records("Sort", dst.at(), emu::operand(scores), indices.at(), repeats * 32, isFullSort ? repeats * 32 : 32);
 }
 template <typename T>
-void Extract(const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, const LocalTensor<T>& records, int32_t repeats) {
+void Extract(const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, const LocalTensor<T>& records,
+             int32_t repeats) {
   const emu::Axis of_scores{repeats * 32U, GetSortLen<T>(1), 1}, of_indices{repeats * 32U, 2, 1};
-  emu::rearrange("Extract", emu::operand(indices), emu::operand(records.template ReinterpretCast<uint32_t>()[1]), &of_indices, 1);
+  emu::rearrange("Extract", emu::operand(indices), emu::operand(records.template ReinterpretCast<uint32_t>()[1]),
+                 &of_indices, 1);
   emu::rearrange("Extract", emu::operand(scores), emu::operand(records), &of_scores, 1);
 }
 
 template <typename T>
 struct MrgSortSrcList {
   MrgSortSrcList() = default;
-  MrgSortSrcList(const LocalTensor<T>& src1, const LocalTensor<T>& src2, const LocalTensor<T>& src3, const LocalTensor<T>& src4) : src1(src1), src2(src2), src3(src3), src4(src4) {}
+  MrgSortSrcList(const LocalTensor<T>& src1, const LocalTensor<T>& src2, const LocalTensor<T>& src3,
+                 const LocalTensor<T>& src4)
+      : src1(src1), src2(src2), src3(src3), src4(src4) {}
   LocalTensor<T> src1, src2, src3, src4;
 };
 
 struct MrgSort4Info {
   MrgSort4Info() = default;
   MrgSort4Info(const uint16_t lengths[4], bool stopWhenExhausted, uint16_t validBit, uint16_t repeats)
-      : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]}, ifExhaustedSuspension(stopWhenExhausted), validBit(validBit), repeatTimes(repeats) {}
+      : elementLengths{lengths[0], lengths[1], lengths[2], lengths[3]},
+        ifExhaustedSuspension(stopWhenExhausted),
+        validBit(validBit),
+        repeatTimes(repeats) {}
   uint16_t elementLengths[4] = {};
   bool ifExhaustedSuspension = false;
   uint16_t validBit = 0, repeatTimes = 1;
@@ -94,7 +107,8 @@ void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const MrgS
   }
 }
 template <typename T, bool stopWhenExhausted = false>
-void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const uint16_t lengths[4], uint32_t taken[4], uint16_t validBit, int32_t repeats) {
+void MrgSort(const LocalTensor<T>& dst, const MrgSortSrcList<T>& src, const uint16_t lengths[4], uint32_t taken[4],
+             uint16_t validBit, int32_t repeats) {
   MrgSort(dst, src, MrgSort4Info(lengths, stopWhenExhausted, validBit, repeats));
   for (int i = 0; stopWhenExhausted && i < 4; ++i) taken[i] = emu::settings().merged[i];
 }

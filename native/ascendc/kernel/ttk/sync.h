@@ -11,9 +11,15 @@ namespace AscendC {
 using TEventID = int8_t;
 
 enum class HardEvent : uint8_t {
-#define TTK_EVENTS_FROM(source)                                                                                 \
+#define TTK_EVENTS_FROM(source) \
   source##_S = PIPE_##source * 8, source##_V, source##_M, source##_MTE1, source##_MTE2, source##_MTE3, source##_FIX
-  TTK_EVENTS_FROM(S), TTK_EVENTS_FROM(V), TTK_EVENTS_FROM(M), TTK_EVENTS_FROM(MTE1), TTK_EVENTS_FROM(MTE2), TTK_EVENTS_FROM(MTE3), TTK_EVENTS_FROM(FIX),
+  TTK_EVENTS_FROM(S),
+  TTK_EVENTS_FROM(V),
+  TTK_EVENTS_FROM(M),
+  TTK_EVENTS_FROM(MTE1),
+  TTK_EVENTS_FROM(MTE2),
+  TTK_EVENTS_FROM(MTE3),
+  TTK_EVENTS_FROM(FIX),
 #undef TTK_EVENTS_FROM
   MAX
 };

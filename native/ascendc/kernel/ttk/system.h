@@ -38,7 +38,9 @@ inline void SetSysWorkspaceForce(GM_ADDR workspace) { emu::settings().system_wor
 inline GM_ADDR GetSysWorkSpacePtr() { return emu::settings().system_workspace; }
 // As on a device, the launch has settled both addresses, and the arguments are ignored.
 inline void SetSysWorkspace(GM_ADDR) {}
-inline GM_ADDR GetUserWorkspace(GM_ADDR) { return GetSysWorkSpacePtr() ? GetSysWorkSpacePtr() + RESERVED_WORKSPACE : nullptr; }
+inline GM_ADDR GetUserWorkspace(GM_ADDR) {
+  return GetSysWorkSpacePtr() ? GetSysWorkSpacePtr() + RESERVED_WORKSPACE : nullptr;
+}
 
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };
 enum class DcciDst : uint8_t { CACHELINE_ALL, CACHELINE_UB, CACHELINE_OUT, CACHELINE_ATOMIC };

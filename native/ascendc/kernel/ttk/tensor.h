@@ -13,7 +13,8 @@ enum class DataFormat : uint8_t { ND, NZ, NCHW, NC1HWC0, NHWC };
 
 struct ShapeInfo {
   ShapeInfo() = default;
-  ShapeInfo(uint8_t rank, const uint32_t dims[], DataFormat format = DataFormat::ND) : ShapeInfo(rank, dims, rank, dims, format) {}
+  ShapeInfo(uint8_t rank, const uint32_t dims[], DataFormat format = DataFormat::ND)
+      : ShapeInfo(rank, dims, rank, dims, format) {}
   ShapeInfo(uint8_t rank, const uint32_t dims[], uint8_t originalRank, const uint32_t originalDims[], DataFormat format)
       : shapeDim(rank), originalShapeDim(originalRank), dataFormat(format) {
     for (int i = 0; i < rank; ++i) shape[i] = dims[i];
@@ -32,7 +33,8 @@ class LocalTensor {
   LocalTensor() = default;
   LocalTensor(emu::Local start, uint32_t length) : start_(start), length_(length) {}
   LocalTensor(TPosition position, uint32_t address, uint32_t count)
-      : LocalTensor(emu::allocate("LocalTensor", position, address, (emu::bytes_of<T>(count) + 31) / 32 * 32), emu::bytes_of<T>(count)) {}
+      : LocalTensor(emu::allocate("LocalTensor", position, address, (emu::bytes_of<T>(count) + 31) / 32 * 32),
+                    emu::bytes_of<T>(count)) {}
 
   LocalTensor operator[](uint32_t offset) const { return {at(offset), uint32_t(length_ - emu::bytes_of<T>(offset))}; }
   T& operator()(uint32_t offset) const { return *reinterpret_cast<T*>(at(offset).address); }
@@ -74,7 +76,9 @@ class GlobalTensor {
   void SetGlobalBuffer(T* buffer, uint64_t size = 0) { *this = {{(uint8_t*)buffer, (const void*)buffer}, size}; }
   GlobalTensor operator[](uint64_t offset) const { return {at(offset), size_ - offset}; }
   T& operator()(uint64_t offset) const { return *GetPhyAddr(offset); }
-  T GetValue(uint64_t offset) const { return emu::from_bits<std::remove_const_t<T>>(emu::get_value(at(offset), sizeof(T))); }
+  T GetValue(uint64_t offset) const {
+    return emu::from_bits<std::remove_const_t<T>>(emu::get_value(at(offset), sizeof(T)));
+  }
   void SetValue(uint64_t offset, T value) const { emu::set_value(at(offset), sizeof(T), emu::to_bits(value)); }
   template <typename U>
   GlobalTensor<U> ReinterpretCast() const {

@@ -52,7 +52,8 @@ class ListTensorDesc {
     description.rank_ = uint32_t(*header);
     description.index_ = index;
     description.data_ = GetDataPtr<T>(index);
-    for (uint64_t axis = 0; description.shape_ && axis < description.rank_; ++axis) description.shape_[axis] = header[1 + axis];
+    for (uint64_t axis = 0; description.shape_ && axis < description.rank_; ++axis)
+      description.shape_[axis] = header[1 + axis];
   }
 
  private:

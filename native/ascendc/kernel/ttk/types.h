@@ -110,18 +110,26 @@ namespace ttk::emulator {
 // Any other type counts as the integer of its size.
 template <typename T>
 inline constexpr Dtype kDtype = Dtype(int(std::is_signed_v<T> ? Dtype::int8 : Dtype::uint8) + __builtin_ctz(sizeof(T)));
-template <> inline constexpr Dtype kDtype<int4b_t> = Dtype::int4;
-template <> inline constexpr Dtype kDtype<half> = Dtype::float16;
-template <> inline constexpr Dtype kDtype<bfloat16_t> = Dtype::bfloat16;
-template <> inline constexpr Dtype kDtype<float> = Dtype::float32;
-template <> inline constexpr Dtype kDtype<double> = Dtype::float64;
-template <> inline constexpr Dtype kDtype<Complex<half>> = Dtype::complex32;
-template <> inline constexpr Dtype kDtype<Complex<float>> = Dtype::complex64;
+template <>
+inline constexpr Dtype kDtype<int4b_t> = Dtype::int4;
+template <>
+inline constexpr Dtype kDtype<half> = Dtype::float16;
+template <>
+inline constexpr Dtype kDtype<bfloat16_t> = Dtype::bfloat16;
+template <>
+inline constexpr Dtype kDtype<float> = Dtype::float32;
+template <>
+inline constexpr Dtype kDtype<double> = Dtype::float64;
+template <>
+inline constexpr Dtype kDtype<Complex<half>> = Dtype::complex32;
+template <>
+inline constexpr Dtype kDtype<Complex<float>> = Dtype::complex64;
 template <Dtype dtype>
 inline constexpr Dtype kDtype<SmallFloat<dtype>> = dtype;
 
 template <typename T>
-inline constexpr bool kIsPacked = kDtype<T> == Dtype::int4 || kDtype<T> == Dtype::float4_e2m1 || kDtype<T> == Dtype::float4_e1m2;
+inline constexpr bool kIsPacked =
+    kDtype<T> == Dtype::int4 || kDtype<T> == Dtype::float4_e2m1 || kDtype<T> == Dtype::float4_e1m2;
 
 template <typename T>
 constexpr uint64_t bytes_of(uint64_t count) {

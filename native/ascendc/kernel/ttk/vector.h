@@ -15,8 +15,14 @@ struct UnaryRepeatParams {
 
 struct BinaryRepeatParams {
   BinaryRepeatParams() = default;
-  constexpr BinaryRepeatParams(uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat, uint8_t src0Repeat, uint8_t src1Repeat)
-      : dstBlkStride(dstBlock), src0BlkStride(src0Block), src1BlkStride(src1Block), dstRepStride(dstRepeat), src0RepStride(src0Repeat), src1RepStride(src1Repeat) {}
+  constexpr BinaryRepeatParams(uint8_t dstBlock, uint8_t src0Block, uint8_t src1Block, uint8_t dstRepeat,
+                               uint8_t src0Repeat, uint8_t src1Repeat)
+      : dstBlkStride(dstBlock),
+        src0BlkStride(src0Block),
+        src1BlkStride(src1Block),
+        dstRepStride(dstRepeat),
+        src0RepStride(src0Repeat),
+        src1RepStride(src1Repeat) {}
   uint8_t dstBlkStride = 1, src0BlkStride = 1, src1BlkStride = 1;
   uint8_t dstRepStride = 8, src0RepStride = 8, src1RepStride = 8;
 };
@@ -49,7 +55,9 @@ class MaskArgument {
   MaskArgument(T lanes) : form_(Extent::kLeadingLanes), mask_{uint64_t(lanes), 0} {}
   MaskArgument(const uint64_t* bits) : form_(Extent::kLaneBits), mask_{bits[0], bits[1]} {}
 
-  Extent repeated(int32_t repeats, bool is_set = true) const { return {is_set ? form_ : Extent::kCurrentMask, repeats, mask_}; }
+  Extent repeated(int32_t repeats, bool is_set = true) const {
+    return {is_set ? form_ : Extent::kCurrentMask, repeats, mask_};
+  }
 
  private:
   Extent::Form form_;

@@ -1,0 +1,396 @@
+// Each kernel runs on two cores, with 128 floats in x and y. A comment marks the line of its finding or warning;
+// a kernel without one must raise nothing, however odd it looks.
+#include "harness.h"
+
+using In = TQue<TPosition::VECIN, 1>;
+using Out = TQue<TPosition::VECOUT, 1>;
+
+// This core's half of x and y.
+struct Half : Kernel<float> {
+  using Kernel::Kernel;
+  GlobalTensor<float> from = x[core * 64], to = y[core * 64];
+  LocalTensor<float> t = Allocate(256), u = Allocate(256);
+
+  void Fetch(uint32_t count = 64) {
+    DataCopy(t, from, count);
+    Sync<HardEvent::MTE2_V>();
+  }
+  void Send(LocalTensor<float> tensor) {
+    Sync<HardEvent::V_MTE3>();
+    DataCopy(to, tensor, 64);
+  }
+};
+#define CASE(name) DEFINE(name, Half)
+
+// ---- Bounds
+
+CASE(write_far_past_output) {
+  Fetch();
+  Sync<HardEvent::V_MTE3>();
+  DataCopy(y[256], t, 64);  // finds gm_out_of_bounds
+}
+CASE(read_before_input) {
+  DataCopy(t, x[core * 64 - 8], 64);  // finds gm_out_of_bounds
+}
+CASE(write_into_slack) {
+  Fetch();
+  Sync<HardEvent::V_MTE3>();
+  if (core == 1) DataCopy(y[72], t, 64);  // warns gm_out_of_bounds
+}
+CASE(unused_read_of_slack) { DataCopy(t, x[120], 64); }
+CASE(slack_reaching_output) {
+  DataCopy(t, from[8], 64);  // finds gm_out_of_bounds
+  Sync<HardEvent::MTE2_V>();
+  Send(t);
+}
+CASE(tensor_without_buffer) {
+  DataCopy(t, GlobalTensor<float>(), 64);  // finds gm_out_of_bounds
+}
+CASE(count_too_long) {
+  Duplicate(t, 0.0F, 72);  // finds ub_out_of_bounds
+}
+CASE(negative_count) {
+  Duplicate(t, 0.0F, -8);  // finds ub_out_of_bounds
+}
+CASE(read_of_neighbour_reaching_output) {
+  Fetch();
+  Abs(u, t[8], 64);  // finds ub_out_of_bounds
+  Send(u);
+}
+CASE(unused_read_of_neighbour) {
+  Fetch();
+  Abs(u, t[8], 64);
+  Duplicate(u[56], 0.0F, 8);
+  Send(u);
+}
+CASE(index_past_buffer) {
+  t.SetValue(64, 1);  // finds ub_out_of_bounds
+}
+CASE(ub_too_small) {
+  In queue;
+  pipe.InitBuffer(queue, 2, 130 << 10);  // finds ub_overflow
+}
+CASE(pool_too_small) {
+  TBufPool<TPosition::VECCALC> pool;
+  TBuf<> buffer;
+  pipe.InitBufPool(pool, 1024);
+  pool.InitBuffer(buffer, 2048);  // finds ub_overflow
+}
+CASE(ub_reused_after_reset) {
+  Allocate(150 << 10);
+  pipe.Reset();
+  Allocate(150 << 10);
+}
+CASE(operand_off_block) {
+  Duplicate(t[3], 0.0F, 8);  // finds misaligned
+}
+CASE(copy_drops_bytes) {
+  DataCopy(t, from, 13);  // warns misaligned
+}
+
+// ---- Undefined bytes
+
+CASE(short_copy_reaching_output) {
+  Fetch(56);
+  Adds(u, t, 1.0F, 64);  // finds uninitialised_read
+  Send(u);
+}
+CASE(garbage_tail_left_behind) {
+  Fetch(56);
+  Adds(u, t, 1.0F, 64);
+  Sync<HardEvent::V_MTE3>();
+  DataCopy(to, u, 56);
+}
+CASE(garbage_in_sum) {
+  Fetch(56);
+  ReduceSum(t, t, u, 64);  // finds uninitialised_read
+  Sync<HardEvent::V_MTE3>();
+  DataCopy(to, t, 8);
+}
+CASE(garbage_comparison_bits_unused) {
+  Fetch();
+  Duplicate(u, 0.0F, 13);
+  auto bits = Allocate<uint8_t>(32);
+  Compare(bits, t, u, CMPMODE::GT, 64);
+  Select(t, bits, t, 0.0F, SELMODE::VSEL_TENSOR_SCALAR_MODE, 13);
+  Send(t);
+}
+CASE(garbage_masked_by_and) {
+  auto words = t.ReinterpretCast<uint16_t>(), zeros = u.ReinterpretCast<uint16_t>();
+  Duplicate(zeros, 0, 128);
+  And(words, words, zeros, 128);
+  Send(t);
+}
+CASE(garbage_branch) {
+  const bool positive = t.GetValue(0) > 0;  // finds uninitialised_read
+  to.SetValue(0, positive ? 1 : 2);
+}
+CASE(garbage_index) {
+  const int32_t index = t.ReinterpretCast<int32_t>().GetValue(0);  // finds uninitialised_read
+  to.SetValue(0, x.GetValue(index));
+}
+CASE(garbage_scalar_dropped) {
+  const float unused = t.GetValue(0);
+  to.SetValue(0, core < 0 ? unused : 1);
+}
+CASE(garbage_offsets) {
+  Fetch();
+  Gather(u, t, Allocate<uint32_t>(256), 0, 64);  // finds uninitialised_read
+}
+CASE(padding_without_value) {
+  DataCopyPad(t, from, DataCopyExtParams{1, 248, 0, 0, 0}, {false, 0, 2, 0});  // finds uninitialised_read
+  Sync<HardEvent::MTE2_V>();
+  Send(t);
+}
+CASE(atomic_add_to_uncleared_output) {
+  Fetch();
+  Sync<HardEvent::V_MTE3>();
+  SetAtomicAdd<float>();
+  DataCopy(to, t, 64);  // finds uninitialised_read
+}
+
+// ---- Queues
+
+CASE(never_freed) {
+  In queue;
+  pipe.InitBuffer(queue, 1, 256);
+  queue.AllocTensor<float>();
+  queue.AllocTensor<float>();  // finds queue_misuse
+}
+CASE(leaked_at_the_end) {
+  In queue;
+  pipe.InitBuffer(queue, 1, 256);
+  queue.AllocTensor<float>();  // warns queue_misuse
+}
+CASE(never_enqueued) {
+  In queue;
+  pipe.InitBuffer(queue, 1, 256);
+  queue.AllocTensor<float>();
+  queue.DeQue<float>();  // finds queue_misuse
+}
+CASE(freed_twice) {
+  In queue;
+  pipe.InitBuffer(queue, 1, 256);
+  auto tensor = queue.AllocTensor<float>();
+  queue.FreeTensor(tensor);
+  queue.FreeTensor(tensor);  // finds queue_misuse
+}
+CASE(freed_to_another_queue) {
+  In queue, other;
+  pipe.InitBuffer(queue, 1, 256);
+  pipe.InitBuffer(other, 1, 256);
+  other.FreeTensor(queue.AllocTensor<float>());  // finds queue_misuse
+}
+CASE(deeper_than_the_queue) {
+  In queue;
+  pipe.InitBuffer(queue, 2, 256);
+  queue.EnQue(queue.AllocTensor<float>());
+  queue.EnQue(queue.AllocTensor<float>());  // finds queue_misuse
+}
+CASE(queue_without_buffers) {
+  In().AllocTensor<float>();  // finds queue_misuse
+}
+
+// ---- Pipes
+
+CASE(double_buffering) {
+  In in;
+  Out out;
+  pipe.InitBuffer(in, 2, 32);
+  pipe.InitBuffer(out, 2, 32);
+  for (int i = 0; i < 64; i += 8) {
+    auto a = in.AllocTensor<float>();
+    DataCopy(a, from[i], 8);
+    in.EnQue(a);
+    a = in.DeQue<float>();
+    auto b = out.AllocTensor<float>();
+    Abs(b, a, 8);
+    in.FreeTensor(a);
+    out.EnQue(b);
+    b = out.DeQue<float>();
+    DataCopy(to[i], b, 8);
+    out.FreeTensor(b);
+  }
+}
+CASE(vector_before_copy_in) {
+  DataCopy(t, from, 64);
+  Abs(u, t, 64);  // finds missing_sync
+  Send(u);
+}
+CASE(copy_out_before_vector) {
+  Duplicate(t, 1.0F, 64);
+  DataCopy(to, t, 64);  // finds missing_sync
+}
+CASE(copy_in_over_pending_read) {
+  Fetch();
+  Abs(u, t, 64);
+  DataCopy(t, z[64 - core * 64], 64);  // finds missing_sync
+}
+CASE(input_queue_straight_out) {
+  In in;
+  pipe.InitBuffer(in, 1, 256);
+  auto a = in.AllocTensor<float>();
+  DataCopy(a, from, 64);
+  in.EnQue(a);
+  DataCopy(to, in.DeQue<float>(), 64);  // finds missing_sync
+  in.FreeTensor(a);
+}
+CASE(copies_out_overtake) {
+  Fetch();
+  Neg(u, t, 64);
+  Send(t);
+  DataCopy(to, u, 64);  // finds missing_sync
+}
+CASE(copies_out_kept_apart) {
+  Fetch();
+  Neg(u, t, 64);
+  Send(t);
+  PipeBarrier<PIPE_MTE3>();
+  DataCopy(to, u, 64);
+}
+CASE(scalar_pipe_needs_no_flags) {
+  DataCopy(t, from, 64);
+  u.SetValue(0, t.GetValue(0));
+  DataCopyPad(to, u, DataCopyExtParams{1, 4, 0, 0, 0});
+  u.SetValue(0, 1);
+}
+CASE(mutex_orders_pipes) {
+  const MutexID id = AllocMutexID();
+  Mutex::Lock<PIPE_MTE2>(id);
+  DataCopy(t, from, 64);
+  Mutex::Unlock<PIPE_MTE2>(id);
+  Mutex::Lock<PIPE_MTE3>(id);
+  DataCopy(to, t, 64);
+  Mutex::Unlock<PIPE_MTE3>(id);
+}
+CASE(wait_without_set) {
+  WaitFlag<HardEvent::V_MTE2>(1);  // finds deadlock
+}
+CASE(set_without_wait) {
+  SetFlag<HardEvent::V_MTE2>(1);  // warns missing_sync
+}
+
+// ---- Cores
+
+CASE(cores_overlap) {
+  Fetch();
+  Sync<HardEvent::V_MTE3>();
+  DataCopy(y[core * 56], t, 64);  // finds core_race
+}
+CASE(cores_write_the_same_value) { y.SetValue(0, 1); }
+CASE(lost_update) {
+  if (core == 0) y.SetValue(0, 0);
+  SyncAll();
+  y.SetValue(0, y.GetValue(0) + 1);  // finds core_race
+}
+CASE(shared_scratch) {
+  workspace.SetValue(0, core);  // finds core_race
+  to.SetValue(0, workspace.GetValue(0));
+}
+CASE(read_before_other_core_writes) {
+  workspace.SetValue(core, 1);  // finds core_race
+  if (core == 0) y.SetValue(0, workspace.GetValue(1));
+}
+CASE(read_after_other_core_wrote) {
+  if (core == 0) workspace.SetValue(0, 1);
+  if (core == 1) y.SetValue(0, workspace.GetValue(0));  // finds core_race
+}
+CASE(exchange_across_barrier) {
+  workspace.SetValue(core, 1);
+  SyncAll();
+  to.SetValue(0, workspace.GetValue(1 - core));
+}
+CASE(atomics_before_clearing_ends) {
+  if (core == 0) y.SetValue(0, 0);
+  AtomicAdd(y.GetPhyAddr(), 1);  // finds core_race
+}
+CASE(polling_for_another_core) {
+  if (core == 0) workspace.SetValue(0, 0);
+  SyncAll();
+  if (core == 1) workspace.SetValue(0, 1);
+  while (workspace.GetValue(0) == 0) continue;
+}
+CASE(idle_core_skips_barrier) {
+  if (core == 0) SyncAll();  // finds deadlock
+}
+
+// ---- Casts, and kernels that do not finish
+
+CASE(cast_that_no_soc_has) {
+  Cast(t.ReinterpretCast<int8_t>(), u, RoundMode::CAST_RINT, 8);  // finds unsupported_cast
+}
+CASE(undocumented_rounding) {
+  Cast(t.ReinterpretCast<int32_t>(), u, RoundMode::CAST_NONE, 8);  // warns unsupported_cast
+}
+CASE(cube_memory) {
+  TBuf<TPosition::A1> buffer;
+  pipe.InitBuffer(buffer, 512);  // finds unsupported_api
+}
+CASE(failed_assertion) {
+  ascendc_assert(core > 0, "core %d", core);  // finds crash
+}
+CASE(endless_recursion) {
+  const auto deeper = [&](auto self, int depth) -> int { return depth < 0 ? 0 : self(self, depth + 1) / 2 + n[0]; };
+  if (n[0]) to.SetValue(0, deeper(deeper, 0));
+}
+CASE(endless_loop) {
+  for (volatile int64_t forever = n[0]; forever;) continue;
+}
+
+#if __NPU_ARCH__ == 3510
+
+// ---- SIMT
+
+template <typename Body>
+void EachThread(Body body) {
+  body(threadIdx.x);
+}
+template <typename Body>
+void Threads(uint32_t count, Body body) {
+  asc_vf_call<EachThread<Body>>(dim3(count), body);
+}
+#define SIMT(name)                                                                             \
+  void name##_thread(int i, float* in, float* out, float* shared);                             \
+  CASE(name) {                                                                                 \
+    float* shared = reinterpret_cast<float*>(u.GetPhyAddr());                                  \
+    Threads(64, [&](int i) { name##_thread(i, from.GetPhyAddr(), to.GetPhyAddr(), shared); }); \
+  }                                                                                            \
+  void name##_thread(int i, float* in, float* out, float* shared)
+
+SIMT(pointer_past_input) {
+  out[i] = in[i * 64];  // finds gm_out_of_bounds
+}
+SIMT(pointer_just_past_input) {
+  out[i] = in[i + 1];  // finds gm_out_of_bounds
+}
+SIMT(pointer_past_ub_buffer) {
+  shared[i + 1] = 0;  // finds ub_out_of_bounds
+}
+SIMT(pointer_to_garbage) {
+  out[i] = shared[i];  // finds uninitialised_read
+}
+SIMT(threads_with_barrier) {
+  shared[i] = in[i];
+  asc_syncthreads();
+  out[i] = shared[63 - i];
+}
+SIMT(threads_without_barrier) {
+  shared[i] = in[i];
+  if (i == 63) out[0] = shared[0];  // finds missing_sync
+}
+SIMT(threads_lose_updates) {
+  if (i == 0) out[0] = 0;
+  asc_syncthreads();
+  out[0] += 1;  // finds core_race
+}
+SIMT(threads_add_atomically) {
+  if (i == 0) out[0] = 0;
+  asc_syncthreads();
+  asc_atomic_add(out, in[i]);
+}
+SIMT(threads_write_the_same_value) {
+  shared[0] = 7;
+  out[i] = static_cast<volatile float*>(shared)[0];
+}
+
+#endif
