@@ -9,6 +9,8 @@ target_link_libraries(nnopbase PRIVATE ascendcl)
 foreach(library ascendcl nnopbase)
   # Bookkeeping only: optimising it harder would just slow the install.
   target_compile_options(${library} PRIVATE -O1)
+  # Where CANN's own libraries are loaded too, ours must still call their own functions.
+  target_link_options(${library} PRIVATE -Wl,-Bsymbolic-functions)
   set_target_properties(${library} PROPERTIES CXX_VISIBILITY_PRESET hidden INSTALL_RPATH "$ORIGIN;$ORIGIN/../..")
 endforeach()
 

@@ -69,6 +69,7 @@ aclError aclFinalize() {
   });
 }
 
+// Only a name: each kernel runs as the SoC that it was built for.
 const char* aclrtGetSocName() {
   const char* asked = std::getenv("TTK_EMULATOR_SOC");
   return asked ? asked : "Ascend910B";

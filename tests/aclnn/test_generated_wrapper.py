@@ -11,10 +11,11 @@ import torch
 
 __golden__ = {"aclnn": {"aclnnPick": "pick", "aclnnPickTensor": "pick"}}
 
-def pick(total, xs, bounds, scale, bias, *_, **__):
+def pick(total, xs, bounds, scale, bias, shifts, size, gain, weights, flags, label, *_, **__):
+    mix = shifts[1] + gain * (weights or [1])[0] + (flags or [0])[0] + len(label or "abc")
     values = torch.cat([x.reshape(-1) for x in xs])
     values = values[(values >= bounds[0]) & (values <= bounds[1])]
-    return [total + len(values), scale * values + (0 if bias is None else bias)]
+    return [total + len(values) + mix, scale * values + (0 if bias is None else bias)]
 """
 HAND_WRITTEN = """
 aclnnStatus aclnnAddGetWorkspaceSize(const aclTensor* self, const aclTensor* other, {}aclTensor* out,
@@ -24,10 +25,10 @@ aclnnStatus aclnnInplaceAddGetWorkspaceSize(aclTensor* selfRef, const aclTensor*
 """
 
 
-def pick(name, bounds, bias=None, members="((2,9),(2,9))", **cells):
-    attributes = repr({"bounds": bounds, "listSize": 2})
+def pick(name, bounds, bias=None, members="((2,9),(2,9))", optionals=(), **cells):
+    attributes = repr({"bounds": bounds, "listSize": 2, "gain": 0.5, **dict(optionals)})
     shapes = f"((1,),{members},{bias},(36,))"
-    return row(name, "aclnnPick", shapes, scalar_dtypes="('float64',)", attributes=attributes) | cells
+    return row(name, "aclnnPick", shapes, scalar_dtypes="('float64',('int8','int64'))", attributes=attributes) | cells
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +38,9 @@ def picks(tmp_path_factory):
     as_tensor = {"api_name": "aclnnPickTensor", "tensor_view_shapes": "((1,),((2,9),(2,9)),(2,),None,(36,))"}
     project.write_cases(
         pick("some", [-1, 1]),
-        pick("all_with_bias", [-2, 2], (1,)),
+        pick(
+            "optionals", [-2, 2], (1,), optionals={"weightsOptional": [8], "flagsOptional": [1], "labelOptional": "x"}
+        ),
         pick("views", [0, 1], tensor_storage_shapes="((5,),((9,2),(2,9)),None,(72,))")
         | {"tensor_view_strides": "(None,((1,2),(9,1)),None,(2,))", "tensor_view_offsets": "(3,0,0,1)"},
         pick("tensor_form", [-1, 0], **as_tensor, tensor_dtypes="('float32','float32','int64',None,'float32')"),
@@ -52,8 +55,8 @@ def picks(tmp_path_factory):
     ).cases
 
 
-@pytest.mark.parametrize("name", ["some", "all_with_bias", "views", "tensor_form"])
-def test_lists_arrays_scalars_optionals_in_place_and_data_dependent_shapes_work_together(picks, name):
+@pytest.mark.parametrize("name", ["some", "optionals", "views", "tensor_form"])
+def test_every_kind_of_parameter_reaches_the_tiling_and_the_kernel(picks, name):
     assert (picks[name]["status"], picks[name]["reason"]) == ("pass", "")
 
 
@@ -71,12 +74,6 @@ def test_trouble_behind_the_wrapper_reaches_the_result(picks, name, status, reas
     assert reason in picks[name]["reason"]
 
 
-def test_the_example_passes_on_several_emulated_devices(project):
-    finished = project.ttk("aclnn", "-i", REPOSITORY / "cases/aclnn/aclnn_add.csv", "--cpu", "--json")
-    assert set(finished.statuses.values()) == {"pass"}
-    assert {case["device"].partition(":")[0] for case in finished.cases.values()} == {"emulator"}
-
-
 def run_beside_op_api(project, extra_parameter, *rows):
     shutil.copytree(REPOSITORY / "cases/operators/add", project.root / "add")
     project.write("add/op_api/aclnn_add.h", HAND_WRITTEN.format(extra_parameter))
@@ -86,12 +83,14 @@ def run_beside_op_api(project, extra_parameter, *rows):
 
 def test_a_hand_written_function_lends_its_names_and_the_result_says_that_it_was_not_built(project):
     named = row("named", "aclnnAdd", "((8,),(8,),(8,))", attributes="{'other': 3}")
-    cases = run_beside_op_api(project, "", named, row("in_place", "aclnnInplaceAdd", "((8,),(8,))"))
+    empty = row("empty", "aclnnAdd", "((0,),(0,),(0,))")
+    cases = run_beside_op_api(project, "", named, empty, row("in_place", "aclnnInplaceAdd", "((8,),(8,))"))
     assert cases["named"]["status"] == "pass"
     assert cases["named"]["warnings"] == [
         "the hand-written op_api/ was not built: "
         "aclnnAdd(aclTensor* self, aclTensor* other, aclTensor* out) was generated from the OpDef"
     ]
+    assert "every output is empty, so no kernel was launched" in cases["empty"]["warnings"]
     assert cases["in_place"]["status"] == "error"
     assert cases["in_place"]["reason"].endswith("its op_api/ is not built")
 

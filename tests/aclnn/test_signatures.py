@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from ttk_mcp.cases.model import Case
 from ttk_mcp.cases.rows import build_row
 from ttk_mcp.errors import CaseError
 from ttk_mcp.modes.aclnn.binding import bind_row
@@ -139,10 +140,13 @@ def test_a_row_that_does_not_fit_says_how(cells, message):
 
 
 def test_a_misspelt_scalar_is_not_drawn_in_silence():
-    binding = bound("const aclScalar* alpha, aclTensor* out", scalar_dtypes="float32", attributes="{'alhpa': 1}")
-    assert binding.warnings == (
-        "aclnnOp has no parameter 'alhpa', so only plugins see that attribute; did you mean 'alpha'?",
-    )
+    cells = {"scalar_dtypes": "float32", "attributes": "{'alhpa': 1, 'for_the_plugin': 2}"}
+    binding = bound("const aclScalar* alpha, aclTensor* out", **cells)
+    case = Case("t", "aclnn", "aclnnOp")
+    assert binding.warnings(case, has_plugin=True) == [
+        "aclnnOp has no parameter 'alhpa', so it is not given that attribute; did you mean 'alpha'?"
+    ]
+    assert len(binding.warnings(case, has_plugin=False)) == 2
 
 
 def test_a_generated_function_has_the_names_and_types_of_canns():

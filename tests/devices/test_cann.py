@@ -4,6 +4,7 @@ This shows that ttk does what it means to. Whether CANN's private Python agrees,
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -11,7 +12,7 @@ from pathlib import Path
 
 import pytest
 from aclnn_package import install_samples
-from project import Project, row
+from project import REPOSITORY, Project, row
 
 from ttk_mcp._native import installed_dir
 from ttk_mcp.devices import cann
@@ -80,8 +81,8 @@ def root(tmp_path_factory):
 
 @pytest.fixture
 def ttk(project, root):
-    def run(*arguments):
-        env = {"ASCEND_HOME_PATH": str(root), "XDG_CACHE_HOME": str(root / "cache")}
+    def run(*arguments, **env):
+        env = {"ASCEND_HOME_PATH": str(root), "XDG_CACHE_HOME": str(root / "cache"), **env}
         return project.ttk(*arguments, "--json", env=env)
 
     return run
@@ -155,14 +156,37 @@ def test_a_card_of_another_soc_is_an_error(kernel):
 
 def test_canns_own_aclnn_function_is_found_by_its_header(project, ttk):
     project.write_cases(row("add", "aclnnAdd", "((8,),(8,),(8,))", scalar_dtypes="('float32',)"))
-    case = ttk("aclnn", "-i", "cases.csv").cases["add"]
+    case = ttk("aclnn", "-i", "cases.csv", "-o", "result.csv").cases["add"]
     assert (case["status"], case["device"]) == ("pass", "cann:0")
+    (result,) = project.read_csv("result.csv")
+    assert float(result["op_perf_us"]) > 0
+
+
+def test_the_example_passes_on_the_emulator_beside_a_card_and_gives_no_time(project, ttk):
+    finished = ttk(
+        "aclnn",
+        "-i",
+        REPOSITORY / "cases/aclnn/aclnn_add.csv",
+        "--cpu",
+        "-o",
+        "result.csv",
+        XDG_CACHE_HOME=os.environ.get("XDG_CACHE_HOME", ""),
+    )
+    assert {(case["status"], case["device"][:8]) for case in finished.cases.values()} == {("pass", "emulator")}
+    times = [cell for result in project.read_csv("result.csv") for name, cell in result.items() if "perf_us" in name]
+    assert not any(character.isdigit() for character in "".join(times))
 
 
 def test_the_self_test_passes_every_step(ttk):
     finished = ttk("selftest")
     assert [check["passed"] for check in finished.json["checks"]] == [True] * 14  # seven on each card
     assert finished.status == 0
+
+
+def test_the_self_test_names_the_steps_that_fail(ttk, tmp_path):
+    finished = ttk("selftest", TTK_CANN_PYTHON="/bin/false", XDG_CACHE_HOME=str(tmp_path))
+    assert [check["passed"] for check in finished.json["checks"]][:7] == [True] * 3 + [False] * 4
+    assert finished.status == 1
 
 
 def test_without_cann_the_reason_says_where_it_was_sought(monkeypatch, tmp_path):

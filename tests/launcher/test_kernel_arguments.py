@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ttk_mcp._native.launcher import Arguments
+from ttk_mcp._native.launcher import Arguments, Binary, LaunchOptions
 from ttk_mcp.devices.job import Job
 from ttk_mcp.devices.programs import Launch, Operation, run_operation
 from ttk_mcp.errors import CaseError
@@ -159,3 +159,23 @@ def test_a_kernel_reports_a_shape_that_must_fit(card, spy, monkeypatch, written,
             first_output(card, reporting)
     else:
         assert first_output(card, reporting).shape == shape
+
+
+def test_a_binary_loaded_after_another_was_unloaded_is_itself(card, compile_library):
+    """A static in an inline function keeps the loader from unloading a library, and its path could be given again."""
+    source = """
+    #include "ttk/kernel.h"
+    inline uint8_t& value() { static uint8_t value; return value; }
+    static void entry(uint8_t* const* slots) { value(); *slots[0] = NUMBER; }
+    extern "C" const ttk::emulator::Kernel ttk_kernel = {"ascend950", entry};
+    """
+    for number in (1, 2):
+        with Job(card, Ascend()) as job:
+            output, arguments = job.allocate("y", TensorSpec((), "uint8"), "output"), Arguments()
+            arguments.add_pointer(output.buffer.address)
+            data = compile_library(source.replace("NUMBER", str(number))).read_bytes()
+            Binary(card.runtime, data, 0x43554245).launch(
+                "", None, card.stream, arguments, LaunchOptions(1, None, None)
+            )
+            job.wait()
+            assert output.read() == number

@@ -125,9 +125,3 @@ def _cann_backend() -> Backend:
     except AclError as error:
         return unusable(f"CANN is in {root}, but {error}")
     return Backend("cann", "accelerator", _MODES, tuple(Device("cann", index, soc) for index in range(count)))
-
-
-def short_soc(root: Path, soc: str) -> str:
-    """The name that operators use for a card's SoC: `ascend910b` for `Ascend910B3`."""
-    tables = (read_settings(table) for table in root.glob(f"*/data/platform_config/{soc}.ini"))
-    return next(tables, {}).get("Short_SoC_version", soc).lower()

@@ -56,7 +56,9 @@ class InstalledOperator:
         """What a compiled kernel depends on: CANN's version, and for a custom package all of its sources."""
         root = cann.find_root()
         versions = [*root.glob("*/version.info"), *root.glob("share/info/*/version.info")] if root else []
-        custom = self.folder.glob("*_impl/**/*")
+        custom = list(self.folder.glob("*_impl/**/*"))
+        if custom:  # A kernel for constant shapes has its tiling built in.
+            custom += self.folder.glob("op_tiling/**/*.so")
         return [self.script, *versions, *(file for file in custom if file.is_file() and file.suffix != ".pyc")]
 
     def released_kernel(self, call: Call) -> Kernel:
@@ -85,15 +87,13 @@ def read_kernel(description: Path) -> Kernel:
     return Kernel(binary, {"workspace": {"num": 0}, **metadata})
 
 
-@cache
 def find_installed(root: Path, soc: str, name: str) -> InstalledOperator:
     """`name` is a row's `op_name`. Custom packages come first."""
-    known = []
     for folder, op_type, entry in _entries(root, soc):
         if name == entry.get("opInterface", {}).get("value") or plain_name(name) == plain_name(op_type):
             core_type = entry.get("coreType", {}).get("value", "AiCore").split(",")[0]
             return InstalledOperator(_definition(op_type, entry), folder, soc, core_type)
-        known.append(_snake_case(op_type))
+    known = (_snake_case(op_type) for _, op_type, _ in _entries(root, soc))
     message = f"no installed package defines {name} for {soc}{did_you_mean(name, known)}"
     raise _missing(message, "Install the operator's package, and name it in ASCEND_CUSTOM_OPP_PATH.")
 
@@ -107,25 +107,29 @@ def _entries(root: Path, soc: str) -> Iterator[tuple[Path, str, Entry]]:
 
 
 def _definition(op_type: str, entry: Entry) -> Definition:
+    def numbered(side: str) -> list[Entry]:
+        return [entry[key] for key in takewhile(entry.__contains__, (f"{side}{n}" for n in count()))]
+
     def parameters(side: str) -> tuple[Parameter, ...]:
-        return tuple(_parameter(entry[key]) for key in takewhile(entry.__contains__, (f"{side}{n}" for n in count())))
+        return tuple(_parameter(each, in_columns) for each in numbered(side))
 
     def named(key: str) -> str:
         return str(entry.get(key, {}).get("value") or _snake_case(op_type))
 
+    in_columns = len({len(_items(each.get("dtype"))) for each in numbered("input") + numbered("output")}) == 1
     attributes = tuple(_attribute(name, entry[f"attr_{name}"]) for name in _items(entry.get("attr", {}).get("list")))
     return Definition(
         op_type, parameters("input"), parameters("output"), attributes, named("opFile"), named("opInterface")
     )
 
 
-def _parameter(entry: Entry) -> Parameter:
-    """An operator that chooses its dtypes or formats in code lists none."""
+def _parameter(entry: Entry, in_columns: bool) -> Parameter:
+    """Many operators choose their formats in code, and some their dtypes too. Those are left for CANN to judge."""
     return Parameter(
         entry["name"],
         entry.get("paramType", "required"),
-        tuple(SPELLINGS.get(dtype, dtype) for dtype in _items(entry.get("dtype"))),
-        tuple(_items(entry.get("unknownshape_format") or entry.get("format"))),
+        tuple(SPELLINGS.get(dtype, dtype) for dtype in _items(entry.get("dtype")) if in_columns),
+        (),
         value_dependent=entry.get("valueDepend") in ("required", "optional"),
         shape_depends_on_data=entry.get("outputShapeDependOnCompute") == "true",
     )

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -156,7 +157,8 @@ def _build_options(settings: Settings) -> dict[str, Any]:
 def _ask(request: dict[str, Any], kind: Kind) -> dict[str, Any]:
     adapter = _adapter()
     assert adapter.stdin and adapter.stdout
-    print(json.dumps(request), file=adapter.stdin, flush=True)
+    with suppress(BrokenPipeError):
+        print(json.dumps(request), file=adapter.stdin, flush=True)
     if not (line := adapter.stdout.readline()):
         _adapter.cache_clear()
         adapter.communicate()

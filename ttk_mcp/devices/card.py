@@ -1,5 +1,6 @@
 """An open Ascend device, real or emulated. Both are driven through the same launcher."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
@@ -9,20 +10,24 @@ from ttk_mcp._native.launcher import AclError, Binary, Library, Runtime, Stream
 from ttk_mcp.devices import cann
 from ttk_mcp.devices.model import Device
 from ttk_mcp.errors import CaseError, Fault, Kind, Status
+from ttk_mcp.operators.socs import short_name
 
 _LOADED_BINARIES = 128
 
 _OUTCOMES: dict[int, tuple[Status, Kind]] = {
     **dict.fromkeys((507014, 507017, 507034, 507046), ("timeout", "timeout")),
     **dict.fromkeys((507015, 507016, 507018, 507035, 507036), ("crash", "crash")),
-    **dict.fromkeys((161001, 161002, 561001, 561003), ("error", "exception")),
+    **dict.fromkeys((0, 361001, 561107, 561108, 561112), ("error", "environment")),
     561002: ("error", "tiling_error"),
 }
-"""By error code: a core that hung, a core that faulted, an operator that refused. The rest is the environment's."""
+"""By error code: a core that hung, a core that faulted, something not installed, a tiling that refused."""
+_RUNTIME_CODE_THOUSANDS = (100, 107, 148, 200, 207, 500, 507)
 
 
 def case_error(error: AclError) -> CaseError:
-    status, kind = _OUTCOMES.get(error.code, ("error", "environment"))
+    """A code that is not the runtime's own is an operator's refusal."""
+    usual: Kind = "environment" if error.code // 1000 in _RUNTIME_CODE_THOUSANDS else "exception"
+    status, kind = _OUTCOMES.get(error.code, ("error", usual))
     first, *rest = (line.strip() for line in str(error).splitlines())
     return CaseError(status, Fault(kind, first, detail="\n".join(rest), facts={"code": error.code}))
 
@@ -54,14 +59,15 @@ class Card:
     @cached_property
     def soc(self) -> str:
         """As an OpDef spells it. An emulator runs a kernel as the SoC that it was built for, whatever this says."""
-        return cann.short_soc(self.root, self.model)
+        tables = map(cann.read_settings, self.root.glob(f"*/data/platform_config/{self.model}.ini"))
+        return short_name(next(tables, {}).get("Short_SoC_version", self.model))
 
     @cached_property
     def aclnn_objects(self) -> Library:
         return Library(str(self.root / "lib64" / "libnnopbase.so"), True)
 
     def require_soc(self, wanted: str | None) -> None:
-        if wanted and not self.is_emulator and wanted.lower() not in (self.soc, self.model.lower()):
+        if wanted and not self.is_emulator and short_name(wanted) not in (self.soc, self.model.lower()):
             message = f"the card is an {self.model}, but {wanted} was asked for"
             raise CaseError("error", Fault("environment", message, "Leave out --plat, or run on the emulator."))
 
@@ -96,4 +102,6 @@ def _root_of(backend: str) -> Path:
     # The two runtimes export the same names, so the second would end up calling into the first.
     if any(device.backend != backend for device in _open_cards):
         raise CaseError("error", Fault("environment", "one process cannot drive both a card and the emulator"))
+    if backend == "emulator":  # For the same reason, a golden's `import torch` must not bring in torch_npu.
+        os.environ["TORCH_DEVICE_BACKEND_AUTOLOAD"] = "0"
     return root

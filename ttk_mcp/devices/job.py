@@ -43,7 +43,7 @@ class Memory:
     role: Role
     buffer: Buffer
     original: NDArray[np.uint8] | None = None
-    """What an input must still hold after the call."""
+    """What it was given to start with, which an input must still hold after the call."""
     defined: bool = False
     """Whether the kernel may rely on what it holds at the start."""
 
@@ -94,9 +94,8 @@ class Job:
         memory = Memory(name, spec, role, buffer)
         self.memories.append(memory)
         if storage is not None:
-            data = to_device_bytes(storage, spec.dtype)
-            buffer.write(data)
-            memory.original = data if role == "input" else None
+            memory.original = to_device_bytes(storage, spec.dtype)
+            buffer.write(memory.original)
         elif role == "output":
             buffer.fill(poison_bytes(spec.dtype))
         elif not self.card.is_emulator:  # whose fresh memory holds just this
@@ -149,6 +148,9 @@ class Job:
             return []
         times = []
         for _ in range(timing.warmup + timing.repeats):
+            for memory in self.memories:
+                if memory.role == "output" and memory.original is not None:
+                    memory.buffer.write(memory.original)
             launch = prepare()
             start = Event(self.card.stream)
             launch()
@@ -184,7 +186,7 @@ def _damage(memory: Memory) -> list[Fault]:
     buffer = memory.buffer
     bands = filter(None, (buffer.changes_before(), buffer.changes_after()))
     faults = [fault("gm_out_of_bounds", _overrun(memory, span), span) for span in bands]
-    if memory.original is not None and (span := buffer.changes_from(memory.original)):
+    if memory.role == "input" and memory.original is not None and (span := buffer.changes_from(memory.original)):
         message = f"the operator changed bytes {span[0]} to {span[1]} of the input {memory.name}, which is not in-place"
         faults.append(fault("input_modified", message, span))
     return faults

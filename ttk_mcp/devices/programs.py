@@ -10,7 +10,7 @@ import numpy as np
 from ttk_mcp._native.launcher import Arguments, LaunchOptions
 from ttk_mcp.devices.card import Card
 from ttk_mcp.devices.job import Job, Memory, Outcome, Role
-from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.errors import CaseError, Fault, invalid_case
 from ttk_mcp.operators.definition import Definition
 from ttk_mcp.operators.toolchain import Call, Program
 from ttk_mcp.settings import Ascend, Timing
@@ -96,7 +96,9 @@ def _upload(job: Job, operation: Operation, arrays: Sequence[Array | None]) -> t
         source = next(sources, None)
         if spec is None:
             return None
-        return job.allocate(name, spec, "output") if source is None else _reuse(flat_inputs[source], name, spec)
+        if source is None:
+            return job.allocate(name, spec, "output")
+        return _reuse(flat_inputs[source] if source < len(flat_inputs) else None, name, spec)
 
     inputs = [place(each.name, slot, allocate_input) for each, slot in zip(definition.inputs, call.inputs, strict=True)]
     flat_inputs = members(inputs)
@@ -115,7 +117,7 @@ def _shared_by_name(definition: Definition, call: Call) -> Iterator[int | None]:
 def _reuse(source: Memory | None, name: str, spec: TensorSpec) -> Memory:
     if source is None or source.buffer.size < DTYPES[spec.dtype].device_bytes(spec.shape):
         message = f"the output {name} is written in place, but its input is smaller or omitted"
-        raise CaseError("invalid", Fault("invalid_case", message, "Give both the same shape and dtype."))
+        raise invalid_case(message, "Give both the same shape and dtype.")
     return replace(source, spec=spec)
 
 

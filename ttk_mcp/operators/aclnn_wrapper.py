@@ -79,7 +79,7 @@ def hand_written(directory: Path, name: str) -> c.Signature | None:
 def _tensor(parameter: Parameter, name: str, arrays: bool, *, const: bool) -> c.Parameter:
     type: c.ParameterType = "tensor_list" if parameter.presence == "dynamic" else "tensor"
     if parameter.scalar:
-        type = "scalar_list" if parameter.presence == "dynamic" else "scalar"
+        type = "scalar_list" if parameter.scalar_list else "scalar"
     elif parameter.value_dependent and arrays:
         type = _ARRAY_TYPES.get(parameter.dtypes[0], "int_array")
     return c.Parameter(name + "Optional" * (parameter.presence == "optional"), type, const)

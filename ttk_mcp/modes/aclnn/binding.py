@@ -17,6 +17,7 @@ from ttk_mcp.tensors.spec import Slot
 
 TENSOR_TYPES = ("tensor", "tensor_list")
 SCALAR_TYPES = ("scalar", "scalar_list")
+DETERMINISM_ATTRIBUTE = "batch_deterministic_level"
 ELEMENT_TYPES: dict[ParameterType, ParameterType] = {"int_array": "int64", "float_array": "float", "bool_array": "bool"}
 
 _IN_PLACE_NAME = re.compile(r"Ref(Optional)?$")
@@ -42,7 +43,17 @@ class Binding:
     """The slots that the operator writes, ascending."""
     inplace: frozenset[int]
     """The outputs that are inputs too."""
-    warnings: tuple[str, ...] = ()
+    strays: tuple[str, ...] = ()
+    """The row's attributes that are no parameters."""
+
+    def warnings(self, case: Case, *, has_plugin: bool) -> list[str]:
+        """A plugin may well read a stray, but not one that looks like a parameter which the row leaves unset."""
+        unset = [argument.name for argument in self.arguments if argument.name not in case.attributes]
+        return [
+            f"{self.signature.name} has no parameter {key!r}, so it is not given that attribute{hint}"
+            for key in self.strays
+            if (hint := did_you_mean(key, unset)) or not has_plugin
+        ]
 
 
 def bind_row(signature: Signature, case: Case) -> Binding:
@@ -50,19 +61,14 @@ def bind_row(signature: Signature, case: Case) -> Binding:
     scalars = _match_slots(signature, SCALAR_TYPES, case.scalars, "scalar_dtypes")
     indexes = {parameter: index for group in (tensors, scalars) for index, parameter in enumerate(group)}
     names = [parameter.name for parameter in signature.parameters]
-    strays = [key for key in case.attributes if key not in names]
+    strays = [key for key in case.attributes if key not in names and key != DETERMINISM_ATTRIBUTE]
     arguments = tuple(
         Argument(each.name, each.type, indexes[each])
         if each in indexes
         else Argument(each.name, each.type, value=_attribute(signature, each, case.attributes, strays))
         for each in signature.parameters
     )
-    unset = [name for name in names if name not in case.attributes]
-    warnings = tuple(
-        f"{signature.name} has no parameter {key!r}, so only plugins see that attribute{did_you_mean(key, unset)}"
-        for key in strays
-    )
-    return Binding(signature, arguments, *_directions(signature.name, tensors, case), warnings)
+    return Binding(signature, arguments, *_directions(signature.name, tensors, case), tuple(strays))
 
 
 def find_outputs(function: str, tensors: Sequence[Parameter]) -> tuple[set[int], set[int]]:

@@ -58,9 +58,10 @@ class Engine:
         """None until the call is planned, or if it has nothing to launch."""
         return self._operation.program if self._operation else None
 
-    @property
-    def outputs(self) -> list[Memory | None]:
-        return members(self._outputs)
+    def dense_forms(self, tensors: Sequence[Memory | None]) -> list[Memory | None]:
+        """What the kernel was given for each of the caller's tensors."""
+        dense = {memory: form for form, (_, memory, _) in self._origins.items()}
+        return [dense[tensor] if tensor else None for tensor in tensors]
 
     @contextmanager
     def serving(self) -> Iterator[None]:
@@ -108,8 +109,11 @@ class Engine:
         if not any(spec and prod(spec.shape) for spec in flatten(call.outputs)):
             return
         call = replace(call, values=dict(self._tiling_values(definition.inputs)))
-        self._operation = Operation(definition, call, self._toolchain.prepare(call, "dyn"))
-        workspace_size[0] = sum(workspace_sizes(self._operation.program))
+        program = self._toolchain.prepare(call, "dyn")
+        if refusals := [fault for fault in program.faults if fault.kind == "tiling_error"]:
+            raise CaseError("error", refusals[0])
+        self._operation = Operation(definition, call, program)
+        workspace_size[0] = sum(workspace_sizes(program))
 
     def _run(self, workspace: int | None) -> None:
         if self._operation is None:
@@ -118,7 +122,7 @@ class Engine:
         launch = Launch(self._job, self._operation, self._inputs, self._outputs, workspaces)
         launch.prepare()()
         self._job.wait()
-        for dense in filter(None, self.outputs):
+        for dense in filter(None, members(self._outputs)):
             _, memory, spec = self._origins[dense]
             if spec.view:
                 storage = memory.read()
@@ -177,9 +181,8 @@ class Engine:
 
     def _tiling_values(self, parameters: Sequence[Parameter]) -> Iterator[tuple[int, bytes]]:
         pairs = zip(parameters, self._inputs, strict=True)
-        for index, (parameter, memory) in enumerate(
-            (each, member) for each, slot in pairs for member in members([slot])
-        ):
+        flat = [(parameter, memory) for parameter, operand in pairs for memory in members([operand])]
+        for index, (parameter, memory) in enumerate(flat):
             if parameter.value_dependent and memory:
                 yield index, to_device_bytes(memory.read(), memory.spec.dtype).tobytes()
 

@@ -1,6 +1,6 @@
 """One call of an aclnn function: its tensors on the device, its two phases, and what it left behind."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from math import prod
 from types import TracebackType
@@ -48,7 +48,7 @@ class Invocation:
         self._job, self._function, self._binding, self._case = job, function, binding, case
         self._call = AclnnCall(job.card.stream, job.card.aclnn_objects)
         self._tensors: list[Operand] = []
-        self._initial: dict[Memory, Array] = {}
+        self._values: list[Any] = []
         self._workspace: Memory | None = None
 
     def __enter__(self) -> Self:
@@ -72,18 +72,21 @@ class Invocation:
         for argument in self._binding.arguments:
             value = argument.value
             if argument.type in TENSOR_TYPES:
-                self._tensors.append(operand := self._upload(argument, storages.__next__))
+                self._tensors.append(operand := self._upload(argument, storages))
                 value = _each(operand, lambda memory: memory and _describe(memory))
             elif argument.type in SCALAR_TYPES and argument.index is not None:
                 value = _each(self._case.scalars[argument.index], lambda spec: _scalar(spec, next(values)))
+            self._values.append(value)
+
+    def plan(self) -> Callable[[], None]:
+        """Runs the first phase, and gives the second. The objects are made anew, since a run may reshape them."""
+        function = self._function
+        self._call.close()
+        for argument, value in zip(self._binding.arguments, self._values, strict=True):
             if value is None:
                 self._call.add_null()
             else:
                 _ADDERS.get(argument.type, AclnnCall.add_integer)(self._call, value)
-
-    def plan(self) -> Callable[[], None]:
-        """Runs the first phase, and gives the second."""
-        function = self._function
         size = self._call.plan(function.library, function.signature.name)
         if size > self.workspace_size:
             self._workspace = self._job.workspace(size)
@@ -96,23 +99,18 @@ class Invocation:
         faults: list[Fault] = []
         return [self._read(each, numbers[each], faults) if each else None for each in self.outputs], faults
 
-    def _upload(self, argument: Argument, next_storage: Callable[[], Array | None]) -> Operand:
+    def _upload(self, argument: Argument, storages: Iterator[Array | None]) -> Operand:
         slot = len(self._tensors)
         is_output = slot in self._binding.outputs
-        starts_poisoned = is_output and slot not in self._binding.inplace
+        is_read = not is_output or slot in self._binding.inplace
 
         def allocate(name: str, spec: TensorSpec | None) -> Memory | None:
-            storage = next_storage()
+            storage = next(storages)
             if spec is None or storage is None:
                 return None
-            if starts_poisoned and not self._job.settings.clear_atomic:
-                memory = self._job.allocate(name, spec, "output")
-                storage = poisoned(storage_shape(spec), spec.dtype) if spec.view else storage
-            else:
-                storage = np.zeros_like(storage) if starts_poisoned else storage
-                memory = self._job.allocate(name, spec, "output" if is_output else "input", storage)
-            self._initial[memory] = storage
-            return memory
+            if not is_read:
+                storage = np.zeros_like(storage) if self._job.settings.clear_atomic else None
+            return self._job.allocate(name, spec, "output" if is_output else "input", storage)
 
         return place(argument.name, self._case.tensors[slot], allocate)
 
@@ -120,7 +118,7 @@ class Invocation:
         spec, storage = memory.spec, memory.read()
         output = contiguous(view_of(storage, spec))
         if spec.view and spec.format not in PRIVATE_FORMATS:
-            faults += _writes_outside_view(memory, self._initial[memory], output)
+            faults += _writes_outside_view(memory, output)
         shape = tuple(self._call.shape_of(number))
         if shape == spec.shape:
             return output
@@ -148,10 +146,14 @@ def _scalar(spec: TensorSpec | None, value: Array | None) -> Scalar | None:
     return None if spec is None or value is None else Scalar(DTYPES[spec.dtype].acl_id, value.tobytes())
 
 
-def _writes_outside_view(memory: Memory, initial: Array, output: Array) -> Sequence[Fault]:
-    expected = initial.copy()
-    view_of(expected, memory.spec)[...] = output
-    if not (span := memory.buffer.changes_from(to_device_bytes(expected, memory.spec.dtype))):
+def _writes_outside_view(memory: Memory, output: Array) -> Sequence[Fault]:
+    spec, shape = memory.spec, storage_shape(memory.spec)
+    if memory.original is None:
+        expected = poisoned(shape, spec.dtype)
+    else:
+        expected = from_device_bytes(memory.original, shape, spec.dtype).copy()
+    view_of(expected, spec)[...] = output
+    if not (span := memory.buffer.changes_from(to_device_bytes(expected, spec.dtype))):
         return ()
     message = (
         f"the operator wrote outside the view of {memory.name}, between bytes {span[0]} and {span[1]} of its storage"

@@ -49,12 +49,12 @@ def find_target(context: Context, card: Card) -> Installed | Generated:
         for name in dict.fromkeys((case.operator, case.operator.removesuffix("Tensor"))):
             if directory := find_operator(name, context.row.file, ascend.op_dir):
                 return _generate(context, card, directory)
-    packages = installed_packages(card)
+    packages = named + installed_packages(card)
     if function := function or find_function(card, case.operator, packages):
-        ignored = (f"--op-dir gave only plugins: a card runs the installed {function.path}",) if ascend.op_dir else ()
+        ignored = (f"the installed {function.path} was called, not the sources in --op-dir",) if ascend.op_dir else ()
         soc = (card.is_emulator and ascend.soc) or card.model
         return Installed(bind_row(function.signature, case), soc, function, ignored)
-    known = (name for package in named + packages for declared in package.declarations() for name in declared)
+    known = (name for package in packages for declared in package.declarations() for name in declared)
     message = f"no {'operator directory or ' * card.is_emulator}header declares {case.operator}"
     step = (
         f"{'Give its directory with --op-dir, name' if card.is_emulator else 'Name'} its package in "

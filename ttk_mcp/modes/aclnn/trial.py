@@ -8,6 +8,7 @@ from typing import Any
 from ttk_mcp.devices.card import acl_errors, open_card
 from ttk_mcp.devices.job import Job
 from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.modes.aclnn.binding import DETERMINISM_ATTRIBUTE
 from ttk_mcp.modes.aclnn.engine import Engine
 from ttk_mcp.modes.aclnn.invocation import Invocation
 from ttk_mcp.modes.aclnn.reference import AclnnReference
@@ -29,7 +30,10 @@ class AclnnTrial(AclnnReference):
         self._card = open_card(context.device, context.settings.ascend.soc)
         self._target = target = find_target(context, self._card)
         super().__init__(context, target.binding, target.soc)
-        self.warnings += (*target.warnings, *target.binding.warnings)
+        self.warnings += (
+            *target.warnings,
+            *target.binding.warnings(context.case, has_plugin=bool(context.hooks.files)),
+        )
         if self.plugin.npu_preprocess:
             message = "aclnn mode cannot call the plugin's npu_preprocess, which needs torch tensors on the device"
             raise CaseError("error", Fault("unsupported_api", message, "Prepare the tensors in customize_inputs."))
@@ -37,9 +41,11 @@ class AclnnTrial(AclnnReference):
     def execute(self, inputs: Arrays, leg: str) -> Execution:
         with self._invoked(inputs) as (job, invocation, engine):
             invocation.plan()()
-            outcome = job.finish(engine.outputs if engine else invocation.outputs)
+            outcome = job.finish(engine.dense_forms(invocation.outputs) if engine else invocation.outputs)
             outputs, misplaced = invocation.read()
-            program = engine and engine.program
+            program = engine.program if engine else None
+            if engine and not program:
+                self.warnings.append("every output is empty, so no kernel was launched")
             faults = [*map(_explained, outcome.faults), *misplaced, *(program.faults if program else ())]
             warnings = (*outcome.warnings, *(program.warnings if program else ()))
             return Execution(outputs, tuple(faults), warnings, self._facts(invocation, engine) | outcome.facts)
@@ -60,7 +66,8 @@ class AclnnTrial(AclnnReference):
         context, target = self.context, self._target
         with ExitStack() as stack:
             job = stack.enter_context(Job(self._card, context.settings.ascend))
-            self._card.set_deterministic(context.settings.deterministic_level)
+            level = context.settings.deterministic_level or context.case.attributes.get(DETERMINISM_ATTRIBUTE)
+            self._card.set_deterministic(level if level in (1, 2, 3) else 0)
             invocation = stack.enter_context(Invocation(job, target.function, target.binding, context.case))
             invocation.supply(inputs, self.scalars)
             engine = Engine(job, target.toolchain, target.wrapper) if isinstance(target, Generated) else None

@@ -10,8 +10,8 @@ __aicore__ inline AscendC::GlobalTensor<T> Global(GM_ADDR address) {
 }
 
 extern "C" __global__ __aicore__ void pick(GM_ADDR total, GM_ADDR xs, GM_ADDR bounds, GM_ADDR scale, GM_ADDR bias,
-                                           GM_ADDR total_out, GM_ADDR picked, GM_ADDR shapes, GM_ADDR workspace,
-                                           GM_ADDR tiling) {
+                                           GM_ADDR shifts, GM_ADDR total_out, GM_ADDR picked, GM_ADDR shapes,
+                                           GM_ADDR workspace, GM_ADDR tiling) {
   REGISTER_TILING_DEFAULT(PickTilingData);
   GET_TILING_DATA(plan, tiling);
   AscendC::ListTensorDesc list(xs);
@@ -24,7 +24,7 @@ extern "C" __global__ __aicore__ void pick(GM_ADDR total, GM_ADDR xs, GM_ADDR bo
       Global(picked).SetValue(count++, Global(scale).GetValue(0) * x + Global(workspace).GetValue(0));
     }
   }
-  Global(total_out).SetValue(0, Global(total).GetValue(0) + count);
+  Global(total_out).SetValue(0, Global(total).GetValue(0) + count + plan.mix + Global<int32_t>(shifts).GetValue(1));
   Global<uint64_t>(shapes).SetValue(0, 1);
   Global<uint64_t>(shapes).SetValue(1, count);
 }

@@ -7,4 +7,5 @@ struct PickTilingData {
   int64_t length;
   int64_t low;
   int64_t high;
+  float mix;
 };
