@@ -83,6 +83,11 @@ def test_a_cast_that_the_soc_lacks_gets_a_route_if_there_is_one():
     ]
 
 
+def test_a_route_through_a_narrow_dtype_says_what_it_loses():
+    assert "The route uint32 -> int16 -> float32 loses values above 32767." in plan_casts(["u32", "f32"], "950").notes
+    assert not any("loses" in note for note in plan_casts(["f32", "s8"], "950").notes)
+
+
 def test_the_command_reads_a_chain_as_people_write_it(project):
     done = project.ttk("casts", "--plat", "Ascend910B3", "bfloat16_t -> DT_FLOAT,", "torch.half", "FP32")
     assert done.stdout.splitlines() == [

@@ -75,7 +75,9 @@ def plan_casts(chain: Sequence[str], soc_name: str) -> CastPlan:
         after = _roundings(plan)
         if changes_rounding := before != after:
             notes.append(f"Rounding changes: the chain {_describe(before)}, but the plan {_describe(after)}.")
-    return CastPlan(soc.name, dtypes, plan, [_step(pair, table) for pair in pairwise(plan)], changes_rounding, notes)
+    steps = [_step(pair, table) for pair in pairwise(plan)]
+    notes += [note for step in steps if (note := _bottleneck(step.route))]
+    return CastPlan(soc.name, dtypes, plan, steps, changes_rounding, notes)
 
 
 @cache
@@ -103,6 +105,18 @@ def _step(pair: Pair, table: Table) -> Step:
     if pair in table:
         return Step(*pair, supported=True, modes=table[pair], route=[])
     return Step(*pair, supported=False, modes=[], route=_shortest(*pair, (*_DETOURS, pair[1]), table))
+
+
+def _bottleneck(route: Sequence[str]) -> str | None:
+    """A note on a route that loses values which both of its ends can hold."""
+    for stop in route[1:-1]:
+        if _largest(stop) < min(_largest(route[0]), _largest(route[-1])):
+            return f"The route {_arrows(route)} loses values above {_largest(stop)}."
+    return None
+
+
+def _largest(dtype: str) -> float:
+    return DTYPES[dtype].integer_range[1] if DTYPES[dtype].is_integral else FLOAT_LIMITS[dtype].largest
 
 
 def _shortest(source: str, target: str, stops: Sequence[str], table: Table, gaps: Collection[Pair] = ()) -> list[str]:
