@@ -11,7 +11,7 @@ find_package(pybind11 CONFIG REQUIRED)
 # Where every compiled file and shipped header is installed; ttk_mcp._native finds them there.
 set(TTK_NATIVE_DIR ttk_mcp/_native)
 
-set(TTK_PARTS numerics CACHE STRING "The folders of native/ to build")
+set(TTK_PARTS "numerics;ascendc;runtime;launcher" CACHE STRING "The folders of native/ to build")
 foreach(part IN LISTS TTK_PARTS)
   add_subdirectory(native/${part})
 endforeach()
