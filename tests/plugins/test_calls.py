@@ -57,7 +57,9 @@ def test_a_class_gets_self_through_args_and_renamed_inputs_by_position():
             return a, y
 
     assert call(Starred, {"self": 1, "other": 2}) == ((1,), {"other": 2})
-    assert call(Renamed, {"self": 1, "y": 2}) == (1, 2)
+    warnings = []
+    assert call(Renamed, {"self": 1, "y": 2}, {"alpha": 3}, warnings=warnings) == (1, 2)
+    assert warnings[0].endswith("does not take the attributes alpha")
 
 
 def test_a_class_that_needs_an_unknown_name_is_told_the_known_ones():

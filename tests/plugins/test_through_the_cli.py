@@ -60,5 +60,5 @@ def test_tensorflow_can_be_the_golden_and_the_third_party(project):
     )
     project.write_cases(row("tanh", "torch.tanh"))
     case = project.run("--plugin", "golden.py").cases["tanh"]
-    assert (case["status"], case["method"]) == ("pass", "cross_check"), case
+    assert (case["status"], case["method"].split()[0]) == ("pass", "cross_check"), case
     assert "tf.math.tanh" in case["golden_source"]

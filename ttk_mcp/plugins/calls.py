@@ -60,6 +60,10 @@ class Signature:
             Parameter.VAR_KEYWORD in kinds,
         )
 
+    def takes(self, name: str) -> bool:
+        """When binding by name, where `*args` too receives what is left."""
+        return self.var_keyword or self.var_positional or name in self.by_keyword or name in self.positional
+
 
 class Hook:
     """A plugin's function, class or dotted path. Whatever it raises becomes a CaseError with file and line."""
@@ -125,12 +129,14 @@ class Hook:
         seed_generators(arguments.seed, arguments.case)
         if self.library:
             return self._call_library(self.library, arguments)
+        if not by_name and not isinstance(function, type):
+            return self._call_by_position(arguments)
+        unused = [key for key in arguments.keywords if not self.signature.takes(key)]
         if isinstance(function, type):
-            built = self._call_by_name(function, self._constructor, arguments, inputs={})
-            return self._call_by_name(built, self.signature, arguments, inputs=arguments.named)
-        if by_name:
-            return self._call_by_name(function, self.signature, arguments, inputs=arguments.named)
-        return self._call_by_position(arguments)
+            unused = [key for key in unused if not self._constructor.takes(key)]
+            function = self._call_by_name(function, self._constructor, arguments, inputs={})
+        self._warn_unused(unused, arguments)
+        return self._call_by_name(function, self.signature, arguments, inputs=arguments.named)
 
     @cached_property
     def _constructor(self) -> Signature:

@@ -40,7 +40,7 @@ def golden_arrays(returned: Any, source: str) -> list[Array | None]:
 def undone_promotion(goldens: Sequence[Array | None], dtypes: Sequence[str | None], inputs: Collection[str]) -> str:
     """A warning if a promoted golden is no wider than its output, though an input of that dtype was widened."""
     for index, (golden, dtype) in enumerate(zip(goldens, dtypes, strict=False)):
-        if golden is not None and dtype in inputs and dtype_name(golden) == dtype != promoted_name(dtype):
+        if golden is not None and dtype and dtype in inputs and dtype_name(golden) == dtype != promoted_name(dtype):
             widened = promoted_name(dtype)
             return f"the golden was given {widened} but returned {dtype} for output {index}, which undoes the promotion"
     return ""
