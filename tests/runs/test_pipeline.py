@@ -91,3 +91,11 @@ def test_compare_hooks_judge_values_but_not_shapes(project):
     project.write_cases(*(row(name, f"ops.{name}") for name in ("shuffled", "rough", "flat", "negated")))
     run = project.run("--plugin", "plugin.py")
     assert run.statuses == {"shuffled": "pass", "rough": "pass", "flat": "fail", "negated": "fail"}
+
+
+def test_a_failure_against_a_golden_that_undoes_its_promotion_says_so(project):
+    project.write("plugin.py", "__golden__ = {'e2e': {'torch.abs': 'g'}}\ndef g(x, **_):\n    return -x.float()\n")
+    project.write_cases(row("a"))
+    case = project.run("--plugin", "plugin.py").cases["a"]
+    assert case["status"] == "fail"
+    assert any("undoes the promotion" in warning for warning in case["warnings"])

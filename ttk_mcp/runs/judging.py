@@ -11,6 +11,7 @@ from ttk_mcp.compare.verdict import Verdict
 from ttk_mcp.modes.trial import Arrays, Trial, identical
 from ttk_mcp.plugins.comparing import CompareContext, Judgement, run_compare, run_pre_compare
 from ttk_mcp.plugins.loader import load_plugin
+from ttk_mcp.plugins.results import undone_promotion
 from ttk_mcp.runs.dumps import CaseDump
 from ttk_mcp.tensors.arrays import dtype_name
 from ttk_mcp.tensors.dtypes import DTYPES
@@ -39,7 +40,12 @@ class Judge:
         references = self._references or self._refer(rules)
         if self._plugin.pre_compare or self._plugin.compare:
             return self._judge_with_hooks(outputs, rules, references)
-        return judging.judge(outputs, rules, references)
+        verdicts = judging.judge(outputs, rules, references)
+        if references.promoted and self._plugin.golden and any(verdict.evidence for verdict in verdicts):
+            inputs = {spec.dtype for spec in flatten(self._case.tensors) if spec}
+            if warning := undone_promotion(references.goldens, [rule.dtype for rule in rules], inputs):
+                self._trial.warnings.append(warning)
+        return verdicts
 
     def _declared_dtypes(self) -> list[str | None]:
         return [spec.dtype if spec else None for spec in self._trial.output_specs]
