@@ -54,6 +54,15 @@ def test_every_build_mechanism_gives_the_right_values(project):
     assert list(done.statuses.values()) == ["pass"] * 5, done.stdout
 
 
+def test_a_finding_in_a_siblings_header_names_the_real_file(project):
+    library = copy_of(LIBRARY, project.root)
+    header = library / "math/powers/op_kernel/scaled.h"
+    edit(header, "return value * factor;", "return AscendC::GlobalTensor<float>().GetValue(0);")
+    project.write_cases(ldexp_row("null"))
+    run_id = run(project, op_dir=library).json["run_id"]
+    assert str(header) in project.ttk("diagnose", run_id, "-t", "null", "--json").stdout
+
+
 def test_each_bad_row_ends_alone_with_its_cause(project):
     project.write_cases(
         add_row("good"),
@@ -98,9 +107,9 @@ def test_compile_only_tiles_and_launches_nothing(project):
 
 def test_a_forced_block_count_is_launched_and_clear_atomic_zeroes_what_it_leaves(project):
     project.write_cases(add_row(shape=(24, 100), input_data_ranges=((0, 0),)))
-    assert run(project, "--force-block-dim=12").statuses == {"add": "fail"}
-    assert result_row(project)["dyn_block_dim"] == "12"
-    assert run(project, "--force-block-dim=12", "--clear-atomic").statuses == {"add": "pass"}
+    assert run(project, "--force-block-dim=2").statuses == {"add": "fail"}
+    assert result_row(project)["dyn_block_dim"] == "2"
+    assert run(project, "--force-block-dim=2", "--clear-atomic").statuses == {"add": "pass"}
 
 
 def test_clear_ub_defines_what_a_kernel_reads_before_writing(project):

@@ -79,18 +79,11 @@ class CpuToolchain:
         parameters = (*self.definition.inputs, *self.definition.outputs)
         firsts = (next(filter(None, flatten([slot])), None) for slot in (*call.inputs, *call.outputs))
         formats = (spec.format if spec else p.formats[column] for p, spec in zip(parameters, firsts, strict=True))
-        variant = Variant(tuple(parameter.dtypes[column] for parameter in parameters), tuple(formats), key)
-        struct = self.host.tiling_struct(self.definition.op_type, key)
+        reports_shapes = any(call.reports_shape(self.definition, output) for output in range(len(call.outputs)))
+        variant = Variant(tuple(p.dtypes[column] for p in parameters), tuple(formats), key, reports_shapes)
         structs = tuple(self.host.tiling_structs.values())
-        build = KernelBuild(
-            self.directory,
-            self._soc,
-            self._options,
-            self.definition,
-            variant,
-            structs,
-            struct["name"] if struct else None,
-        )
+        struct_name = (self.host.tiling_struct(self.definition.op_type, key) or {}).get("name")
+        build = KernelBuild(self.directory, self._soc, self._options, self.definition, variant, structs, struct_name)
         with self._building():
             return Kernel(build.library(), _METADATA | {"entry": self.definition.kernel_function})
 

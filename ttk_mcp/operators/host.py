@@ -80,14 +80,14 @@ class HostLibrary:
         reply = self._library.ttk_infer_shapes(ctypes.byref(exported)).contents
         if reply.status != DONE:
             return [_refusal("shape inference", reply.log, directory)] if reply.status == REFUSED else []
-        pairs = zip(definition.outputs, call.outputs, strict=True)
-        present = [(output, spec) for output, slot in pairs for spec in flatten([slot]) if spec is not None]
+        present = [(output, spec) for output, slot in enumerate(call.outputs) for spec in flatten([slot]) if spec]
         faults = []
         for index, (output, spec) in enumerate(present):
             inferred = tuple(reply.shapes[index].dims[: reply.shapes[index].rank])
             declared = spec.shape if spec.ori_shape is None else spec.ori_shape
-            if not output.shape_depends_on_data and not _agrees(inferred, declared):
-                message = f"shape inference gives output {output.name} the shape {inferred}; the row says {declared}"
+            if not call.reports_shape(definition, output) and not _agrees(inferred, declared):
+                name = definition.outputs[output].name
+                message = f"shape inference gives output {name} the shape {inferred}; the row says {declared}"
                 faults.append(Fault("wrong_shape", message, "Correct the row's output_shapes, or the InferShape."))
         return faults
 

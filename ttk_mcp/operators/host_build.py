@@ -54,7 +54,7 @@ class HostBuild:
         while True:
             with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
                 objects |= zip(sources, pool.map(self._compile, sources), strict=True)
-            inputs.update(file for source in sources for file in objects[source].inputs)
+            inputs.update(file for source in sources for file in (source, *objects[source].inputs))
             warnings += self._excuse_failures({source: objects[source] for source in sources}, inputs)
             built = [str(item.folder / "object.o") for item in objects.values() if isinstance(item, Artifact)]
             linked = attempt([*_LINK_FLAGS, *built, f"{HOST_DIR}/libttk_host.a", "-o", LIBRARY], folder)
@@ -99,8 +99,8 @@ class HostBuild:
         op_types = re.findall(r"\bOP_ADD\(\s*(\w+)", "".join(map(self._text, tried)))
         registers = re.compile(rf'^(?:IMPL_OP|REGISTER_)\w*\(\s*"?(?:{"|".join(op_types)})"?[,)]', re.MULTILINE)
         needed = [source for source, text in texts.items() if self.soc.builds(source) and registers.search(text)]
-        for pattern in map(_definition_pattern, undefined):
-            needed += islice((source for source, text in texts.items() if pattern.search(text)), 1)
+        for patterns in map(_definition_patterns, undefined):
+            needed += islice((source for each in patterns for source, text in texts.items() if each.search(text)), 1)
         return list(dict.fromkeys(needed))
 
     def _candidates(self, inputs: set[str]) -> Iterator[str]:
@@ -134,11 +134,12 @@ def _is_source(file: str) -> bool:
     return file.endswith((".cpp", ".cc"))
 
 
-def _definition_pattern(symbol: str) -> re.Pattern[str]:
-    """Finds where a function, a class's members or a variable may be defined, given the linker's name for it."""
+def _definition_patterns(symbol: str) -> list[re.Pattern[str]]:
+    """How the definition of what the linker names might read, likeliest first."""
     name = re.sub(r"\[abi:\w+\]|<.*>", "", symbol.partition("(")[0])
-    *scopes, last = map(re.escape, name.split()[-1].split("::"))
+    *_, scope, last = map(re.escape, ("", *name.split()[-1].split("::")))
     if name.startswith(("vtable for", "typeinfo for")):
-        return re.compile(rf"\b{last}::")
-    member = rf"\b{scopes[-1]}(?:<[^;(]*>)?::\s*{last}(?!\w)|" if scopes else ""
-    return re.compile(rf"{member}^(?:\w[^;(=\n]*[\s*&])?{last}\s*(?:\([^;]*?\{{|[=\[{{;])", re.MULTILINE)
+        return [re.compile(rf"\b{last}::")]
+    returned, body = r"^(?:\w[^;(=\n]*[\s*&])?", r"\s*(?:\([^;]*?\{|[=\[{;])"
+    owners = (rf"{scope}(?:<[^;(]*>)?::\s*", "", r"\w+::")
+    return [re.compile(f"{returned}{owner}{last}{body}", re.MULTILINE) for owner in owners]

@@ -47,6 +47,7 @@ class Variant:
     """One for each input and output, as are the formats."""
     formats: tuple[str, ...]
     key: int
+    reports_shapes: bool
 
 
 @cache
@@ -105,7 +106,12 @@ class KernelBuild:
         except BuildError as error:
             raise BuildError(error.fault, inputs) from None
         lines = [*opening, *structs, *_avoid_libc(entry), kernel, self._caller(entry, arguments)]
-        return inputs + compile_lines(lines, "kernel.so", *LINK_FLAGS)
+        # A finding should name a sibling's file where it lies, not through the link that it was included by.
+        folders = {file.rpartition("/")[0]: Path(file).parent.resolve() for file in inputs}
+        renames = (
+            f"-ffile-prefix-map={seen}/={real}/" for seen, real in sorted(folders.items()) if "=" not in str(real)
+        )
+        return inputs + compile_lines(lines, "kernel.so", *renames, *LINK_FLAGS)
 
     def _entry_file(self, files: list[str]) -> Path:
         """The one that CMakeLists.txt names for this SoC, or else the one with the definition's name."""
@@ -151,8 +157,7 @@ class KernelBuild:
 
     @property
     def _slot_count(self) -> int:
-        reports_shapes = any(output.shape_depends_on_data for output in self.definition.outputs)
-        return len(self.variant.dtypes) + reports_shapes + 2
+        return len(self.variant.dtypes) + self.variant.reports_shapes + 2
 
     def _entry(self, survey: Survey, entry_file: Path) -> Entry:
         name = self.definition.kernel_function

@@ -14,6 +14,9 @@ _MAX_DEPTH = 4
 _SOURCE_SUFFIXES = (".cpp", ".cc", ".h", ".hpp", ".inc", "CMakeLists.txt")
 _NOT_BUILT = ("op_api", "config")
 
+_found: dict[tuple[str, ...], Path | None] = {}
+"""Walking a large repository takes longer than running a small case."""
+
 
 def find_operator(name: str, case_file: str | Path, op_dir: str | Path | None = None) -> Path | None:
     """The directory of the operator with this `op_name` or aclnn name.
@@ -21,7 +24,14 @@ def find_operator(name: str, case_file: str | Path, op_dir: str | Path | None = 
     `op_dir` is that directory, or a folder of operators. Without it, the case file lies either inside the operator's
     directory or in a folder beside `operators/`.
     """
-    wanted = plain_name(name)
+    key = name, str(case_file), str(op_dir), str(Path.cwd())
+    known = _found.get(key)
+    if known is None or not is_operator(known):
+        known = _found[key] = _find(plain_name(name), case_file, op_dir)
+    return known
+
+
+def _find(wanted: str, case_file: str | Path, op_dir: str | Path | None) -> Path | None:
     if op_dir is not None:
         folder = Path(op_dir).resolve()
         if not folder.is_dir():

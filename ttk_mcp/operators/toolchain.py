@@ -20,6 +20,11 @@ class Call:
     attributes: tuple[Any, ...] = ()
     values: dict[int, bytes] = field(default_factory=dict)
     """The data of the value-dependent inputs, by flat index: list members side by side, omitted tensors counted."""
+    unknown_shapes: tuple[int, ...] = ()
+    """The outputs whose shapes the kernel reports, besides those that the definition declares so."""
+
+    def reports_shape(self, definition: Definition, output: int) -> bool:
+        return definition.outputs[output].shape_depends_on_data or output in self.unknown_shapes
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from ttk_mcp.devices.cann_toolchain import CannToolchain
 from ttk_mcp.devices.card import open_card
 from ttk_mcp.devices.programs import Operation, run_operation, time_operation
 from ttk_mcp.errors import CaseError, Fault, invalid_case
+from ttk_mcp.modes.kernel.input_names import fixing_key
 from ttk_mcp.modes.kernel.reference import KernelReference
 from ttk_mcp.modes.toolchains import cpu_toolchain
 from ttk_mcp.modes.trial import Arrays, Context, Execution, Trial
@@ -63,9 +64,9 @@ class KernelTrial(KernelReference):
 
     def _operator_attributes(self) -> dict[str, Any]:
         definition, written = self._toolchain.definition, self.context.case.attributes
-        # An attribute may share its name with an input, and TTK lets a name end in `_in__`.
-        given = {a.name: written[a.name] for a in definition.attributes if a.name in written}
-        given |= {name.removesuffix("_in__"): value for name, value in self.attributes.items()}
+        keys = {attribute.name: fixing_key(attribute.name, written) for attribute in definition.attributes}
+        given = {name: written[key] for name, key in keys.items() if key in written}
+        given |= {key: value for key, value in self.attributes.items() if key not in keys.values()}
         for name in spare_attributes(definition, given):
             self.warnings.append(f"{definition.op_type} has no attribute {name!r}, so only the plugin is given it")
             del given[name]
@@ -85,7 +86,7 @@ class KernelTrial(KernelReference):
 
     def _operation(self, inputs: Arrays, leg: str) -> Operation:
         definition, case = self._toolchain.definition, self.context.case
-        call = replace(self._call, values=self._values(self._padded(inputs)))
+        call = replace(self._call, values=self._values(inputs), unknown_shapes=case.unknown_shape_indexes)
         program = self._settle_refusals(self._toolchain.prepare(call, cast(Leg, leg)))
         if (block_dim := self.context.settings.ascend.block_dim) is not None:
             program = replace(program, tiling=replace(program.tiling, block_dim=block_dim))
