@@ -78,6 +78,10 @@ def test_a_kernel_that_never_ends_is_stopped_and_the_next_one_runs(launch, name,
     assert np.array_equal(launch("checks.double_buffering", X, cores=2).values, abs(X))
 
 
+def test_many_cores_can_each_have_every_thread(launch):
+    assert not launch("checks.many_threads_on_many_cores", X, y=X, cores=8).values[:8].any()
+
+
 def test_the_report_counts_the_work_and_says_which_core_wrote_what(launch):
     report = launch("checks.double_buffering", X, cores=2).report
     assert report["writers"] == {"y": [[0, 256, 0], [256, 512, 1]]}

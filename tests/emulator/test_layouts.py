@@ -24,6 +24,8 @@ EXAMPLES = {
     "masked_cast": (HALVES, None, [], padded(ROWS[:2, :40], 0, 24, 0)),
     "select.every_bit": (X, Z, [2], np.where(X > 0, X, Z)),
     "select.first_repeat": (X, Z, [0], np.where(np.tile(ROWS[0], 4) > 0, X, Z)),
+    "select_by_register": (X, Z, [], np.maximum(X, Z)[:64]),
+    "select_scalar_in_register": (X, Z, [], np.where(X > Z, X, Z[0])[:64]),
     "total": (X[:203], None, [], X[:203].sum(keepdims=True)),
     "largest": (X, None, [], np.array([X.max(), np.uint32(X.argmax()).view(np.float32)])),
     "row_sums": (X, None, [], ROWS[:, :50].sum(1)),
@@ -87,6 +89,12 @@ def test_compare_on_910b_drops_a_partial_repeat_and_says_so(launch):
     launched = launch("layouts.compare", X[:80], y=np.zeros(10, np.uint8), numbers=[2], soc="ascend910b")
     assert launched.y.tolist() == [255] * 8 + [0] * 2
     assert [warning["kind"] for warning in launched.report["warnings"]] == ["misaligned"]
+
+
+def test_and_on_910b_counts_halfwords_whatever_the_dtype_and_says_so(launch):
+    launched = launch("layouts.bitwise_and", np.full(16, -1, np.int32), soc="ascend910b")
+    assert launched.y.tolist() == [-1] * 8 + [0] * 8
+    assert "counts elements of 16 bits" in launched.report["warnings"][0]["message"]
 
 
 def test_a_dtype_that_910b_lacks_is_a_warning(launch):

@@ -50,6 +50,12 @@ Extent whole_repeats(const char* api, const Extent& extent, Dtype dtype) {
   return {Extent::kCount, extent.count - dropped};
 }
 
+void warn_of_halfwords(const char* api, Dtype dtype) {
+  if (!is_new_warning("misaligned")) return;
+  warn({"misaligned", text(api, " on ", this_run().soc.name, " counts elements of 16 bits, also for ", name_of(dtype)),
+        "Reinterpret the tensors as uint16_t, and count in those."});
+}
+
 // The vendor's compiler refuses these, so a pass here would promise too much.
 void check_dtype(const char* api, Op op, Dtype dtype) {
   const Soc& soc = this_run().soc;
@@ -70,6 +76,12 @@ void check_dtype(const char* api, Op op, Dtype dtype) {
 
 void elementwise(const char* api, Op op, Extent extent, Operand target, Operands sources) {
   const Dtype dtype = is_test(op) ? sources.begin()->dtype : target.dtype;
+  if ((op == Op::And || op == Op::Or) && bits_of(dtype) != 16 && !this_run().soc.has_registers()) {
+    warn_of_halfwords(api, dtype);
+    const auto halfwords = [](Operand operand) { return operand.dtype = Dtype::uint16, operand; };
+    return elementwise(api, op, extent, halfwords(target),
+                       {halfwords(sources.begin()[0]), halfwords(sources.begin()[1])});
+  }
   check_dtype(api, op, dtype);
   if (is_test(op) && !this_run().soc.has_registers()) {
     extent = whole_repeats(api, extent, dtype);

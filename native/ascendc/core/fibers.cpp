@@ -90,6 +90,8 @@ Fiber* take_fiber() {
 
 }  // namespace
 
+size_t busy_fibers() { return fibers.size() - idle.size(); }
+
 void Team::run(uint32_t size, bool reversed, const std::function<void(uint32_t)>& member,
                const std::function<void()>& on_stall) {
   fibers_.assign(size, nullptr);

@@ -19,6 +19,8 @@ inline bool on_fiber_stack(const void* address) {
   return reinterpret_cast<uintptr_t>(address) - first_stack < kMaxFibers * kStackSize;
 }
 
+size_t busy_fibers();
+
 // Members that each run until they finish or suspend. A member may run a team of its own.
 class Team {
  public:

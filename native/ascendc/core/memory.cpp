@@ -6,6 +6,7 @@ namespace ttk::emulator {
 namespace {
 
 constexpr size_t kMaxRaces = 64;
+constexpr size_t kMaxDistinctCauses = 1 << 20;
 constexpr uint32_t kReadsBetweenYields = 1 << 14;
 
 // Whether an earlier access may still be under way at the time of this one, and why.
@@ -14,10 +15,7 @@ Cause::Kind conflict(AccessId earlier_id, AccessId id) {
   Core& core = this_core();
   const Access &earlier = this_run().accesses[earlier_id], &access = this_run().accesses[id];
   if (earlier.atomic && access.atomic) return Cause::kNone;
-  if (earlier.core != access.core) {
-    const auto known = core.known_times.find(earlier.core);
-    return known != core.known_times.end() && earlier.core_time <= known->second ? Cause::kNone : Cause::kRace;
-  }
+  if (earlier.core != access.core) return races_with(earlier_id) ? Cause::kRace : Cause::kNone;
   if (earlier.pipe == PIPE_V && access.pipe == PIPE_V) {
     return earlier.thread != access.thread && earlier.thread_time == access.thread_time ? Cause::kRace : Cause::kNone;
   }
@@ -151,7 +149,10 @@ bool write_cells(AccessId access, const Place& place, const uint8_t* bytes, Caus
   bool uniform = true;
   memory.shadow.update(first, first + place.end - place.begin, [&](Cell& cell, size_t begin, size_t end) {
     Cell updated{access, {}, cause & kMaxCause, undefined};
-    const auto changes = [&] { return !bytes || std::memcmp(memory.base + begin, bytes + begin - first, end - begin); };
+    const bool was_garbage = !cell.write && !memory.defined;
+    const auto changes = [&] {
+      return was_garbage || !bytes || std::memcmp(memory.base + begin, bytes + begin - first, end - begin);
+    };
     if (const Cause::Kind kind = visit.conflict_with(cell.write)) {
       const Cause overlap = visit.cause(kind, begin, end, cell.write, true);
       if (is_atomic || run.accesses[cell.write].atomic) {
@@ -169,7 +170,8 @@ bool write_cells(AccessId access, const Place& place, const uint8_t* bytes, Caus
     }
     for (const AccessId read : cell.reads) {
       const Cause::Kind kind = read ? visit.conflict_with(read) : Cause::kNone;
-      if (kind && changes()) Visit::extend(kind == Cause::kRace ? race : fault, visit.cause(kind, begin, end, read));
+      if (!kind || !changes() || (was_garbage && kind == Cause::kUnsynchronised)) continue;
+      Visit::extend(kind == Cause::kRace ? race : fault, visit.cause(kind, begin, end, read));
     }
     if (is_atomic && is_unpublished(cell.write)) updated.write = cell.write, uniform = false;
     cell = updated;
@@ -219,10 +221,23 @@ AccessId begin_access(const char* api, pipe_t pipe, bool atomic) {
   return latest;
 }
 
+bool races_with(AccessId earlier_id) {
+  const Core& core = this_core();
+  const Access& earlier = this_run().accesses[earlier_id];
+  const auto known = core.known_times.find(earlier.core);
+  return earlier.core != core.index && (known == core.known_times.end() || known->second < earlier.core_time);
+}
+
 CauseId note(const Cause& cause) {
-  std::vector<Cause>& causes = this_run().causes;
-  if (causes.size() <= kMaxCause) causes.push_back(cause);
-  return causes.size() - 1;
+  Run& run = this_run();
+  // In a very long run, one example has to stand for all of its kind from the same line.
+  if (run.causes.size() >= kMaxDistinctCauses) {
+    const auto [example, is_new] =
+        run.example_causes.try_emplace({run.accesses[cause.access].site, cause.kind}, run.causes.size());
+    if (!is_new) return example->second;
+  }
+  run.causes.push_back(cause);
+  return run.causes.size() - 1;
 }
 
 void load(AccessId access, const Place& place, Data& data) {

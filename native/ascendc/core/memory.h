@@ -12,7 +12,6 @@ Place place_of(Local tensor, int64_t offset, int64_t size);
 Place place_of(Global tensor, int64_t offset, int64_t size);
 // A bare address belongs to the buffer that holds it, or else to the nearest.
 Place place_of(const void* address, int64_t size);
-Local local_at(const void* address);
 void check_alignment(const char* api, Local tensor, int64_t unit = kBlockSize);
 
 // Appends the bytes to `data`.
@@ -23,5 +22,7 @@ void store(AccessId access, const Place& place, const Data& data, size_t offset 
 // The checks of a store that the kernel is about to make by itself.
 void announce_store(AccessId access, const Place& place);
 void settle_pending_store();
+// Whether the earlier access is another core's, with no barrier since.
+bool races_with(AccessId earlier);
 
 }  // namespace ttk::emulator

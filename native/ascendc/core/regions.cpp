@@ -86,6 +86,14 @@ Local allocate(const char* api, TPosition position, uint64_t offset, uint64_t si
   return {region.address(), &region};
 }
 
+Local compare_register() {
+  Core& core = this_core();
+  if (!core.compare_region) {
+    core.compare_region = &this_run().regions.emplace_back(Region{&core.compare_memory, 0, kBlockSize, "CMPMASK"});
+  }
+  return {core.compare_bits.data(), core.compare_region};
+}
+
 uint32_t size_of(Local buffer) { return buffer.region->size; }
 
 Place place_of(Local tensor, int64_t offset, int64_t size) {
@@ -111,6 +119,7 @@ Place place_of(const void* address, int64_t size) {
 }
 
 Local local_at(const void* address) {
+  if (on_fiber_stack(address)) unsupported("vector access to a __ubuf__ array");
   Nearest nearest{address};
   nearest.search_local();
   return {static_cast<uint8_t*>(const_cast<void*>(address)), nearest.region};

@@ -6,6 +6,7 @@ namespace ttk::emulator {
 namespace {
 
 constexpr size_t kMaxUndefinedScalars = 64;
+constexpr int64_t kCacheLineSize = 64;
 
 pipe_t scalar_pipe() { return this_core().threads.current == kNoThread ? PIPE_S : PIPE_V; }
 
@@ -37,8 +38,25 @@ uint64_t get(const Place& place) {
   return bits;
 }
 
+// SetValue goes through the core's own cache, which writes a whole line back at a time.
+void check_cache_line(AccessId access, const Place& place) {
+  Run& run = this_run();
+  const int64_t line = place.begin / kCacheLineSize * kCacheLineSize;
+  auto& [writer, begin] = place.region->memory->line_writers[line];
+  if (writer && begin != place.begin && races_with(writer) && is_new_warning("core_race")) {
+    warn({"core_race",
+          text("SetValue writes ", describe(place), ", in a cache line that core ", run.accesses[writer].core,
+               " also writes; on a device one core's values can be lost"),
+          "Keep each core's scalar writes in its own 64 bytes, or copy them out with DataCopyPad.", place});
+  }
+  writer = access;
+  begin = place.begin;
+}
+
 void set(const Place& place, uint64_t bits) {
-  store(begin_access("SetValue", scalar_pipe()), place, Data::repeat(bits, place.end - place.begin, 1));
+  const AccessId access = begin_access("SetValue", scalar_pipe());
+  store(access, place, Data::repeat(bits, place.end - place.begin, 1));
+  if (place.region->memory->is_global() && scalar_pipe() == PIPE_S) check_cache_line(access, place);
 }
 
 template <typename T>
@@ -58,8 +76,8 @@ bool is_device_memory(const void* address) {
   settle_pending_store();
   const Data data = load_scalar(begin_access("a pointer", scalar_pipe()), place);
   // The kernel makes the read itself, so garbage has to be put where it will find it; never into another buffer.
-  const bool is_own = place.region->memory->is_global() || (place.begin >= 0 && place.end <= place.region->size);
-  if (!data.is_defined() && is_own) std::memcpy(address, data.bytes(), size);
+  const bool straddles = place.begin < place.region->size && place.end > place.region->size;
+  if (!data.is_defined() && !(straddles && place.region->position)) std::memcpy(address, data.bytes(), size);
 }
 
 [[gnu::noinline]] void write_pointer(void* address, size_t size) {

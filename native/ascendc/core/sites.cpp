@@ -33,10 +33,10 @@ int find_image(dl_phdr_info* library, size_t, void* context) {
   return 1;
 }
 
-// Our own headers, the generated entry and the system's headers are of no use to the kernel's author.
+// Our own headers and the system's are of no use to the kernel's author.
 bool is_authored(const SourceLine& source) {
   const auto within = [&](const char* folder) { return source.file.find(folder) != std::string::npos; };
-  return source.line > 0 && !within("/ascendc/kernel/") && !within("/ascendc/host/") && !within("/include/c++/");
+  return source.line > 0 && !within("/_native/ascendc/") && !within("/include/c++/");
 }
 
 // The library is handed over as an inherited descriptor, since it may have no name that another process can open.
@@ -52,6 +52,7 @@ std::vector<SourceLine> run_addr2line(int library, const std::string& offsets) {
     if (is_authored(source)) lines.push_back(source);
   }
   pclose(output);
+  if (lines.size() > 1) lines.pop_back();  // the generated caller of the entry
   return lines;
 }
 

@@ -45,6 +45,7 @@ struct Memory {
   bool written = false;
   std::vector<uint8_t> original;  // defined GM as it was before the first write, for a replay
   Shadow shadow;
+  std::unordered_map<int64_t, std::pair<AccessId, int64_t>> line_writers;  // the last SetValue in each cache line
 
   bool is_global() const { return buffer != nullptr; }
   // Nothing can go wrong within an input for as long as nobody writes to it.
@@ -60,6 +61,7 @@ struct Region {
   uint8_t* address() const { return memory->base + begin; }
 };
 
+inline constexpr uint64_t kMaxThreads = 2048;
 inline constexpr uint16_t kNoThread = 0xFFFF;
 
 // One call's touch of memory: who made it, and when on each clock that could order it against another.
@@ -149,6 +151,9 @@ struct Core {
   uint32_t index;
   Settings settings;
   Memory ub;
+  std::array<uint8_t, kBlockSize> compare_bits;
+  Memory compare_memory{compare_bits.data(), kBlockSize, nullptr, false};
+  Region* compare_region = nullptr;
   std::vector<Region*> allocations;
   int64_t allocated_end = 0;
   std::deque<Queue> queues;
@@ -210,6 +215,7 @@ struct Run {
   std::vector<Access> accesses{Access{}};
   std::vector<AccessId> latest_access;  // by site
   std::vector<Cause> causes{Cause{}};
+  std::map<std::pair<SiteId, Cause::Kind>, CauseId> example_causes;
   std::vector<Cause> races, undefined_scalars;  // faults only if a replay shows that they change the outcome
   std::optional<PendingStore> pending_store;
 

@@ -174,6 +174,8 @@ void report_deadlock() {
 }
 
 void yield_core() {
+  // The next core may need a fiber for itself and for each of its threads.
+  if (busy_fibers() + 1 + kMaxThreads > kMaxFibers) return;
   this_run().team.wake(this_core().index);
   suspend_core();
 }

@@ -7,7 +7,6 @@ ThreadPlace thread_place;
 
 namespace {
 
-constexpr uint64_t kMaxThreads = 2048;
 constexpr int64_t kUbBesideDataCache = 216 << 10;
 
 Threads& running_threads() {

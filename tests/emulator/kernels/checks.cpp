@@ -226,6 +226,10 @@ CASE(copy_in_over_pending_read) {
   Abs(u, t, 64);
   DataCopy(t, z[64 - core * 64], 64);  // finds missing_sync
 }
+CASE(copy_in_over_garbage_being_read) {
+  Abs(u, t, 64);
+  DataCopy(t, from, 64);
+}
 CASE(input_queue_straight_out) {
   In in;
   pipe.InitBuffer(in, 1, 256);
@@ -288,17 +292,20 @@ CASE(shared_scratch) {
   to.SetValue(0, workspace.GetValue(0));
 }
 CASE(read_before_other_core_writes) {
-  workspace.SetValue(core, 1);  // finds core_race
-  if (core == 0) y.SetValue(0, workspace.GetValue(1));
+  workspace.SetValue(core * 16, 1);  // finds core_race
+  if (core == 0) y.SetValue(0, workspace.GetValue(16));
 }
 CASE(read_after_other_core_wrote) {
   if (core == 0) workspace.SetValue(0, 1);
   if (core == 1) y.SetValue(0, workspace.GetValue(0));  // finds core_race
 }
 CASE(exchange_across_barrier) {
-  workspace.SetValue(core, 1);
+  workspace.SetValue(core * 16, 1);
   SyncAll();
-  to.SetValue(0, workspace.GetValue(1 - core));
+  to.SetValue(0, workspace.GetValue(16 - core * 16));
+}
+CASE(scalars_share_a_cache_line) {
+  y.SetValue(core, 1);  // warns core_race
 }
 CASE(atomics_before_clearing_ends) {
   if (core == 0) y.SetValue(0, 0);
@@ -357,6 +364,15 @@ void Threads(uint32_t count, Body body) {
   }                                                                                            \
   void name##_thread(int i, float* in, float* out, float* shared)
 
+// Long enough for cores to take turns, while every thread holds a stack at the barrier.
+void ReadOften(float* out) {
+  if (threadIdx.x == 0) *out = 0;
+  asc_syncthreads();
+  for (int i = 0; i < 20; ++i) static_cast<volatile float*>(out)[0];
+  asc_syncthreads();
+}
+KERNEL(many_threads_on_many_cores) { asc_vf_call<ReadOften>(dim3(2048), y.GetPhyAddr(core)); }
+
 SIMT(pointer_past_input) {
   out[i] = in[i * 64];  // finds gm_out_of_bounds
 }
@@ -365,6 +381,10 @@ SIMT(pointer_just_past_input) {
 }
 SIMT(pointer_past_ub_buffer) {
   shared[i + 1] = 0;  // finds ub_out_of_bounds
+}
+SIMT(pointer_reads_past_ub_buffer) {
+  shared[i] = 0;
+  out[i] = shared[i + 64];  // finds ub_out_of_bounds
 }
 SIMT(pointer_to_garbage) {
   out[i] = shared[i];  // finds uninitialised_read

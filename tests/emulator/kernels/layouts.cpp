@@ -22,6 +22,18 @@ CALCULATION(select, float) {
   CompareScalar(bits, a, 0.0F, CMPMODE::GT, count);
   Select(out, bits, a, b, SELMODE(n[0]), count);
 }
+CALCULATION(select_by_register, float) {
+  Compare(a, b, CMPMODE::GT, 64, {});
+  Select<float, SELMODE::VSEL_CMPMASK_SPR>(out, a, b, 1, {});
+}
+CALCULATION(select_scalar_in_register, float) {
+  auto bits = Allocate<uint8_t>(32);
+  Compare(a, b, CMPMODE::GT, 64, {});
+  GetCmpMask(bits);
+  SetCmpMask(b);
+  Select(out, bits, a, 1, {});
+}
+CALCULATION(bitwise_and, int32_t) { And(out, a, b, count); }
 CALCULATION(bfloat16_sum, bfloat16_t) { Add(out, a, b, count); }
 
 CALCULATION(total, float) { ReduceSum(out, a, b, count); }

@@ -20,6 +20,7 @@
 #define __host_aicore__
 #define __gm__
 #define __ubuf__
+#define __cbuf__
 #define __local_mem__
 #define __simt_vf__
 #define __simt_callee__

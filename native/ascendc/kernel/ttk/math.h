@@ -136,6 +136,13 @@ void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
                    {emu::operand(src), emu::scalar<T>(beta)});
 }
 
+template <const auto& = emu::kAnyAlgorithm, typename T, typename... Tail>
+void Fma(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, const LocalTensor<T>& src2,
+         const Tail&... tail) {
+  emu::elementwise("Fma", emu::Op::MulAdd, emu::Tail(tail...).extent(dst.GetSize()), emu::operand(dst),
+                   {emu::operand(src0), emu::operand(src1), emu::operand(src2)});
+}
+
 }  // namespace AscendC
 
 #undef TTK_MATH

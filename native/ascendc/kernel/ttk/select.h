@@ -20,6 +20,18 @@ Operand choices(const AscendC::LocalTensor<T>& tensor, AscendC::SELMODE mode) {
   return bits(tensor, mode == AscendC::SELMODE::VSEL_CMPMASK_SPR ? Operand::kRepeatedBits : Operand::kBits);
 }
 
+template <typename T>
+AscendC::LocalTensor<T> compare_mask() {
+  return {compare_register(), 16};
+}
+
+template <typename T, typename U>
+void copy_compare_mask(const char* api, const AscendC::LocalTensor<T>& to, const AscendC::LocalTensor<U>& from) {
+  constexpr Axis kBytes{16, 1, 1};
+  rearrange(api, operand(to.template ReinterpretCast<uint8_t>()), operand(from.template ReinterpretCast<uint8_t>()),
+            &kBytes, 1);
+}
+
 }  // namespace ttk::emulator
 
 namespace AscendC {
@@ -67,6 +79,46 @@ void Select(const LocalTensor<T>& dst, const LocalTensor<U>& choices, const Loca
       emu::side<T>(src1, mode == SELMODE::VSEL_TENSOR_SCALAR_MODE, strides.src1BlkStride, strides.src1RepStride);
   emu::elementwise("Select", emu::Op::Select, mask.repeated(repeats, isSetMask), emu::target(dst, strides),
                    {emu::choices(choices, mode), emu::first(src0, strides), otherwise});
+}
+
+template <typename T, typename A, typename B>
+void Where(const LocalTensor<T>& dst, const A& src0, const B& src1, const LocalTensor<bool>& condition,
+           uint32_t count) {
+  emu::elementwise("Where", emu::Op::Select, emu::counted(count), emu::operand(dst),
+                   {emu::operand(condition), emu::side<T>(src0, false), emu::side<T>(src1, false)});
+}
+
+// ---- Through the compare register
+
+template <typename T>
+void SetCmpMask(const LocalTensor<T>& src) {
+  emu::copy_compare_mask("SetCmpMask", emu::compare_mask<T>(), src);
+}
+template <typename T>
+void GetCmpMask(const LocalTensor<T>& dst) {
+  emu::copy_compare_mask("GetCmpMask", dst, emu::compare_mask<T>());
+}
+
+template <typename T, bool isSetMask = true>
+void Compare(const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode, emu::MaskArgument mask,
+             const BinaryRepeatParams& strides) {
+  Compare<T, uint8_t, isSetMask>(emu::compare_mask<uint8_t>(), src0, src1, mode, mask, 1, strides);
+}
+
+// The register holds the bits that every repeat reads.
+template <typename T, SELMODE mode>
+void Select(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, uint8_t repeats,
+            const BinaryRepeatParams& strides) {
+  if (mode != SELMODE::VSEL_CMPMASK_SPR) emu::unsupported("Select with the address of its bits in SetCmpMask");
+  Select<T, uint8_t, false>(dst, emu::compare_mask<uint8_t>(), src0, src1, mode, MASK_PLACEHOLDER, repeats, strides);
+}
+
+// The register holds the scalar.
+template <typename T, typename U>
+void Select(const LocalTensor<T>& dst, const LocalTensor<U>& choices, const LocalTensor<T>& src0, uint8_t repeats,
+            const BinaryRepeatParams& strides) {
+  Select<T, U, false>(dst, choices, src0, emu::compare_mask<T>(), SELMODE::VSEL_TENSOR_SCALAR_MODE, MASK_PLACEHOLDER,
+                      repeats, strides);
 }
 
 }  // namespace AscendC

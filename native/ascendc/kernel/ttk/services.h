@@ -76,6 +76,9 @@ struct Settings {
 };
 
 Settings& settings();
+// The register that a Compare without a target fills, and a Select without bits reads.
+Local compare_register();
+Local local_at(const void* address);
 uint32_t core_index();
 uint32_t core_count();
 [[noreturn]] void unsupported(const char* what);

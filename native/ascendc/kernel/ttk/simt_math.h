@@ -49,5 +49,42 @@ TTK_REINTERPRETATION(__int_as_float, float, int32_t)
 TTK_REINTERPRETATION(__uint_as_float, float, uint32_t)
 #undef TTK_REINTERPRETATION
 
+inline bool __hisnan(float x) { return isnan(x); }
+inline bool __hisinf(float x) { return isinf(x); }
+
+// Each is worked out in float and rounded once: hexp for a half or a bfloat16_t, and Simt::Exp for any float.
+#define TTK_FUNCTION(Name, name, function)                        \
+  inline half h##name(half x) { return function(x); }             \
+  inline bfloat16_t h##name(bfloat16_t x) { return function(x); } \
+  namespace AscendC::Simt {                                       \
+  template <typename T>                                           \
+  T Name(T x) {                                                   \
+    return function(x);                                           \
+  }                                                               \
+  }
+TTK_FUNCTION(Ceil, ceil, ceilf)
+TTK_FUNCTION(Cos, cos, cosf)
+TTK_FUNCTION(Exp, exp, expf)
+TTK_FUNCTION(Exp2, exp2, exp2f)
+TTK_FUNCTION(Floor, floor, floorf)
+TTK_FUNCTION(Log, log, logf)
+TTK_FUNCTION(Log10, log10, log10f)
+TTK_FUNCTION(Log2, log2, log2f)
+TTK_FUNCTION(Rint, rint, rintf)
+TTK_FUNCTION(Rsqrt, rsqrt, rsqrtf)
+TTK_FUNCTION(Sin, sin, sinf)
+TTK_FUNCTION(Sqrt, sqrt, sqrtf)
+TTK_FUNCTION(Tanh, tanh, tanhf)
+TTK_FUNCTION(Trunc, trunc, truncf)
+#undef TTK_FUNCTION
+
+namespace AscendC::Simt {
+
+inline bool IsNan(float x) { return isnan(x); }
+inline bool IsInf(float x) { return isinf(x); }
+inline bool IsFinite(float x) { return isfinite(x); }
+
+}  // namespace AscendC::Simt
+
 #define ASCRT_INF_F __builtin_inff()
 #define ASCRT_NAN_F __builtin_nanf("")

@@ -115,6 +115,8 @@ void IBWait(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t b
   emu::await_cores("IBWait", emu::kBlockChannels * (block + 1) + id, 1);
 }
 
+inline void Barrier() {}
+
 // Launches never overlap here.
 inline void SetNextTaskStart() {}
 inline void WaitPreTaskEnd() {}

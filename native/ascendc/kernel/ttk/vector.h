@@ -44,6 +44,14 @@ void SetVectorMask(int32_t length) {
   emu::settings().mask = mode == MaskMode::COUNTER ? emu::Mask{uint64_t(length), 0} : emu::leading_mask(length);
 }
 
+struct AscendCUtils {
+  template <typename T, typename... Mask>
+  static void SetMask(Mask... mask) {
+    SetVectorMask<T>(mask...);
+  }
+  static void ResetMask() { AscendC::ResetMask(); }
+};
+
 }  // namespace AscendC
 
 namespace ttk::emulator {
