@@ -53,7 +53,7 @@ def test_a_missing_flag_names_the_event_and_the_other_call(launch):
 
 def test_an_unsupported_cast_proposes_a_route(launch):
     finding = launch("checks.cast_that_no_soc_has", X, soc="ascend910b").finding
-    assert finding["next_step"] == "Cast in steps: float32 -> float16 -> int8."
+    assert finding["next_step"].startswith("Cast in steps: float32 -> float16 -> int8. ")
 
 
 def test_a_preset_ub_counts_as_defined(launch):

@@ -48,7 +48,8 @@ std::string route_between(Dtype from, Dtype to) {
 std::string advice(Dtype from, Dtype to) {
   if (from == to) return "Use the tensor as it is, or copy it with DataCopy.";
   const std::string route = route_between(from, to);
-  return route.empty() ? "No chain of casts joins these dtypes on this SoC." : "Cast in steps: " + route + ".";
+  if (route.empty()) return "No chain of casts joins these dtypes on this SoC.";
+  return "Cast in steps: " + route + ". The values must fit each step; `ttk casts` says what a route loses.";
 }
 
 }  // namespace

@@ -111,7 +111,11 @@ std::string name_of(const Region& region) {
 }
 
 std::string describe(const Place& place) {
-  return text("bytes ", place.begin, " to ", place.end - 1, " of ", name_of(*place.region));
+  const auto range = [&](int64_t start) { return text(place.begin - start, " to ", place.end - 1 - start); };
+  const std::string bytes = text("bytes ", range(0), " of ", name_of(*place.region));
+  const bool is_workspace = !place.region->position && place.region->memory->buffer->role == Role::kWorkspace;
+  if (!is_workspace || place.begin < kSystemWorkspace) return bytes;
+  return text(bytes, " (", range(kSystemWorkspace), " after the system's 16 MiB)");
 }
 
 Finding explain(const Cause& cause) {

@@ -9,6 +9,8 @@ namespace {
 
 constexpr uint8_t kOtherGarbage[] = {0x00, 0x7B};
 
+const std::string kWhetherItFails = "whether another check fails";
+
 class Replays {
  public:
   explicit Replays(Run& first) : first_(first) {
@@ -47,11 +49,11 @@ class Replays {
     const bool is_gone =
         replay.findings.empty() || (!replay.chance.reversed && failure.kind != std::string_view("timeout") &&
                                     replay.findings[0].message != failure.message);
-    return is_gone ? std::optional(text("whether the kernel fails with ", failure.kind)) : std::nullopt;
+    return is_gone ? std::optional(kWhetherItFails) : std::nullopt;
   }
 
   std::optional<std::string> compare_with_success(Run& replay) {
-    if (!replay.findings.empty()) return text("whether the kernel fails with ", replay.findings[0].kind);
+    if (!replay.findings.empty()) return kWhetherItFails;
     for (size_t i = 0; i < results_.size(); ++i) {
       if (first_.launch.buffers[i].role != Role::kOutput) continue;
       if (compare_output(i, replay)) return describe(changed_);

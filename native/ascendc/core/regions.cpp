@@ -64,8 +64,9 @@ Local allocate(const char* api, TPosition position, uint64_t offset, uint64_t si
   Run& run = this_run();
   Core& core = this_core();
   const Region wanted{&core.ub, int64_t(offset), int64_t(size), name_of(position), run.sites.here()};
+  // A loop that allocates the same buffer again gets the same region, so that their number stays bounded.
   const auto is_wanted = [&](const Region* known) {
-    return known->begin == wanted.begin && known->size == wanted.size && known->declared == wanted.declared;
+    return size > 0 && known->begin == wanted.begin && known->size == wanted.size && known->declared == wanted.declared;
   };
   const auto known = std::find_if(core.allocations.begin(), core.allocations.end(), is_wanted);
   Region& region = known == core.allocations.end() ? run.regions.emplace_back(wanted) : **known;

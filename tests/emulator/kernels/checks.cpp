@@ -187,6 +187,13 @@ CASE(deeper_than_the_queue) {
   queue.EnQue(queue.AllocTensor<float>());
   queue.EnQue(queue.AllocTensor<float>());  // finds queue_misuse
 }
+CASE(queue_of_empty_buffers) {
+  In queue;
+  pipe.InitBuffer(queue, 2, 0);
+  const auto first = queue.AllocTensor<float>(), second = queue.AllocTensor<float>();
+  queue.FreeTensor(first);
+  queue.FreeTensor(second);
+}
 CASE(queue_without_buffers) {
   In().AllocTensor<float>();  // finds queue_misuse
 }

@@ -47,3 +47,4 @@ void DumpAccChkPoint(const Tensor& tensor, uint32_t label, uint32_t offset, uint
 #define ASCENDC_ASSERT(...)
 #define ASCENDC_DEBUG_ASSERT(...)
 #define KERNEL_LOG(...)
+#define ENABLE_PRINTF()

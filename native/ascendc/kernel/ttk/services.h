@@ -16,6 +16,8 @@ using AscendC::TPosition;
 
 // ---- Memory
 
+inline constexpr uint32_t kSystemWorkspace = 16 << 20;
+
 struct Region;  // a GM buffer, or a buffer allocated in on-chip memory
 
 struct Local {

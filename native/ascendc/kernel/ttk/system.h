@@ -13,7 +13,7 @@ constexpr uint8_t ONE_BYTE_BIT_SIZE = 8;
 constexpr uint8_t MAX_REPEAT_TIMES = 255;
 constexpr int32_t DEFAULT_BLK_NUM = 8, DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8;
 constexpr uint8_t DEFAULT_DATA_COPY_NBURST = 1, DEFAULT_DATA_COPY_STRIDE = 0;
-constexpr uint32_t RESERVED_WORKSPACE = 16 << 20;
+constexpr uint32_t RESERVED_WORKSPACE = emu::kSystemWorkspace;
 
 constexpr uint32_t GetUBSizeInBytes() {
 #define SOC(name, architecture, version, vector_cores, cube_cores, ub, ...) \

@@ -75,6 +75,7 @@ struct bfloat16_t {
   }
 };
 
+#define __bf16 bfloat16_t
 using float16_t = half;
 using float32_t = float;
 
