@@ -24,6 +24,7 @@ PASSING = {
     "overload by slots": row("torch.max", TWO),
     "overload by value": row("torch.linalg.norm", ONE, attributes={"ord": "fro"}),
     "numpy's spelling": row("torch.sum", ONE, attributes={"axis": 0, "keepdims": True}),
+    "torch's spelling": row("torch.sum", ONE, attributes={"dim": 0, "keepdim": True}, golden="numpy.sum"),
     "number for a list": row("torch.flip", ONE, attributes={"dims": 0}),
     "keyword of the binding": row("torch.nonzero", ONE, attributes={"as_tuple": True}),
     "dtype by name": row("torch.sum", ONE, "float16", {"dtype": "fp32"}),
@@ -130,6 +131,8 @@ OTHERS = {
     "golden raises": (row("ops.add", TWO, golden="ops.raises"), "error", "golden_error", "ops.py:"),
     "nothing wider": (row("torch.add", TWO, "int32"), "skip", None, "golden_api"),
     "same by another name": (row("torch.add", TWO, "float64", golden="torch.Tensor.add"), "skip", None, "golden_api"),
+    "bit cast": (row("torch.Tensor.view", ONE, attributes={"dtype": "int32"}), "skip", "golden_error", "other shapes"),
+    "generator": (row("torch.rand", (), (), {"size": [3], "generator": {"seed": 1}}), "skip", None, "random numbers"),
     "random": (row(f"{F}.dropout", ONE), "skip", "golden_error", "random numbers"),
     "raises": (add("raises"), "error", "exception", "ValueError: shapes must be even (ops.py:"),
     "exits": (add("exits"), "error", "exception", "SystemExit"),
@@ -143,6 +146,7 @@ OTHERS = {
     "ignores out": (add("ignores_out", shapes=THREE, outs=[2]), "fail", None, "132 of 132"),
     "idle in place": (add("idle", inplace=[0]), "fail", None, "of 132"),
     "returns nothing": (add("idle"), "fail", "wrong_shape", "returned no tensor"),
+    "returns a none": (add("returns_a_none", ("float32", "float64")), "fail", None, ""),
     "returns text": (add("returns_text"), "fail", "wrong_dtype", "a str"),
     "too wide": (add("returns_float32", "float16"), "fail", "wrong_dtype", "float32"),
     "as wide as the golden": (add("returns_float64"), "fail", "wrong_dtype", "float64"),
@@ -162,6 +166,7 @@ OTHERS = {
 }  # fmt: skip
 
 WARNED = {
+    "private format": (row("torch.abs", ONE, tensor_formats=["FRACTAL_NZ"]), "tensor_formats has no effect"),
     "no out": (row("torch.Tensor.abs", TWO, outs=[1]), "has no `out`"),
     "not for the golden": (add("add_in_blocks", attributes={"block_size": 8}), "is not given the attribute"),
 }

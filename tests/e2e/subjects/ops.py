@@ -121,6 +121,10 @@ def returns_two(x, y):
     return x + y, x
 
 
+def returns_a_none(x, y):
+    return (None,)
+
+
 def returns_text(x, y):
     return "done"
 

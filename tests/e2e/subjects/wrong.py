@@ -52,7 +52,7 @@ def matmul_through_bfloat16(a, b):
 
 def matmul_one_tile_transposed(a, b):
     out = (a.float() @ b.float()).to(a.dtype)
-    out[:2, :2] = out[:2, :2].T.clone()
+    out[:4, :4] = out[:4, :4].T.clone()
     return out
 
 

@@ -11,7 +11,8 @@ from ttk_mcp.modes.e2e.values import DeviceValue, convert, fit
 
 Form = Literal["tensor", "list", "omitted"]
 
-_TORCH_SYNONYMS = {"self": "input", "input": "self", "dim": "axis", "keepdim": "keepdims"}
+_PAIRS = (("self", "input"), ("dim", "axis"), ("keepdim", "keepdims"))
+_SYNONYMS = dict(_PAIRS) | {second: first for first, second in _PAIRS}
 _SHOWN_OVERLOADS = 6
 
 
@@ -136,9 +137,9 @@ def _bind(
 
 
 def _attribute_keys(api: Api, overload: Overload, attributes: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
-    """(parameter, attribute) pairs. torch's own argument parser takes the same synonyms."""
+    """(parameter, attribute) pairs. Libraries take each other's spellings, so that one can be another's golden."""
     names = [parameter.name for parameter in overload.parameters]
-    synonyms = _TORCH_SYNONYMS if api.is_own and api.library == "torch" else {}
+    synonyms = _SYNONYMS if api.is_own or api.library == "numpy" else {}
     for name in names:
         if name in attributes:
             yield name, name

@@ -23,7 +23,7 @@ class Expectation:
     actual: Names
 
     def undoing(self, computed: Names, widened: dict[str, str]) -> Names:
-        """From a promoted golden's dtypes. None where several of the given dtypes were promoted to the same one."""
+        """From a promoted golden's dtypes. One that several of the given dtypes lead to is left in doubt: None."""
 
         def origin(name: str) -> list[str]:
             origins = {each for each in self.given if widened.get(each, each) == name} or {name}

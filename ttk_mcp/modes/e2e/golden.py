@@ -91,6 +91,12 @@ class Golden:
                 raise
             return self._after_promotion_failed(inputs, error)
 
+    def check_comparable(self, goldens: Arrays, outputs: Arrays) -> None:
+        """For an API that is its own golden: one that reinterprets bits computes something else on wider dtypes."""
+        if [getattr(each, "shape", None) for each in goldens] != [getattr(each, "shape", None) for each in outputs]:
+            message = f"{self.api.path} gives other shapes on wider dtypes, so it cannot be its own golden"
+            raise CaseError("skip", Fault("golden_error", message, _HOW_TO_GIVE_ONE))
+
     def expected_dtypes(self, goldens: Arrays, actual: Names) -> Names:
         """Undo the promotion. Where that leaves doubt, ask the unpromoted golden, once for all rows of one kind."""
         specs, plan = self._specs, self._operator
@@ -104,14 +110,14 @@ class Golden:
             return expectation.following(computed, working)
         guess = expectation.undoing(computed, self.widened)
         # A user's function that gives float32 for float16 inputs may do so with or without promotion.
-        if guess == actual and not (is_users and "float32" in computed):
+        if guess == actual and None not in guess and not (is_users and "float32" in computed):
             return guess
         known, key = self._setup.golden_dtypes, (self.source, *given)
         if key not in known:
             try:
                 known[key] = dtypes_of(self.compute(self._inputs, promote=False))
             except CaseError:  # such as a CPU kernel that exists only for the wider dtype
-                return guess
+                return [guessed or name for guessed, name in zip(guess, computed, strict=True)]
         return expectation.following(known[key], working)
 
     def call(self, plan: Plan, inputs: Arrays, widened: dict[str, str]) -> Call:

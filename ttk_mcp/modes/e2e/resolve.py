@@ -64,6 +64,8 @@ def resolve(path: str) -> Api:
     root, *parts = path.split(".")
     if not parts or not all(part.isidentifier() for part in (root, *parts)):
         raise invalid_case(f"{path!r} is not a dotted path", "Write module.function, such as torch.add or my_ops.add.")
+    if root == "onnx":
+        raise invalid_case(f"{path}: ONNX operators are not supported", "Wrap the session in a function of your own.")
     root = _ALIASES.get(root, root)
     found: Any = _import_root(root, path)
     for position, part in enumerate(parts, 1):

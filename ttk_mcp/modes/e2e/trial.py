@@ -27,6 +27,7 @@ from ttk_mcp.tensors.spec import TensorSpec
 from ttk_mcp.tensors.views import storage_shape
 
 _WARMUP_CALLS = 5
+_PRIVATE_FORMATS = ("FRACTAL", "NC1", "NDC1")
 
 
 def open_trial(context: Context) -> Trial:
@@ -47,6 +48,7 @@ class E2eTrial(Trial):
         self._seed = crc32(f"{context.settings.seed}:{case.name}".encode())
         self._golden = Golden(context, self._setup, self._specs, plugin.golden, self._seed, self.warnings)
         self._legs = {"eager": (self._api.function, self._plan)}
+        self._inputs: Arrays | None = None
         self._outputs: Arrays | None = None
         level = context.settings.deterministic_level or case.attributes.get("batch_deterministic_level")
         self._is_deterministic = bool(level)
@@ -57,6 +59,8 @@ class E2eTrial(Trial):
         wanted = {"eager": legs.eager is not False, "graph_cst": legs.const, "graph_dyn": legs.dynamic}
         self.legs = tuple(leg for leg, is_on in wanted.items() if is_on)
         self.warnings += self._setup.warnings
+        if any(spec and spec.format.startswith(_PRIVATE_FORMATS) for spec in self._specs):
+            self.warnings.append("tensor_formats has no effect: the function is given plain strided tensors")
         self.golden_source = self._golden.source
         self.golden_is_independent = not (self._golden.is_same_function and card is CPU and wanted["eager"])
         self.can_promote = not WIDER.keys().isdisjoint((*dtypes, *self._plan.dtype_arguments))
@@ -83,7 +87,7 @@ class E2eTrial(Trial):
         if not outputs:
             step = "Return the result, or name what it writes in output_tensor_indexes or inplace_input_indexes."
             faults += (Fault("wrong_shape", f"{self._api.path} returned no tensor", step),)
-        self._outputs = outputs
+        self._inputs, self._outputs = inputs, outputs
         self._golden.sources = call.sources(results)
         self.output_groups = (*results.groups, *[None] * len(results.gradients))
         self._framework.release(results.values + results.gradients)
@@ -92,7 +96,10 @@ class E2eTrial(Trial):
     def golden(self, inputs: Arrays, *, promote: bool) -> Arrays:
         if self._golden.is_stored:
             return self._stored(self.context.case.golden_files)
-        return self._golden.compute(inputs, promote=promote)
+        goldens = self._golden.compute(inputs, promote=promote)
+        if not self.golden_is_independent and self._outputs and inputs is self._inputs:
+            self._golden.check_comparable(goldens, self._outputs)
+        return goldens
 
     def expected_dtypes(self, goldens: Arrays) -> list[str | None]:
         actual = dtypes_of(self._outputs or [])
