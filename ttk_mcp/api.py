@@ -1,5 +1,6 @@
 """Each operation, once. The CLI and the MCP server are thin skins over this."""
 
+import math
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -25,6 +26,10 @@ if TYPE_CHECKING:
     from ttk_mcp.diagnose.diagnosis import Diagnosis
     from ttk_mcp.diagnose.picture import Picture
     from ttk_mcp.diagnose.shrink import Shrunk
+    from ttk_mcp.generate.describe import Description, GoldenTrial
+    from ttk_mcp.generate.scaffold import Scaffold
+    from ttk_mcp.generate.subject import Subject
+    from ttk_mcp.generate.suite import Suite
     from ttk_mcp.operators.casts import CastPlan
 
 _CHECK_SECONDS = 20
@@ -112,6 +117,47 @@ class Workspace:
         from ttk_mcp.diagnose.shrink import shrink
 
         return shrink(self.engine, record, case, seconds)
+
+    def describe(self, subject: "Subject", seconds: float = math.inf) -> "Description":
+        from ttk_mcp.generate.describe import describe
+
+        return describe(self.engine, subject, seconds)
+
+    def operator_directory(self, subject: "Subject") -> str | None:
+        from ttk_mcp.generate.subject import Target
+
+        return str(directory) if (directory := Target(subject, self.root).directory) else None
+
+    def golden_path(self, subject: "Subject") -> Path:
+        """Where a scaffold goes by default."""
+        from ttk_mcp.generate.scaffold import default_path
+
+        return default_path(subject, self.root)
+
+    def scaffold_golden(self, subject: "Subject", path: Path) -> "Scaffold":
+        from ttk_mcp.generate.scaffold import scaffold
+
+        return scaffold(self.engine, subject, path)
+
+    def try_golden(self, subject: "Subject", seconds: float = math.inf) -> "GoldenTrial":
+        from ttk_mcp.generate.describe import try_on_first_row
+
+        return try_on_first_row(self.engine, subject, seconds)
+
+    def try_golden_on(
+        self, path: str, case: str | None, plugins: tuple[str, ...], op_dir: str | None, soc: str | None
+    ) -> "GoldenTrial":
+        from ttk_mcp.generate.describe import try_on_case
+
+        return try_on_case(self.engine, path, case, plugins, op_dir, soc)
+
+    def generate(
+        self, subject: "Subject", count: int, seed: int, *, overwrite: bool = False, seconds: float = math.inf
+    ) -> "Suite":
+        """Writes the subject's file. After `seconds` the search makes do with what it has found."""
+        from ttk_mcp.generate.suite import generate
+
+        return generate(self.engine, subject, count, seed, overwrite=overwrite, seconds=seconds)
 
     def plan_casts(self, chain: Sequence[str], soc: str) -> "CastPlan":
         from ttk_mcp.operators.casts import plan_casts

@@ -1,0 +1,30 @@
+"""`ttk generate`."""
+
+import shlex
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+
+from ttk_mcp.api import Workspace
+from ttk_mcp.cli import values
+from ttk_mcp.cli.commands import Outcome
+from ttk_mcp.cli.commands.describe import OPERATOR_HELP, add_subject_flags, subject_of
+from ttk_mcp.generate.suite import DEFAULT_ROWS
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("operator", help=OPERATOR_HELP)
+    add("-o", "--output", required=True, type=values.path, metavar="FILE", help="the case file to write")
+    add("--count", type=values.at_least(1), default=DEFAULT_ROWS, metavar="N", help=f"rows (default: {DEFAULT_ROWS})")
+    add("--seed", type=values.at_least(0), default=0, metavar="S", help="another gives other rows (default: 0)")
+    add("--overwrite", action="store_true", help="replace the file if it exists")
+    add_subject_flags(parser)
+
+
+def run(workspace: Workspace, flags: Namespace) -> Outcome:
+    suite = workspace.generate(subject_of(flags, flags.output), flags.count, flags.seed, overwrite=flags.overwrite)
+    command = ["ttk", suite.mode, "-i", suite.path]
+    command += ["--op-dir", suite.op_dir] * bool(suite.op_dir) + ["--plugin", ",".join(flags.plugin)] * bool(
+        flags.plugin
+    )
+    return replace(suite, next_step=shlex.join(command)), 0

@@ -1,0 +1,44 @@
+"""`ttk golden`."""
+
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+
+from ttk_mcp.api import Workspace
+from ttk_mcp.cli import values
+from ttk_mcp.cli.commands import Outcome
+from ttk_mcp.cli.commands.describe import OPERATOR_HELP, add_subject_flags, subject_of
+from ttk_mcp.errors import UsageError
+
+
+def add_flags(parser: ArgumentParser) -> None:
+    add = parser.add_argument
+    add("operator", nargs="?", help=f"{OPERATOR_HELP}; its golden is tried on a row that is found for it")
+    add("--scaffold", action="store_true", help="write a golden for the operator, to fill in")
+    add(
+        "-o",
+        "--output",
+        type=values.path,
+        metavar="FILE",
+        help="the scaffold (default: in the operator's tests/assets/)",
+    )
+    add("-i", "--input", type=values.path, metavar="FILE", help="try the golden of a case in this file instead")
+    add("-t", "--testcase", metavar="CASE", help="that case (default: the first)")
+    add_subject_flags(parser)
+
+
+def run(workspace: Workspace, flags: Namespace) -> Outcome:
+    if bool(flags.operator) == bool(flags.input) or (flags.input and flags.scaffold):
+        raise UsageError("give an operator, with --scaffold or without, or else -i FILE")
+    if (flags.output and not flags.scaffold) or (flags.testcase and not flags.input):
+        raise UsageError("-o goes with --scaffold, and -t with -i")
+    if flags.scaffold:
+        subject = subject_of(flags)
+        path = Path(flags.output) if flags.output else workspace.golden_path(subject)
+        step = "fill it in, and try it with this command less --scaffold"
+        return replace(workspace.scaffold_golden(subject, path), next_step=step), 0
+    if flags.input:
+        trial = workspace.try_golden_on(flags.input, flags.testcase, tuple(flags.plugin), flags.op_dir, flags.plat)
+    else:
+        trial = workspace.try_golden(subject_of(flags))
+    return trial, int(trial.error is not None)

@@ -1,0 +1,152 @@
+"""Says what an operator takes, scaffolds a golden for it, and tries one alone."""
+
+import json
+from dataclasses import dataclass, field, replace
+from math import inf
+from pathlib import Path
+
+from ttk_mcp.cases.model import Row
+from ttk_mcp.cases.read import read_rows
+from ttk_mcp.cases.rows import build_row
+from ttk_mcp.cases.select import Selection, select_rows
+from ttk_mcp.errors import Fault, UsageError
+from ttk_mcp.generate.discovery import Discovery
+from ttk_mcp.generate.exploration import cells_of, no_valid_row
+from ttk_mcp.generate.interface import Interface
+from ttk_mcp.generate.oracle import Candidate, Oracle
+from ttk_mcp.generate.recipes import TRIED_DTYPES
+from ttk_mcp.generate.subject import Subject, Target
+from ttk_mcp.generate.traits import dtypes_of
+from ttk_mcp.reply import Lines, after
+from ttk_mcp.runs.engine import Engine
+from ttk_mcp.runs.request import RunRequest, Scheduling
+from ttk_mcp.runs.result import Result
+from ttk_mcp.settings import Ascend, Settings
+
+_GOLDEN_SECONDS = 40
+
+
+@dataclass(frozen=True)
+class GoldenTrial:
+    case: str
+    golden: str
+    inputs: list[str] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)
+    """As the golden computed them, which is in a wider dtype where there is one."""
+    warnings: list[str] = field(default_factory=list)
+    error: Fault | None = None
+    left_out: str = ""
+
+    def lines(self) -> Lines:
+        yield f"golden alone on {self.case}: {self.golden or 'none'}"
+        yield from (f"  input {index}: {text}" for index, text in enumerate(self.inputs))
+        yield from (f"  output {index}: {text}" for index, text in enumerate(self.outputs))
+        yield from (f"warning: {warning}" for warning in self.warnings)
+        if error := self.error:
+            yield from (f"error: {error.message}", error.detail or None, after("next: ", error.next_step) or None)
+        yield self.left_out or None
+
+
+@dataclass(frozen=True)
+class Description:
+    operator: str
+    mode: str
+    signatures: list[str]
+    inputs: list[str]
+    attributes: list[str]
+    outputs: list[str]
+    dtypes: list[str]
+    """The legal combinations, inputs and then outputs. Without an OpDef, the dtypes of data that the golden takes."""
+    socs: list[str]
+    golden: str
+    rules: list[str]
+    """What the row follows."""
+    row: dict[str, str]
+    warnings: list[str]
+    next_step: str = ""
+    left_out: str = ""
+
+    def lines(self) -> Lines:
+        yield f"{self.operator}, in {self.mode} mode"
+        yield from (f"  {signature}" for signature in self.signatures)
+        listed = {"inputs": self.inputs, "attributes": self.attributes, "outputs": self.outputs, "SoCs": self.socs}
+        yield from (f"{title}: {', '.join(items)}" for title, items in listed.items() if items)
+        yield after("dtypes: ", "; ".join(self.dtypes)) or None
+        yield f"golden: {self.golden}"
+        yield after("row: ", json.dumps(self.row) if self.row else "") or None
+        yield after("it follows: ", "; ".join(self.rules)) or None
+        yield from (f"warning: {warning}" for warning in self.warnings)
+        yield self.left_out or None
+        yield after("next: ", self.next_step) or None
+
+
+def describe(engine: Engine, subject: Subject, seconds: float = inf) -> Description:
+    oracle = Oracle(engine, Target(subject, engine.workspace), seconds)
+    operator, discovery = oracle.operator, Discovery(oracle)
+    first = discovery.first_row()
+    interface = first.recipe.interface if first else operator.interfaces[0]
+    row = cells_of(oracle, first, "start") if first else {}
+    warnings = [] if first else [no_valid_row(oracle, discovery)]
+    trial = _try(engine, oracle.target.request(_GOLDEN_SECONDS), _row(subject, row)) if row else None
+    if trial and trial.error:
+        warnings.append(f"{trial.error.message}{after('. ', trial.error.next_step)}")
+    return Description(
+        operator.name,
+        operator.mode,
+        [each.signature for each in operator.interfaces if operator.mode != "kernel"],
+        list(map(str, interface.inputs)),
+        list(map(str, interface.attributes)),
+        list(map(str, interface.outputs)),
+        list(map(str, interface.combinations)) or _dtypes_taken(oracle, first),
+        [f"{soc} (described)" if soc == operator.soc else soc for soc in operator.socs],
+        (trial and trial.golden) or "unknown, as there is no row to try it on",
+        _relations(interface, first),
+        row,
+        warnings,
+    )
+
+
+def try_on_first_row(engine: Engine, subject: Subject, seconds: float = inf) -> GoldenTrial:
+    oracle = Oracle(engine, Target(subject, engine.workspace), seconds)
+    discovery = Discovery(oracle)
+    if (first := discovery.first_row()) is None:
+        raise UsageError(no_valid_row(oracle, discovery))
+    return _try(engine, oracle.target.request(_GOLDEN_SECONDS), _row(subject, cells_of(oracle, first, "start")))
+
+
+def try_on_case(
+    engine: Engine, path: str, case: str | None, plugins: tuple[str, ...], op_dir: str | None, soc: str | None
+) -> GoldenTrial:
+    """The case of that name in the file, or else its first."""
+    rows = read_rows(path)
+    rows = select_rows(rows, Selection(names=(case,))) if case else [row for row in rows if row.enabled]
+    if not rows:
+        raise UsageError(f"{path} has no case to try")
+    settings, scheduling = Settings(ascend=Ascend(op_dir, soc)), Scheduling(timeout_s=_GOLDEN_SECONDS)
+    return _try(engine, RunRequest(path, plugins=plugins, settings=settings, scheduling=scheduling), rows[0])
+
+
+def _row(subject: Subject, cells: dict[str, str]) -> Row:
+    return build_row(cells, file=subject.file, folder=str(Path(subject.file).parent))
+
+
+def _try(engine: Engine, request: RunRequest, row: Row) -> GoldenTrial:
+    (answer,) = engine.probe(request, [row], "ttk_mcp.generate.inside.goldens:sample")
+    if isinstance(answer, Result):
+        return GoldenTrial(
+            row.name, "", error=answer.faults[0] if answer.faults else Fault("invalid_case", answer.reason)
+        )
+    source, inputs, outputs, warnings, error = answer
+    return GoldenTrial(row.name, source, list(map(str, inputs)), list(map(str, outputs)), warnings, error)
+
+
+def _dtypes_taken(oracle: Oracle, first: Candidate | None) -> list[str]:
+    recipes = [replace(first.recipe, column=column) for column in range(len(TRIED_DTYPES))] if first else []
+    valid = (each for each in oracle.judge(recipes) if isinstance(each, Candidate))
+    return sorted({dtypes_of(each) for each in valid if not (each.results and each.results.raised)})
+
+
+def _relations(interface: Interface, first: Candidate | None) -> list[str]:
+    """Without the rules that say nothing."""
+    rules = first.recipe.rules.values() if first else ()
+    return [rule.text for rule in rules if not rule.text.endswith(("= DEFAULT", "= SHAPE", "= DTYPE", "= None"))]

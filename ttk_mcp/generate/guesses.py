@@ -1,0 +1,214 @@
+"""The rules that are tried where the user states none, likeliest first. Names only order them: the oracle decides."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ttk_mcp.generate.interface import Attribute, Interface, Operand
+from ttk_mcp.generate.rules import Rule, rule
+from ttk_mcp.tensors.dtypes import DTYPES
+
+Option = tuple[Rule, ...]
+
+AXIS_NAME = re.compile(r"(?i)(?!keep|num|out|head|hidden|embed)(\w*_)?(dim|dimension|axis)\d?|source|destination")
+AXES_NAME = re.compile(r"(?i)(?!keep)(\w*_)?(dims|dimensions|axes|perm|permutation)")
+_INDEX_NAME = re.compile(r"(?i)(\w*_)?(index|indexes|indices|idx|ids?|labels?|positions?)\d?")
+_TARGET_NAME = re.compile(r"(?i)targets?")
+_MASK_NAME = re.compile(r"(?i)(\w*_)?(mask|cond|condition)")
+_VECTOR_NAME = re.compile(r"(?i)(\w*_)?(gamma|beta|bias|mean|variance|scale|offset)s?|running_var")
+_SMALL_NAME = re.compile(r"(?i)(\w*_)?eps(ilon)?|\w*tol")
+_DTYPE_NAME = re.compile(r"(?i)(\w*_)?dtype|(dst|out|output|y)_?type")
+
+_SAME = ("{previous}.shape", "{lead}.shape")
+_VECTORS = ("{lead}.shape[-1:]", "{lead}.shape[1:2]", "{lead}.shape[:1]", "({lead}.shape[{axis}],)")
+_BROADCASTS = ("broadcast({lead}.shape)", "SHAPE", "broadcast(SHAPE)", "()", "(1,)")
+_CONTRACTIONS = (
+    "({lead}.shape[-1], N)",
+    "(N, {lead}.shape[-1])",
+    "{lead}.shape[:-2] + ({lead}.shape[-1], N)",
+    "{lead}.shape[:-2] + (N, {lead}.shape[-1])",
+    "(N, {lead}.shape[1]) + (3,) * ({lead}.rank - 2)",
+)
+_PARTS = ("{lead}.shape[:-1]", "{lead}.shape[:-1] + (1,)", "{lead}.shape[1:]", "drop({lead}.shape, {axis})")
+_FREE = ("(N,)", "(M, N)", "replace({lead}.shape, {axis}, N)")
+_AFTER_INDICES = (
+    "{index}.shape + {lead}.shape[1:]",
+    "{index}.shape",
+    "replace({lead}.shape, {axis}, {index}.size)",
+    "{index}.shape[:-1] + {lead}.shape[{index}.shape[-1]:]",
+)
+_THIRD = (
+    "{previous}.shape[:1]",
+    "{previous}.shape[-1:]",
+    "{previous}.shape[:-2] + ({previous}.shape[-1], {lead}.shape[-1])",
+)
+_INDEX_SHAPES = (*_FREE, *_SAME, "()", "{lead}.shape[:1]", "{lead}.shape[:-1]", "(N, {lead}.rank)", "(N, 1)")
+_INDEX_BOUNDS = ("{data}.shape[{axis}]", "{data}.shape[0]", "{data}.shape[1]", "{data}.shape[-1]", "min({data}.shape)")
+
+_AXES = ("(AXIS,)", "axes({lead}.rank)", "permutation({lead}.rank)")
+_INTEGERS = ("1", "2", "0", "-1", "3", "{lead}.shape[-1]")
+_INTEGER_LISTS = (
+    "{lead}.shape[-1:]", "(2, 2)", "(1,) * {lead}.rank", "(2,) * {lead}.rank", "{lead}.shape", "({lead}.size,)", "(2,)",
+    "(1, 1)", "(1, 2)", "(0,) * {lead}.rank", "(N,) + {lead}.shape", "((1, 2),) * {lead}.rank",
+)  # fmt: skip
+_FLOATS = ("0.5", "2.0", "-1.5", "0.0", "1.0")
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Something to settle about a row, and the ways to settle it."""
+
+    options: tuple[Option, ...]
+    reluctance: float = 1
+    """How late the search for a first valid row leaves the first option."""
+    is_varied: bool = True
+    """Whether a suite should have each option that is valid, rather than only the first."""
+    is_stated: bool = False
+
+
+def choices(interface: Interface, stated: Sequence[Rule]) -> list[Choice]:
+    """Several rules that the user states for one target are its options."""
+    targets = dict.fromkeys(each.target for each in stated if each.target)
+    own = [Choice(tuple((each,) for each in stated if each.target == target), is_stated=True) for target in targets]
+    guessed = []
+    for choice in _Guesser(interface, set(targets)).choices():
+        left = (tuple(each for each in option if each.target not in targets) for option in choice.options)
+        guessed.append(Choice(tuple(dict.fromkeys(left)), choice.reluctance, choice.is_varied))
+    return [choice for choice in guessed + own if any(choice.options)]
+
+
+class _Guesser:
+    def __init__(self, interface: Interface, stated: set[str]) -> None:
+        self._interface, self._stated = interface, stated
+        self._tensors = [each for each in interface.inputs if not self._is_spelt_out(each)]
+        indices = [each.name for each in self._tensors if self._is_index(each)]
+        names = [each.name for each in (*interface.attributes, *interface.inputs)]
+        data = (each.name for each in self._tensors if each.name not in indices and not _MASK_NAME.fullmatch(each.name))
+        self._axis_names = list(filter(AXIS_NAME.fullmatch, names))
+        found = {
+            "lead": next((each.name for each in self._tensors), None),
+            "data": next(data, None),
+            "axis": next(iter(self._axis_names), None),
+        }
+        self._names = {role: name for role, name in found.items() if name}
+
+    def choices(self) -> Iterator[Choice]:
+        for operand in self._interface.inputs:
+            if operand in self._tensors:
+                yield from self._tensor(operand)
+            else:
+                kind = "int" if self._holds_integers(operand) else "float"
+                guesses = self._values(Attribute(operand.name, kind, is_list=True))
+                yield self._choice(operand.name, ["None"] * operand.optional + guesses)
+        for attribute in self._interface.attributes:
+            # An OpDef's output dtype is in the row, and a default that contradicts it is never right.
+            has_default = not attribute.required and not self._is_output_dtype(attribute)
+            guesses = ["DEFAULT"] * has_default + self._values(attribute)
+            yield self._choice(attribute.name, guesses or ["None"], 2.5 if has_default else 1)
+
+    def _tensor(self, operand: Operand) -> Iterator[Choice]:
+        name = operand.name
+        earlier = [each for each in self._tensors[: self._tensors.index(operand)]]
+        shapes = self._shapes(operand, earlier)
+        omitted = operand.optional and bool(earlier)
+        yield self._choice(f"{name}.shape", ["None"] * omitted + shapes, 2 if omitted else 1)
+        self._names["previous"] = name
+        if self._is_index(operand):
+            self._names["index"] = name
+        yield Choice(tuple(self._roles(operand)), 1 if self._is_index(operand) else 2, is_varied=False)
+        if self._is_index(operand) and not self._interface.combinations:
+            yield Choice(((), (rule(f"{name}.dtype", "'int32'"),)), 4)
+
+    def _shapes(self, operand: Operand, earlier: list[Operand]) -> list[str]:
+        if operand.scalar:
+            return ["(1,)"]
+        if not earlier:
+            varied = ["vary(SHAPE, {axis})", "vary(SHAPE, 0)"] if operand.is_list else []
+            return [*varied, "SHAPE"] + ["broadcast(SHAPE)"] * (len(self._tensors) > 1)
+        if self._is_index(operand):
+            return list(_INDEX_SHAPES)
+        same, third = (_SAME, _THIRD) if len(earlier) > 1 else (_SAME[1:], ())
+        likely = (*_VECTORS, *same) if _VECTOR_NAME.fullmatch(operand.name) else (*same, *_VECTORS)
+        return [*_AFTER_INDICES, *likely, *_CONTRACTIONS, *third, *_BROADCASTS, *_PARTS, *_FREE]
+
+    def _roles(self, operand: Operand) -> list[Option]:
+        """A tensor holds data, which may have a narrow domain, or indices, or a mask."""
+        name, has_definition = operand.name, bool(self._interface.combinations)
+
+        def role(dtype: str, *ranges: str) -> list[Option]:
+            typed = () if has_definition else (rule(f"{name}.dtype", dtype),)
+            return [(*typed, each) for each in self._rules(f"{name}.range", ranges)] if ranges else [typed]
+
+        like_data = "DTYPE" if self._names.get("data", name) == name else f"{self._names['data']}.dtype"
+        data = role(like_data) + role(like_data, "(1, 3)", "(0, 1)")
+        indices = role("'int64'", *(f"(0, {bound} - 1)" for bound in _INDEX_BOUNDS), "(0, 1)")
+        mask = [] if has_definition else role("'bool'")
+        if self._is_index(operand):
+            return indices + data
+        if _MASK_NAME.fullmatch(name):
+            return mask + data
+        if has_definition:
+            return data + indices * self._holds_integers(operand)
+        return data[:1] + indices[:3] + data[1:] + mask if _TARGET_NAME.fullmatch(name) else data + indices + mask
+
+    def _values(self, attribute: Attribute) -> list[str]:
+        name = attribute.name
+        if self._is_output_dtype(attribute):
+            return [f"code({output.name}.dtype)" for output in self._interface.outputs]
+        match attribute.kind:
+            case "bool":
+                singles = ["True", "False"]
+            case "int" if name in self._axis_names[1:]:
+                singles = ["-1", "1", "0", "-2"]
+            case "int" if name in self._axis_names or AXES_NAME.fullmatch(name):
+                return ["AXIS", "-1", "0"] * (not attribute.is_list) + list(_AXES) * (attribute.is_list is not False)
+            case "int":
+                return list(_INTEGERS) * (not attribute.is_list) + list(_INTEGER_LISTS) * (
+                    attribute.is_list is not False
+                )
+            case "float" | "number" if _SMALL_NAME.fullmatch(name):
+                singles = ["1e-05", "0.01"]
+            case "float":
+                singles = list(_FLOATS)
+            case "number":
+                singles = ["2", "0.5", "-1.5", "0"]
+            case "text":
+                singles = list(map(repr, attribute.words))
+            case "dtype":
+                singles = ["DTYPE", "'float32'"]
+            case _:
+                singles = []
+        return [f"({single},)" for single in singles] if attribute.is_list else singles
+
+    def _choice(self, target: str, templates: Sequence[str], reluctance: float = 1) -> Choice:
+        return Choice(tuple((each,) for each in self._rules(target, templates)), reluctance)
+
+    def _rules(self, target: str, templates: Sequence[str]) -> Iterator[Rule]:
+        """Without those that speak of a parameter that this operator lacks."""
+        for template in templates:
+            if all(role in self._names for role in re.findall(r"\{(\w+)\}", template)):
+                try:
+                    yield rule(target, template.format_map(self._names))
+                except SyntaxError:  # A parameter's name is a word of Python's.
+                    continue
+
+    def _dtypes(self, operand: Operand) -> set[str]:
+        at = self._interface.inputs.index(operand)
+        return {combination.dtypes[at] for combination in self._interface.combinations}
+
+    def _holds_integers(self, operand: Operand) -> bool:
+        return all(DTYPES[dtype].kind in ("int", "uint") for dtype in self._dtypes(operand))
+
+    def _is_index(self, operand: Operand) -> bool:
+        has_a_target = _TARGET_NAME.fullmatch(operand.name) and self._interface.combinations
+        return bool(_INDEX_NAME.fullmatch(operand.name) or has_a_target) and self._holds_integers(operand)
+
+    def _is_spelt_out(self, operand: Operand) -> bool:
+        """Its values are arguments, such as axes, and not data."""
+        names_axes = AXIS_NAME.fullmatch(operand.name) or AXES_NAME.fullmatch(operand.name)
+        has_no_shape = f"{operand.name}.shape" not in self._stated
+        return operand.fixed or (has_no_shape and (operand.name in self._stated or bool(names_axes)))
+
+    def _is_output_dtype(self, attribute: Attribute) -> bool:
+        is_code = attribute.kind == "int" and not attribute.is_list
+        return bool(self._interface.combinations and is_code and _DTYPE_NAME.fullmatch(attribute.name))

@@ -1,0 +1,1 @@
+"""What the generator asks of workers. Only they import these modules."""

@@ -1,0 +1,74 @@
+"""Asks an operator's host side about a case. No data is drawn and no kernel is compiled."""
+
+import ctypes
+from pathlib import Path
+
+from ttk_mcp.cases.model import Case, flatten
+from ttk_mcp.devices.model import Device
+from ttk_mcp.errors import CaseError
+from ttk_mcp.generate.answers import Refusal, Split
+from ttk_mcp.modes.inputs import fixed_array
+from ttk_mcp.modes.toolchains import cpu_toolchain
+from ttk_mcp.modes.trial import Context
+from ttk_mcp.operators.binding import bind
+from ttk_mcp.operators.cpu import CpuToolchain
+from ttk_mcp.operators.host import _refusal
+from ttk_mcp.operators.host_abi import DONE, REFUSED, TtkCall, TtkInference, export_call
+from ttk_mcp.operators.socs import SOCS
+from ttk_mcp.runs.job import Job
+from ttk_mcp.settings import Settings
+from ttk_mcp.tensors.packing import to_device_bytes
+from ttk_mcp.tensors.spec import Shape
+
+_LIST_ITEMS = 8
+
+_built: dict[str, CpuToolchain] = {}
+"""For the latest search: checking the sources afresh would take longer than a tiling."""
+
+
+def infer(search: str, settings: Settings, device: Device, job: Job) -> list[Shape] | Refusal | None:
+    """The shape of each output tensor; None when the operator has no shape inference."""
+    try:
+        toolchain, case, call = _export(search, settings, device, job)
+        function = ctypes.CDLL(str(toolchain.host.path)).ttk_infer_shapes
+        function.restype = ctypes.POINTER(TtkInference)
+        reply = function(ctypes.byref(call)).contents
+        if reply.status == REFUSED:
+            return Refusal("host", _refusal("shape inference", reply.log, toolchain.directory).message)
+        return [tuple(s.dims[: s.rank]) for s in reply.shapes[: call.output_count]] if reply.status == DONE else None
+    except CaseError as error:
+        return Refusal("host", str(error))
+
+
+def tile(search: str, settings: Settings, device: Device, job: Job) -> Split | Refusal:
+    try:
+        toolchain, _, call = _export(search, settings, device, job)
+        tiling = toolchain.host.tile(call, toolchain.directory)
+    except CaseError as error:
+        return Refusal("host", str(error))
+    fields = {}
+    for name, value in tiling.values.items():
+        named = (
+            {f"{name}[{at}]": item for at, item in enumerate(value[:_LIST_ITEMS])} if isinstance(value, list) else {}
+        )
+        fields |= {label: item for label, item in (named or {name: value}).items() if isinstance(item, int)}
+    return Split(tiling.key, tiling.block_dim, fields)
+
+
+def _export(search: str, settings: Settings, device: Device, job: Job) -> tuple[CpuToolchain, Case, TtkCall]:
+    case = job.row.case
+    assert case and settings.ascend.op_dir
+    if search not in _built:
+        _built.clear()
+        context = Context(case, job.row, job.hooks, settings, device)
+        _built[search] = cpu_toolchain(context, Path(settings.ascend.op_dir), case.operator)
+    toolchain = _built[search]
+    definition = toolchain.definition
+    attributes = {each.name: case.attributes.get(each.name) for each in definition.attributes}
+    call = bind(definition, case.tensors, case.outputs, attributes)
+    flat = [(each, spec) for each, slot in zip(definition.inputs, call.inputs, strict=True) for spec in flatten([slot])]
+    for index, (parameter, spec) in enumerate(flat):
+        if parameter.value_dependent and spec:
+            array = fixed_array(parameter.name, case.attributes.get(parameter.name), spec)
+            call.values[index] = to_device_bytes(array, spec.dtype).tobytes()
+    return toolchain, case, export_call(definition, call, SOCS[toolchain.soc], 0)

@@ -1,0 +1,150 @@
+"""Reads what an OpDef or an aclnn header declares."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ttk_mcp.devices.aclnn_functions import find_function, installed_packages, named_package
+from ttk_mcp.devices.card import open_card
+from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.generate.inside.words import words_near
+from ttk_mcp.generate.interface import Attribute, AttributeKind, Combination, Interface, Operand, Operator
+from ttk_mcp.modes.aclnn.binding import ELEMENT_TYPES, SCALAR_TYPES, TENSOR_TYPES, find_outputs
+from ttk_mcp.modes.toolchains import cpu_toolchain
+from ttk_mcp.modes.trial import Context
+from ttk_mcp.operators import aclnn_signature as c
+from ttk_mcp.operators.aclnn_wrapper import hand_written, make_wrapper, wrapper_names
+from ttk_mcp.operators.definition import Definition, Parameter
+from ttk_mcp.operators.locate import side_files
+from ttk_mcp.operators.socs import SOCS
+
+_KINDS: dict[str, AttributeKind] = {
+    "bool": "bool", "float": "float", "double": "float", "string": "text", "dtype": "dtype", "list_int": "other",
+}  # fmt: skip
+
+
+def read_operator(context: Context) -> Operator:
+    case, op_dir = context.case, context.settings.ascend.op_dir
+    if op_dir is None:
+        return _installed(context)
+    directory = Path(op_dir)
+    toolchain = cpu_toolchain(
+        context, directory, case.operator.removesuffix("Tensor") if _is_c_name(case.operator) else case.operator
+    )
+    definition = toolchain.definition
+    sources = [
+        *(directory / file for file in side_files(directory, "op_host")),
+        *map(Path, sorted(context.hooks.files)),
+    ]
+    interface = _declared(definition, "\n".join(path.read_text(encoding="latin-1") for path in sources))
+    kernel = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", definition.op_type).lower()
+    name = kernel = (
+        case.operator if not _is_c_name(case.operator) and _plain(case.operator) == _plain(kernel) else kernel
+    )
+    if case.mode == "aclnn":
+        names = wrapper_names(definition)
+        name = case.operator if case.operator in names else names[0]
+        interface = _as_aclnn(interface, _signature(definition, directory, name))
+    socs = tuple(toolchain.host.declared_socs(definition.op_type))
+    return Operator(case.mode, name, (interface,), kernel, socs, toolchain.soc, SOCS[toolchain.soc].vector_cores)
+
+
+def _is_c_name(name: str) -> bool:
+    return name.startswith("aclnn")
+
+
+def _plain(name: str) -> str:
+    return name.replace("_", "")
+
+
+def _declared(definition: Definition, sources: str) -> Interface:
+    def operand(parameter: Parameter, shares: int | None = None) -> Operand:
+        return Operand(
+            parameter.name,
+            is_list=parameter.presence == "dynamic",
+            optional=parameter.presence == "optional",
+            fixed=parameter.value_dependent,
+            scalar=parameter.scalar and not parameter.scalar_list,
+            shares=shares,
+            data_dependent=parameter.shape_depends_on_data,
+        )
+
+    attributes = []
+    for each in definition.attributes:
+        item = each.type.removeprefix("list_")
+        words = words_near(each.name, sources) if item == "string" else ()
+        default = list(each.default) if isinstance(each.default, tuple) else each.default
+        attributes.append(
+            Attribute(each.name, _KINDS.get(item, "int"), item != each.type, each.required, default, "", words)
+        )
+    parameters = (*definition.inputs, *definition.outputs)
+    columns = zip(*(zip(each.dtypes, each.formats, strict=False) for each in parameters), strict=False)
+    return Interface(
+        tuple(map(operand, definition.inputs)),
+        tuple(attributes),
+        tuple(operand(each, definition.shared_input(each)) for each in definition.outputs),
+        tuple(dict.fromkeys(Combination(*zip(*column, strict=True)) for column in columns)),
+        definition.op_type,
+        tuple(each.name for each in definition.inputs),
+    )
+
+
+def _signature(definition: Definition, directory: Path, name: str) -> c.Signature:
+    generated, written = make_wrapper(definition, name).signature, hand_written(directory, name)
+    is_alike = written and [each.type for each in written.parameters] == [each.type for each in generated.parameters]
+    return written if written and is_alike else generated
+
+
+def _as_aclnn(interface: Interface, signature: c.Signature) -> Interface:
+    """A generated function takes the inputs, the attributes, and the outputs that are not inputs."""
+    parameters = iter(signature.parameters)
+    return replace(
+        interface,
+        inputs=tuple(_passed(each, next(parameters)) for each in interface.inputs),
+        attributes=tuple(replace(each, alias=next(parameters).name) for each in interface.attributes),
+        signature=str(signature),
+        golden_positional=tuple(each.name for each in signature.parameters),
+    )
+
+
+def _passed(operand: Operand, parameter: c.Parameter) -> Operand:
+    if parameter.type in SCALAR_TYPES:
+        return replace(operand, alias=parameter.name, passed_as="scalar")
+    return replace(operand, alias=parameter.name, passed_as="tensor" if parameter.type in TENSOR_TYPES else "array")
+
+
+def _installed(context: Context) -> Operator:
+    name, card = context.case.operator, open_card(context.device, context.settings.ascend.soc)
+    function = find_function(card, name, named_package() + installed_packages(card))
+    if function is None:
+        step = "Give its directory, or name its package in ASCEND_CUSTOM_OPP_PATH."
+        raise CaseError("error", Fault("environment", f"no operator directory or header declares {name}", step))
+    parameters = function.signature.parameters
+    tensors = [each for each in parameters if each.type in TENSOR_TYPES]
+    updated, written = find_outputs(name, tensors)
+    read = [each for at, each in enumerate(tensors) if at not in written]
+    read += [each for each in parameters if each.type in SCALAR_TYPES]
+    interface = Interface(
+        tuple(map(_operand, read)),
+        tuple(_attribute(each) for each in parameters if each.type not in TENSOR_TYPES + SCALAR_TYPES),
+        tuple(_outputs(tensors, updated, written)),
+        signature=str(function.signature),
+        golden_positional=tuple(each.name for each in parameters),
+    )
+    return Operator("aclnn", name, (interface,), soc=card.model)
+
+
+def _operand(parameter: c.Parameter) -> Operand:
+    is_list, optional = parameter.type.endswith("_list"), parameter.name.endswith("Optional")
+    return _passed(Operand(parameter.name, is_list, optional, scalar=parameter.type in SCALAR_TYPES), parameter)
+
+
+def _outputs(tensors: Sequence[c.Parameter], updated: set[int], written: set[int]) -> list[Operand]:
+    return [replace(_operand(tensors[at]), shares=at if at in updated else None) for at in sorted(updated | written)]
+
+
+def _attribute(parameter: c.Parameter) -> Attribute:
+    kind = _KINDS.get(ELEMENT_TYPES.get(parameter.type, parameter.type), "int")
+    required = not parameter.name.endswith("Optional")
+    return Attribute(parameter.name, kind, parameter.type in ELEMENT_TYPES, required, alias=parameter.name)

@@ -1,0 +1,22 @@
+"""Finds out what an operator takes, and which golden it has."""
+
+from ttk_mcp.devices.model import Device
+from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.generate.interface import Operator
+from ttk_mcp.modes.trial import Context
+from ttk_mcp.runs.job import Job
+from ttk_mcp.settings import Settings
+
+
+def read_operator(settings: Settings, device: Device, job: Job) -> Operator | Fault:
+    # Late: one needs torch, and the other the runtime.
+    if job.row.mode == "e2e":
+        from ttk_mcp.generate.inside.functions import read_operator
+    else:
+        from ttk_mcp.generate.inside.operators import read_operator
+
+    assert job.row.case
+    try:
+        return read_operator(Context(job.row.case, job.row, job.hooks, settings, device))
+    except CaseError as error:
+        return error.fault

@@ -1,0 +1,107 @@
+"""Writes a golden plugin with the right signature and no body."""
+
+import re
+from dataclasses import dataclass
+from keyword import iskeyword
+from pathlib import Path
+
+from ttk_mcp.errors import UsageError
+from ttk_mcp.generate.interface import Interface, Operator
+from ttk_mcp.generate.oracle import Oracle
+from ttk_mcp.generate.subject import Subject, Target
+from ttk_mcp.plugins.index import build_index
+from ttk_mcp.reply import Lines, after
+from ttk_mcp.runs.engine import Engine
+
+_TENSORS = {
+    "kernel": "numpy arrays, and one of rank 0 has the shape (1,)",
+    "aclnn": "torch tensors on the CPU, one for each parameter of the C function, outputs too",
+    "e2e": "the framework's own, on the CPU",
+}
+_SOURCE = '''\
+"""What {operator} must compute."""
+
+__golden__ = {{"{mode}": {{"{operator}": "{function}"}}}}
+
+
+def {function}({parameters}):
+    """Return {returns}.
+
+    Tensors are {tensors}. They are this function's own copies.
+    Floats arrive widened, so do not cast the result down. An omitted tensor is None, and a tensor list is a list.
+    Raise for arguments that the operator need not take: generated suites then leave them out.
+    """
+    raise NotImplementedError("the golden of {operator} is still to be written")
+'''
+
+
+@dataclass(frozen=True)
+class Scaffold:
+    path: str
+    source: str
+    needs_naming: bool
+    """Whether runs must be given it as a plugin, since it does not lie in the operator's tests/assets/."""
+    next_step: str = ""
+
+    def lines(self) -> Lines:
+        yield f"wrote {self.path}:"
+        yield self.source.rstrip()
+        yield "Runs find it only when it is named as a plugin." if self.needs_naming else None
+        yield after("next: ", self.next_step) or None
+
+
+def default_path(subject: Subject, workspace: Path) -> Path:
+    target = Target(subject, workspace)
+    if target.directory is None:
+        return workspace / f"{_identifier(target.name)}_golden.py"
+    return target.directory / "tests" / "assets" / ("golden.py" if target.mode == "kernel" else "aclnn_golden.py")
+
+
+def scaffold(engine: Engine, subject: Subject, path: Path) -> Scaffold:
+    if path.suffix != ".py" or path.name.startswith(("_", ".")):
+        raise UsageError(f"a plugin's name ends in .py and starts with neither `_` nor `.`, unlike {path}")
+    target = Target(subject, engine.workspace)
+    operator = Oracle(engine, target).operator
+    assets = target.directory and target.directory / "tests" / "assets"
+    is_asset = bool(assets and path.resolve().is_relative_to(assets))
+    if assets and is_asset and assets.is_dir():  # A second registration would break the first.
+        hooks = build_index([assets]).hooks(operator.mode, operator.name)
+        if symbol := hooks.golden or hooks.spec:
+            raise UsageError(f"{operator.name} already has a plugin, at {symbol.file}:{symbol.line}; edit that")
+    source = _source(operator)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(source)
+    except FileExistsError:
+        raise UsageError(f"{path} exists, and is left as it is: name another file") from None
+    return Scaffold(str(path), source, not is_asset)
+
+
+def _source(operator: Operator) -> str:
+    interface = operator.interfaces[0]
+    outputs = [output.name for output in interface.outputs]
+    returns = "the result" if operator.mode == "e2e" or not outputs else outputs[0]
+    return _SOURCE.format(
+        operator=operator.name,
+        mode=operator.mode,
+        function=f"{_identifier(operator.name)}_golden",
+        parameters=", ".join(_parameters(interface)),
+        returns=f"the list [{', '.join(outputs)}]" if len(outputs) > 1 else returns,
+        tensors=_TENSORS[operator.mode],
+    )
+
+
+def _parameters(interface: Interface) -> list[str]:
+    positional = [name if name[0] == "*" else _identifier(name) for name in interface.golden_positional]
+    keywords = [
+        each.name if each.required else f"{each.name}={each.default!r}".replace("=inf", "=float('inf')")
+        for each in interface.attributes
+        if not each.alias and each.name not in interface.golden_positional and _identifier(each.name) == each.name
+    ]
+    is_variadic = any(name[0] == "*" for name in positional)
+    return [*positional, *["*"] * (bool(keywords) and not is_variadic), *keywords, "**kwargs"]
+
+
+def _identifier(name: str) -> str:
+    return re.sub(r"\W|^(?=\d)", "_", name) + "_" * iskeyword(name)

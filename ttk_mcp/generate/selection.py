@@ -1,0 +1,81 @@
+"""Picks rows so that every trait, and then every pair of traits, is met as evenly as it can be."""
+
+import heapq
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+from math import prod
+
+from ttk_mcp.generate.oracle import Candidate
+from ttk_mcp.generate.traits import BOUNDARY, CORES, DTYPE, KEY, RULE, SIZE, Trait
+from ttk_mcp.tensors.dtypes import DTYPES
+
+ASPECTS = (DTYPE, KEY, CORES, BOUNDARY, "rank", SIZE, "values", "indices", "view", "axis", "list length", RULE)
+"""Those that a suite reports on. Other traits only spread the rows further."""
+
+_CODE_PATHS = (DTYPE, KEY)
+"""Each of these is other code, so every other trait should meet each of them."""
+_FIRST_TIME, _WITH_A_PATH, _DETAIL = 1000, 4, 2
+_SUITE_COST = 640 << 20
+_HALVING_COST = 12 << 20
+_ROW_COST = 256
+"""What a kernel spends on a row or an index beyond its bytes, in bytes."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    candidate: Candidate
+    traits: tuple[Trait, ...]
+    is_checked: bool = True
+    """False while only the tiling has seen it."""
+
+    @cached_property
+    def cost(self) -> int:
+        """Roughly the work of running it, in bytes."""
+        draft = self.candidate.draft
+        rows = max((prod(spec.shape[:-1]) for spec in draft.input_specs), default=0)
+        integers = [prod(spec.shape) for spec in draft.input_specs if DTYPES[spec.dtype].is_integral]
+        return draft.nbytes + _ROW_COST * (rows + (min(integers, default=0) if draft.has_indices else 0))
+
+    @cached_property
+    def merits(self) -> list[tuple[Hashable, int]]:
+        merits: list[tuple[Hashable, int]] = [(t, _FIRST_TIME if t.aspect in ASPECTS else _DETAIL) for t in self.traits]
+        for pair in combinations(sorted(self.traits), 2):
+            aspects = [trait.aspect for trait in pair]
+            if all(aspect in ASPECTS for aspect in aspects) or KEY in aspects:
+                merits.append((pair, _WITH_A_PATH if any(aspect in _CODE_PATHS for aspect in aspects) else 1))
+        path = tuple(trait for trait in self.traits if trait.aspect in _CODE_PATHS)
+        return [*merits, (path, _FIRST_TIME // 10)]
+
+
+def select(entries: Sequence[Entry], count: int) -> list[Entry]:
+    return [entry for entry, _ in zip(_best_first(entries), range(count), strict=False)]
+
+
+def _best_first(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """Greedy. An entry's worth only falls as others are taken, so it is worked out again only when it comes up."""
+    met: Counter[Hashable] = Counter()
+    spent = 0
+
+    def worth(entry: Entry) -> float:
+        gain = sum(
+            min(weight, _WITH_A_PATH) / (1 + 4 * met[merit]) ** 2 if met[merit] else weight
+            for merit, weight in entry.merits
+        )
+        if spent + entry.cost > _SUITE_COST and entry.cost > _HALVING_COST // 16 and gain < _FIRST_TIME:
+            return 0
+        return gain / (1 + entry.cost / _HALVING_COST)
+
+    heap = [(-worth(entry), at) for at, entry in enumerate(entries)]
+    heapq.heapify(heap)
+    while heap:
+        _, at = heapq.heappop(heap)
+        latest = (-worth(entries[at]), at)
+        if heap and latest > heap[0]:
+            heapq.heappush(heap, latest)
+        else:
+            met.update(merit for merit, _ in entries[at].merits)
+            spent += entries[at].cost
+            yield entries[at]

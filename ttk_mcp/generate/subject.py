@@ -1,0 +1,91 @@
+"""The operator that a request names, and how to reach it in the workers."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from ttk_mcp.cases.model import Case, Row
+from ttk_mcp.errors import UsageError
+from ttk_mcp.operators.locate import find_operator, is_operator
+from ttk_mcp.runs.request import DeviceChoice, RunRequest, Scheduling
+from ttk_mcp.settings import Ascend, Mode, Settings
+
+
+@dataclass(frozen=True)
+class Subject:
+    name: str
+    """An operator's directory, an op_name, an aclnn name or a dotted path."""
+    file: str
+    """The case file that its rows are meant for. Operators and modules are found from there."""
+    mode: Mode | None = None
+    op_dir: str | None = None
+    soc: str | None = None
+    plugins: tuple[str, ...] = ()
+    golden_api: str | None = None
+    rules: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, row: Row, request: RunRequest) -> Self:
+        ascend, golden_api = request.settings.ascend, row.cells.get("golden_api") or None
+        return cls(row.operator, row.file, row.mode, ascend.op_dir, ascend.soc, request.plugins, golden_api)
+
+
+class Target:
+    """A subject, settled against the file system."""
+
+    def __init__(self, subject: Subject, workspace: Path) -> None:
+        self.subject, self._workspace = subject, workspace
+        name, folder = subject.name, workspace / subject.name
+        self._is_folder = subject.mode != "e2e" and bool(name) and is_operator(folder)
+        if not self._is_folder and not all(part.isidentifier() for part in name.split(".")):
+            raise UsageError(
+                f"{name!r} is neither a folder that holds op_host/ nor the name of an operator or function"
+            )
+        self.name = folder.resolve().name if self._is_folder else name
+        natural: Mode = "kernel" if self._is_folder else _mode_of(name)
+        self.mode = subject.mode or natural
+        if self.mode != natural and (natural, self.mode) != ("kernel", "aclnn"):
+            raise UsageError(f"{name} names an operator of {natural} mode, not of {self.mode} mode")
+        if self.mode == "kernel" and self.directory is None:
+            raise UsageError(f"there is no operator directory for {name!r}; give its path")
+        if self.mode == "e2e" and (subject.op_dir or subject.soc):
+            raise UsageError(f"an operator directory and a SoC apply to kernel and aclnn modes, not to {name}")
+        if self.mode != "e2e" and subject.golden_api:
+            raise UsageError(f"golden_api applies to Python functions; {self.name} takes its golden from a plugin")
+
+    @cached_property
+    def directory(self) -> Path | None:
+        if self.mode == "e2e" or self._is_folder:
+            return (self._workspace / self.subject.name).resolve() if self._is_folder else None
+        names = (self.name, self.name.removesuffix("Tensor"))
+        places = (self.subject.file, self._workspace / "cases.csv", self._workspace / "cases" / "cases.csv")
+        found = (find_operator(name, place, self.subject.op_dir) for name in names for place in places)
+        return next(filter(None, found), None)
+
+    def request(self, seconds: float) -> RunRequest:
+        """Only an installed aclnn function is asked on a card: all else is answered by sources and goldens."""
+        subject, is_installed = self.subject, self.mode == "aclnn" and self.directory is None
+        ascend = Ascend(op_dir=self.directory and str(self.directory), soc=subject.soc)
+        return RunRequest(
+            subject.file,
+            plugins=subject.plugins,
+            settings=Settings(validate_only=True, ascend=ascend),
+            devices=DeviceChoice(count=1) if is_installed else DeviceChoice("cpu"),
+            scheduling=Scheduling(timeout_s=seconds, limit_gib=float("inf")),
+        )
+
+    def row(self, case: Case) -> Row:
+        """A row to ask the workers about. Its case is never written out as cells and read back, which takes longer."""
+        file, golden_api = self.subject.file, self.subject.golden_api
+        cells = {"op_name" if case.mode == "kernel" else "api_name": case.operator, "golden_api": golden_api or ""}
+        case = replace(case, golden_api=golden_api) if golden_api else case
+        return Row(file, 0, 0, case.name, case.mode, cells, case, folder=self._folder)
+
+    @cached_property
+    def _folder(self) -> str:
+        return str(Path(self.subject.file).parent)
+
+
+def _mode_of(name: str) -> Mode:
+    return "e2e" if "." in name else "aclnn" if name.startswith("aclnn") else "kernel"

@@ -1,0 +1,165 @@
+"""Writes a generalization suite, and says what it covers."""
+
+import os
+import secrets
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from math import inf
+from pathlib import Path
+
+from ttk_mcp.cases.rows import build_row
+from ttk_mcp.cases.write import write_rows
+from ttk_mcp.errors import UsageError
+from ttk_mcp.generate import traits
+from ttk_mcp.generate.exploration import Exploration, Gap, by_aspect
+from ttk_mcp.generate.oracle import Oracle
+from ttk_mcp.generate.selection import ASPECTS, Entry
+from ttk_mcp.generate.subject import Subject, Target
+from ttk_mcp.generate.traits import Trait
+from ttk_mcp.operators.locate import find_operator
+from ttk_mcp.reply import Lines, after
+from ttk_mcp.runs.engine import Engine
+from ttk_mcp.tensors.dtypes import DTYPES
+
+__all__ = ["DEFAULT_ROWS", "MOST_ROWS", "Gap", "Suite", "explore", "generate"]
+
+DEFAULT_ROWS = 128
+MOST_ROWS = 2000
+
+_REMARKED = (traits.BOUNDARY, traits.SIZE, "values", "indices", "view", traits.KEY)
+
+
+@dataclass(frozen=True)
+class Suite:
+    path: str
+    operator: str
+    mode: str
+    rows: int
+    seed: int
+    soc: str
+    covered: dict[str, str]
+    """By aspect."""
+    not_covered: list[str]
+    warnings: list[str]
+    op_dir: str = ""
+    """Given when a run would not find the operator from where the file lies."""
+    next_step: str = ""
+    left_out: str = ""
+
+    def lines(self) -> Lines:
+        yield f"wrote {self.rows} {self.mode} rows for {self.operator} to {self.path} (seed {self.seed}{after(', ', self.soc)})"
+        yield "covered:"
+        yield from (f"  {aspect}: {values}" for aspect, values in self.covered.items())
+        yield "not covered:" if self.not_covered else None
+        yield from (f"  {gap}" for gap in self.not_covered)
+        yield from (f"warning: {warning}" for warning in self.warnings)
+        yield self.left_out or None
+        yield after("next: ", self.next_step) or None
+
+
+def explore(engine: Engine, subject: Subject, seed: int = 0, seconds: float = inf) -> Exploration:
+    return Exploration(Oracle(engine, Target(subject, engine.workspace), seconds), seed)
+
+
+def generate(
+    engine: Engine, subject: Subject, count: int, seed: int, *, overwrite: bool, seconds: float = inf
+) -> Suite:
+    path = Path(subject.file)
+    if not 1 <= count <= MOST_ROWS:
+        raise UsageError(f"a suite has between 1 and {MOST_ROWS} rows, not {count}")
+    if path.suffix.lower() != ".csv" or path.is_dir():
+        raise UsageError(f"cannot write cases to {path}: give a file that ends in .csv")
+    if not overwrite and os.path.lexists(path):
+        raise _exists(path)
+    oracle = Oracle(engine, Target(subject, engine.workspace), seconds)
+    exploration = Exploration(oracle, seed, count)
+    entries = sorted(exploration.pick(count), key=lambda entry: (entry.candidate.recipe.column, entry.cost))
+    cells = [
+        exploration.cells(entry, f"{number:03}") | {"remark": _remark(entry)} for number, entry in enumerate(entries, 1)
+    ]
+    _write(path, cells, overwrite)
+    operator, directory = oracle.operator, oracle.target.directory
+    covered = by_aspect(trait for entry in entries for trait in entry.traits)
+    return Suite(
+        str(path),
+        operator.name,
+        operator.mode,
+        len(entries),
+        seed,
+        operator.soc,
+        {aspect: _listed(values) for aspect, values in covered.items()},
+        _not_covered(exploration, covered),
+        list(_warnings(oracle, exploration, entries, count)),
+        str(directory) if directory and find_operator(operator.name, path) != directory else "",
+    )
+
+
+def _remark(entry: Entry) -> str:
+    return "; ".join(
+        trait.value if aspect in (traits.BOUNDARY, traits.SIZE) else f"{aspect}: {trait.value}"
+        for aspect in _REMARKED
+        for trait in entry.traits
+        if trait.aspect == aspect and trait.value not in ("plain", "anywhere")
+    )
+
+
+def _write(path: Path, cells: Sequence[dict[str, str]], overwrite: bool) -> None:
+    """The file appears whole, and takes another's place only if that was asked for."""
+    target = path.resolve()
+    draft = target.with_name(f".ttk-draft-{secrets.token_hex(4)}.csv")
+    rows = [build_row(each, file=str(path), index=index) for index, each in enumerate(cells)]
+    if problems := next((row.describe_problems() for row in rows if row.problems), ""):
+        raise UsageError(f"nothing was written, as the rules give a row that cannot be read: {problems}")
+    try:
+        write_rows(draft, rows)
+        if not overwrite:
+            path.touch(exist_ok=False)
+        draft.replace(target)
+    except FileExistsError:
+        raise _exists(path) from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _exists(path: Path) -> UsageError:
+    return UsageError(f"{path} exists, and is left as it is: name another file, or ask to overwrite it")
+
+
+def _listed(values: Sequence[str]) -> str:
+    return ("; " if any("," in value for value in values) else ", ").join(values)
+
+
+def _not_covered(exploration: Exploration, covered: dict[str, list[str]]) -> list[str]:
+    reasons = dict(exploration.unreached)
+    for aspect, values in exploration.reached.items():
+        left = (value for value in values if value not in covered.get(aspect, ()))
+        reasons |= {Trait(aspect, value): "a suite of more rows would have it" for value in left}
+    grouped: dict[tuple[str, str], list[Trait]] = defaultdict(list)
+    for trait in sorted(reasons, key=lambda trait: ASPECTS.index(trait.aspect)):
+        # Refusals that differ only in their numbers or their dtypes are one.
+        words = (word for word in reasons[trait].split() if word.isalpha())
+        grouped[trait.aspect, " ".join(words)].append(trait)
+    return [
+        f"{aspect} {_listed([trait.value for trait in group])}: {reasons[group[0]]}"
+        for (aspect, _), group in grouped.items()
+    ]
+
+
+def _warnings(oracle: Oracle, exploration: Exploration, entries: Sequence[Entry], count: int) -> Iterator[str]:
+    operator, candidates = oracle.operator, [entry.candidate for entry in entries]
+    if problem := exploration.discovery.golden_problem:
+        yield f"no golden took any row, so it has checked none and could not give output shapes: {problem}"
+    if len(entries) < count:
+        yield f"only {len(entries)} different valid rows were found"
+    if oracle.is_late:
+        yield "the search was cut short, so the same seed may give other rows; `ttk generate` has no time limit"
+    troubles = Counter(each.warning or (each.results.raised if each.results else "") for each in candidates)
+    for trouble, times in [pair for pair in troubles.most_common() if pair[0]][:3]:
+        yield f"on {times} of the rows, which the golden takes, {trouble}; if the operator need not take them, state a rule"
+    is_own_golden = operator.mode == "e2e" and not (
+        operator.is_users or oracle.target.subject.golden_api or oracle.target.subject.plugins
+    )
+    widest = sum(not any(DTYPES[spec.dtype].promoted for spec in each.draft.input_specs) for each in candidates)
+    if is_own_golden and widest:
+        yield f"{widest} rows have no wider dtype, so on the CPU they are skipped until they have an independent golden"

@@ -1,0 +1,100 @@
+"""What a row is an example of. A suite covers an aspect, such as the rank, when it has each of its values."""
+
+from collections.abc import Collection
+from math import prod
+from typing import NamedTuple
+
+from ttk_mcp.generate import data
+from ttk_mcp.generate.oracle import Candidate
+from ttk_mcp.generate.recipes import TRIED_DTYPES
+from ttk_mcp.generate.rules import Rule
+from ttk_mcp.tensors.dtypes import DTYPES
+from ttk_mcp.tensors.spec import TensorSpec
+
+
+class Trait(NamedTuple):
+    aspect: str
+    value: str
+
+
+DTYPE, KEY, CORES, SIZE, BOUNDARY, RULE = "dtypes", "tiling key", "cores", "size", "boundary", "rule"
+EMPTY, SINGLE, LONG, MANY, LARGE = "empty", "one element", "long rows", "many rows", "large"
+SIDES = {"just under": -1, "exactly": 0, "just over": 1}
+BLOCK_BYTES = (32, 256)
+LONG_ROW, MANY_ROWS, LARGE_SIZE = 4096, 1024, 1 << 20
+
+_ENOUGH_ELEMENTS = 24
+"""With fewer, planted values crowd out the drawn ones, and a wrong result is often right by chance."""
+
+
+def block_size(side: str, block_bytes: int) -> str:
+    return f"rows of {side} {block_bytes} bytes"
+
+
+def block_length(block_bytes: int, dtype: str) -> int:
+    return block_bytes * 8 // DTYPES[dtype].bits
+
+
+def size_classes(spec: TensorSpec) -> list[str]:
+    size, row = prod(spec.shape), spec.shape[-1] if spec.shape else 1
+    if size < 2:
+        return [SINGLE if size else EMPTY]
+    holds = {LONG: row > LONG_ROW, MANY: size // row > MANY_ROWS, LARGE: size > LARGE_SIZE}
+    for block_bytes in BLOCK_BYTES:
+        length = block_length(block_bytes, spec.dtype)
+        holds |= {block_size(side, block_bytes): row == length + step for side, step in SIDES.items()}
+    return [name for name, is_true in holds.items() if is_true]
+
+
+def dtypes_of(candidate: Candidate) -> str:
+    """An OpDef's combination, or else the dtype of the data."""
+    recipe, dtypes = candidate.recipe, [spec.dtype for spec in candidate.draft.input_specs]
+    tried = "" if recipe.combination else TRIED_DTYPES[recipe.column]
+    return str(recipe.combination or (tried if tried in dtypes or not dtypes else dtypes[0]))
+
+
+def is_substantial(candidate: Candidate) -> bool:
+    """Whether the row computes enough to tell anything about its dtypes, attributes and values."""
+    sizes = [prod(spec.shape) for spec in candidate.draft.input_specs] or [_ENOUGH_ELEMENTS]
+    return max(sizes) >= _ENOUGH_ELEMENTS and min(sizes) > 0
+
+
+def traits_of(candidate: Candidate, varied: Collection[Rule], most_cores: int) -> list[Trait]:
+    recipe, specs, split = candidate.recipe, candidate.draft.input_specs, candidate.split
+    traits = [Trait("rank", str(len(specs[0].shape)))] if specs else []
+    if not all(prod(spec.shape) for spec in specs):
+        emptiness = EMPTY if not prod(specs[0].shape) else "another input empty"
+        return [Trait(SIZE, emptiness), Trait(f"{emptiness} with", _empty_axes(specs[0]))]
+    values = _values(candidate)
+    if candidate.results and not candidate.results.is_telling:
+        return [*values, Trait(f"{recipe.values} in", dtypes_of(candidate))] if recipe.values in data.NOT_FINITE else []
+    traits += [Trait(SIZE, name) for spec in specs[:1] for name in size_classes(spec)]
+    if split:
+        cores = "one" if split.cores <= 1 else "all" if split.cores >= most_cores else "some"
+        traits += [Trait(KEY, str(split.key)), Trait(CORES, cores)]
+    if not is_substantial(candidate):
+        return [*traits, Trait("small in", dtypes_of(candidate))]
+    traits += [Trait(DTYPE, dtypes_of(candidate)), *values]
+    traits += [Trait(RULE, rule.text) for rule in recipe.rules.values() if rule in varied]
+    if any("AXIS" in rule.names for rule in recipe.rules.values()) and len(recipe.shape) > 1:
+        at = recipe.axis % len(recipe.shape)
+        place = "first" if at == 0 else "last" if at == len(recipe.shape) - 1 else "middle"
+        traits += [Trait("axis", place), Trait("axis", "negative" if recipe.axis < 0 else "positive")]
+    if any(operand.is_list for operand in recipe.interface.inputs):
+        traits.append(Trait("list length", str(recipe.members)))
+    if candidate.draft.has_indices:
+        traits.append(Trait("indices", recipe.indices))
+    if any(spec.view for spec in specs):
+        traits.append(Trait("view", recipe.view))
+    return traits
+
+
+def _values(candidate: Candidate) -> list[Trait]:
+    """Nothing where no tensor took them: an integer has no NaN, and a rule may fix a range."""
+    values, specs = candidate.recipe.values, candidate.draft.input_specs
+    took = any(spec.data_range == data.data_range(values, spec.dtype) for spec in specs)
+    return [Trait("values", values)] if took and is_substantial(candidate) else []
+
+
+def _empty_axes(spec: TensorSpec) -> str:
+    return "no rows" if spec.shape[:1] == (0,) else "empty rows"
