@@ -7,12 +7,13 @@ import numpy as np
 
 from ttk_mcp._native import numerics
 from ttk_mcp.compare.comparison import Comparison, Misses
-from ttk_mcp.compare.verdict import AxisSpread, Evidence, Fit, WrongElement
+from ttk_mcp.compare.verdict import AxisSpread, Evidence, Fit, WrongElement, folded
 from ttk_mcp.tensors.arrays import Array, dtype_name
 from ttk_mcp.tensors.dtypes import COMPLEX_PARTS, DTYPES, FLOAT_LIMITS
 from ttk_mcp.tensors.poison import unwritten_patterns
 
 _FEWEST_TO_FIT = 3
+_GRID_ROWS, _GRID_COLUMNS = 32, 64
 
 
 def gather_evidence(comparison: Comparison, misses: Misses) -> Evidence | None:
@@ -50,6 +51,7 @@ def gather_evidence(comparison: Comparison, misses: Misses) -> Evidence | None:
         golden_rms=min(clues["golden_rms"], float_info.max),
         max_ulps=min(clues["max_ulps"], float_info.max),
         ulp_histogram=tuple(clues["ulp_histogram"].items()),
+        grid=_grid(misses.mask),
     )
 
 
@@ -66,6 +68,21 @@ def _text(value: np.generic) -> str:
     if isinstance(value, np.bool_) or DTYPES[dtype_name(value.dtype)].bits > 16:
         return str(value)
     return f"{value.item():.6g}"
+
+
+def _grid(mask: Array) -> tuple[str, ...]:
+    height, width = folded(mask.shape)
+    counts: Array = mask.reshape(-1).view(np.uint8)
+    if height * width > counts.size:
+        counts = np.concatenate([counts, np.zeros(height * width - counts.size, np.uint8)])
+    counts, area = counts.reshape(height, width), np.ones((1, 1), np.int64)
+    for axis, length, most in ((1, width, _GRID_COLUMNS), (0, height, _GRID_ROWS)):
+        if length > most:
+            edges = np.arange(most + 1) * length // most
+            counts = np.add.reduceat(counts, edges[:-1], axis, np.uint32)
+            area = area * np.expand_dims(np.diff(edges), 1 - axis)
+    digits = (ord("0") - (-9 * counts.astype(np.int64) // area)).astype(np.uint8)
+    return tuple(row.tobytes().decode() for row in digits)
 
 
 def _spreads(mask: Array) -> tuple[AxisSpread, ...]:

@@ -1,6 +1,7 @@
 """What a comparison concludes about one output. Plain values, which survive pickle and JSON and need no numpy."""
 
 from dataclasses import dataclass, field
+from math import prod
 from typing import Any, Literal
 
 from ttk_mcp.errors import Kind
@@ -75,6 +76,8 @@ class Evidence:
     max_ulps: float
     ulp_histogram: tuple[tuple[int, int], ...]
     """(k, count) of the errors of more than 2**(k-1) and at most 2**k ulps of the output dtype; 1 for integers."""
+    grid: tuple[str, ...] = ()
+    """The output, `folded`, as a few rows of digits: the ninths of each cell that are wrong, rounded up."""
 
     @property
     def median_ulps(self) -> float:
@@ -85,6 +88,13 @@ class Evidence:
             if remaining <= 0:
                 return float(2**exponent)
         return 0.0
+
+
+def folded(shape: tuple[int, ...]) -> tuple[int, int]:
+    """The rows and columns of an output's picture: its last axis across, or a vector wrapped at a power of two."""
+    size, lengths = prod(shape), [length for length in shape if length > 1]
+    width = lengths[-1] if len(lengths) > 1 else min(size, max(64, 1 << (size.bit_length() + 1) // 2))
+    return -(-size // width), width
 
 
 @dataclass(frozen=True)

@@ -33,7 +33,8 @@ def wrong_by_core(runs: Runs, writes: Writes) -> Counter[int]:
     return counts
 
 
-def describe_cores(runs: Runs, writes: Writes) -> str:
+def describe_cores(runs: Runs, facts: dict[str, Any], output: int) -> str:
+    writes = writes_of(facts, output)
     if not writes or not runs:
         return ""
     counts = wrong_by_core(runs, writes)
@@ -42,8 +43,11 @@ def describe_cores(runs: Runs, writes: Writes) -> str:
         parts.append(f"{sum(count for _, count in rest)} by {len(rest)} more cores")
     if unwritten := sum(length for _, length in runs) - counts.total():
         parts.append(f"{unwritten} by no core")
-    cores = len({core for core, _, _ in writes})
-    return f"{cores} core{'s' * (cores > 1)} wrote it; of the wrong elements, {', '.join(parts)}"
+    idle = sorted(set(range(facts.get("block_dim", 0))) - {core for core, _, _ in writes})
+    listed = ", ".join(map(str, idle[:_CORES_SHOWN])) + " and more" * (len(idle) > _CORES_SHOWN)
+    return f"Wrong elements written: {', '.join(parts)}." + f" Cores that wrote none of this output: {listed}." * bool(
+        idle
+    )
 
 
 def share_of(core: int, writes: Writes) -> str:

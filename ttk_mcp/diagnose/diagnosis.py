@@ -1,13 +1,13 @@
 """Why one case of a run ended as it did."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from textwrap import indent
 from typing import Any
 
 from ttk_mcp.compare.verdict import Evidence, WrongElement
 from ttk_mcp.diagnose.clusters import Cluster, clusters
-from ttk_mcp.diagnose.cores import describe_cores, writes_of
+from ttk_mcp.diagnose.cores import describe_cores
 from ttk_mcp.diagnose.finding import Finding
 from ttk_mcp.diagnose.rerun import Conclusion, conclude
 from ttk_mcp.diagnose.stored import findings, wrong_values
@@ -69,8 +69,10 @@ class Diagnosis:
     def lines(self) -> Lines:
         for cluster in self.clusters:
             more = f" and {cluster.count - len(cluster.cases)} more" if cluster.count > len(cluster.cases) else ""
-            yield f"{cluster.kind} in {cluster.operator} ({cluster.count} {cluster.status}): {', '.join(cluster.cases)}{more}"
-            yield f"  {cluster.separation or cluster.reason}"
+            title = f"{cluster.kind} in {cluster.operator} ({cluster.count} {cluster.status})"
+            yield f"{title}: {', '.join(cluster.cases)}{more}"
+            yield f"  {cluster.reason}"
+            yield after("  Unlike the passes: ", cluster.separation) or None
         yield "" if self.clusters else None
         yield f"{self.case}: {self.status}{after(': ', self.reason)}"
         yield f"Row {self.row}{after('; on ', self.device)}; run {self.run_id}"
@@ -103,7 +105,6 @@ def diagnose(engine: Engine, record: Record, name: str | None, seconds: float) -
     """Without a name: the run's clusters, and its first failure. Without `seconds`, nothing is run."""
     result = find_result(record, name)
     row = record.rows[result.position]
-    log = record.folder / result.log
     facts = next((leg.facts for leg in result.legs if leg.facts), {})
     conclusion = conclude(engine, record, result, seconds)
     return Diagnosis(
@@ -115,7 +116,9 @@ def diagnose(engine: Engine, record: Record, name: str | None, seconds: float) -
         device=result.device,
         golden_source=result.golden_source,
         method=result.method,
-        findings=conclusion.findings,
+        findings=[
+            replace(each, detail=each.detail.replace(f"{engine.workspace}/", "")) for each in conclusion.findings
+        ],
         outputs=_wrong_outputs(result, conclusion),
         reproduce=reproduce_command(record.manifest.request, row, engine.workspace),
         rerun=conclusion.note,
@@ -123,8 +126,8 @@ def diagnose(engine: Engine, record: Record, name: str | None, seconds: float) -
         warnings=result.warnings,
         launch={name: facts[name] for name in _LAUNCH_FACTS if name in facts},
         kernel_output=[f"core {each['core']}: {each['text'].rstrip()}" for each in facts.get("kernel_output", ())],
-        log=str(log) if result.log else "",
-        log_tail=log.read_text(encoding="utf-8")[-_LOG_TAIL:] if log.is_file() else "",
+        log=str(record.folder / result.log) if result.log else "",
+        log_tail=record.read_log(result)[-_LOG_TAIL:],
     )
 
 
@@ -150,7 +153,7 @@ def _wrong_outputs(result: Result, conclusion: Conclusion) -> list[WrongOutput]:
     for leg, verdict in wrong_values(result):
         if evidence := verdict.evidence:
             runs = evidence.runs if len(evidence.runs) == evidence.run_count else ()
-            cores = conclusion.cores.get(verdict.output) or describe_cores(runs, writes_of(leg.facts, verdict.output))
+            cores = conclusion.cores.get(verdict.output) or describe_cores(runs, leg.facts, verdict.output)
             shape, dtype = evidence.shape, evidence.dtype
             outputs.append(WrongOutput(leg.name, verdict.output, shape, dtype, evidence.wrong, evidence.worst, cores))
     return outputs

@@ -10,6 +10,7 @@ from ttk_mcp.tensors.dtypes import DTYPES
 from ttk_mcp.tensors.spec import DataRange, Shape, Slot, TensorSpec, View
 
 AXIS_ATTRIBUTES = frozenset({"axis", "axes", "dim", "dims", "dim0", "dim1", "dim2", "perm", "start_dim", "end_dim"})
+INDEX_DTYPES = frozenset({"int16", "int32", "int64", "uint32", "uint64"})
 
 _MOST_PADDING = 8
 
@@ -87,7 +88,8 @@ def viewed(spec: TensorSpec, strides: Shape, offset: int) -> TensorSpec:
 
 def _following(spec: TensorSpec, old: int, new: int) -> DataRange:
     drawn = spec.data_range
-    if spec.dtype not in ("int32", "int64") or not (drawn.high in (old - 1, old) or new <= drawn.high < old):
+    may_be_indexes = spec.dtype in INDEX_DTYPES and drawn != DataRange()
+    if not may_be_indexes or not (drawn.high in (old - 1, old) or new <= drawn.high < old):
         return drawn
     high = new if drawn.high == old else new - 1
     low = max(min(drawn.low, high), -new) if drawn.low >= -old else drawn.low

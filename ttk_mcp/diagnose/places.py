@@ -26,15 +26,19 @@ def located(evidence: Evidence, writes: Writes) -> Finding | None:
 
 def _tail(evidence: Evidence) -> str | None:
     size = math.prod(evidence.shape)
+    flat = _is_tail(evidence.first, evidence.last, size, evidence.wrong)
     # Innermost first, as that is the axis that kernels cut into blocks.
     for axis, spread in reversed(list(enumerate(evidence.axes))):
         length = evidence.shape[axis]
         if length < size and _is_tail(spread.first, spread.last, length, evidence.wrong * length / size):
             others = [(other, evidence.shape[at]) for at, other in enumerate(evidence.axes) if at != axis]
-            if all(2 * other.count > whole for other, whole in others):
+            # A flat tail that starts inside a row, or at a block's edge, only happens to cover the last rows.
+            is_flat = evidence.first % (size // length) or _remainder(evidence.first, size)
+            is_outermost = math.prod(evidence.shape[:axis]) == 1
+            if all(2 * other.count > whole for other, whole in others) and not (is_outermost and is_flat and flat):
                 where = f"the last {length - spread.first} of {length} indexes on axis {axis}"
                 return f"all errors are in {where}{_remainder(spread.first, length)}"
-    if _is_tail(evidence.first, evidence.last, size, evidence.wrong):
+    if flat:
         where = f"the last {size - evidence.first} of {size} elements"
         return f"all errors are in {where}{_remainder(evidence.first, size)}"
     return None

@@ -1,6 +1,5 @@
 """Takes a row of a stored run back to the workers, and says whether what they find still bears on that run."""
 
-import hashlib
 import sys
 import sysconfig
 from contextlib import suppress
@@ -14,6 +13,7 @@ from ttk_mcp.diagnose.finding import Finding, finding
 from ttk_mcp.diagnose.stored import findings, wrong_values
 from ttk_mcp.errors import UsageError
 from ttk_mcp.runs.engine import Engine
+from ttk_mcp.runs.planning import file_hashes
 from ttk_mcp.runs.request import RunRequest
 from ttk_mcp.runs.result import Result
 from ttk_mcp.runs.store import Record, StoredRow
@@ -99,7 +99,8 @@ def edited_modules(since: float) -> tuple[str, ...]:
 
 def _weigh(examination: Examination, stored: list[Finding], record: Record, row: Row) -> Conclusion:
     hashes = record.manifest.hashes
-    changed = [path for path, digest in hashes.items() if _digest(Path(path)) != digest]
+    now = file_hashes(map(Path, hashes))
+    changed = [path for path, digest in hashes.items() if now.get(path) != digest]
     is_row_edited = any(row.file.startswith(path) for path in changed) and _has_changed(record, row)
     code = [path for path in changed if Path(path).suffix.lower() not in (".csv", ".tsv", ".xlsx", ".xlsm", ".zip")]
     edited = ", ".join(dict.fromkeys(Path(path).name for path in (*code, *examination.edited)))
@@ -118,12 +119,6 @@ def _weigh(examination: Examination, stored: list[Finding], record: Record, row:
     calls = f"{examination.calls} call{'s' * (examination.calls > 1)}"
     note = f"the failure reproduces; {calls} tested its causes{', until the time ran out' * examination.is_cut_short}"
     return Conclusion(examination.findings, note + about_the_row, examination.cores)
-
-
-def _digest(path: Path) -> str:
-    with suppress(OSError):
-        return hashlib.sha256(path.read_bytes()).hexdigest()
-    return ""
 
 
 def _has_changed(record: Record, row: Row) -> bool:

@@ -11,6 +11,8 @@ _ROUNDING_ULPS = 4
 _SMALL_ERROR = 0.02
 _FEWEST_FOR_A_LINE = 6
 _LINE_RESIDUAL = 0.1
+_FEWEST_FOR_A_BIAS = 16
+_BIAS_RESIDUAL = 0.7
 
 
 def unwritten(evidence: Evidence) -> Finding | None:
@@ -37,14 +39,31 @@ def special(evidence: Evidence) -> Finding | None:
     return None
 
 
+def biased_rounding(verdict: Verdict, evidence: Evidence) -> Finding | None:
+    """Where every bit was asked for, errors of one step that all lean one way are the operator's own."""
+    fit = evidence.fit
+    if verdict.method != "binary" or evidence.dtype not in FLOAT_LIMITS or evidence.max_ulps > 1:
+        return None
+    if fit is None or evidence.wrong < _FEWEST_FOR_A_BIAS or fit.residual > _BIAS_RESIDUAL:
+        return None
+    if abs(fit.scale - 1) * evidence.golden_rms > abs(fit.offset):
+        way = "toward zero" if fit.scale < 1 else "away from zero"
+    else:
+        way = "down" if fit.offset < 0 else "up"
+    text = f"the {evidence.wrong} errors are of one ulp at most, and lean one way: it rounds {way}"
+    return finding("low_precision", "likely", text, "Check the rounding mode of the last cast.")
+
+
 def guesses(verdict: Verdict, evidence: Evidence) -> Iterator[Finding]:
     """What the sums suggest. A rerun has the arrays, and tells better."""
     is_float = evidence.dtype in FLOAT_LIMITS
     is_finite = not (evidence.nan or evidence.inf or evidence.golden_special)
     is_chosen = verdict.method != "auto" or verdict.tolerance_source != "default"
-    if is_float and is_finite and is_chosen and evidence.max_ulps <= _ROUNDING_ULPS:
+    if biased := biased_rounding(verdict, evidence):
+        yield biased
+    elif is_float and is_finite and is_chosen and evidence.max_ulps <= _ROUNDING_ULPS:
         text = f"no error is over {evidence.max_ulps:.2g} ulps of {evidence.dtype}, yet {verdict.method} refuses them"
-        yield finding("tolerance_too_tight", "likely", text)
+        yield finding("tolerance_too_tight", "likely", text, loosening(verdict))
     elif evidence.zero == evidence.wrong and 2 * evidence.wrong > math.prod(evidence.shape):
         yield finding("unwritten_output", "possible", f"all {evidence.wrong} wrong elements are zero")
     elif evidence.zero < evidence.wrong:
@@ -53,6 +72,13 @@ def guesses(verdict: Verdict, evidence: Evidence) -> Iterator[Finding]:
     if is_finite and share <= _SMALL_ERROR and not DTYPES[evidence.dtype].is_integral:
         text = f"the errors are small: {share:.2g} of the golden, and typically {evidence.median_ulps:g} ulps"
         yield finding("low_precision", "possible", text)
+
+
+def loosening(verdict: Verdict) -> str:
+    """The next step for a tolerance that rounding alone breaks."""
+    where = {"row": "the row's tolerances", "plugin": "the plugin's tolerance", "default": "--compare"}
+    step = f"The errors are rounding: remove {where[verdict.tolerance_source]}, so that `auto` judges."
+    return step + " If every bit is required, round as the golden does instead." * (verdict.method == "binary")
 
 
 def _line(evidence: Evidence) -> Iterator[Finding]:

@@ -20,7 +20,7 @@ _CEILINGS = {float(2**bits - 1): f"{bits}-bit" for bits in (7, 8, 15, 16, 31, 32
 def by_rule(mismatch: Mismatch) -> Iterator[Finding]:
     """Likeliest first."""
     if mismatch.pairs[0].size >= max(_FEWEST, mismatch.picks.size // 2):
-        rules = (_wrapped, _saturated, _flushed, _few_bits, _conjugated, _line)
+        rules = (_wrapped, _saturated, _unsaturated, _flushed, _few_bits, _conjugated, _line)
         yield from filter(None, (rule(mismatch) for rule in rules))
 
 
@@ -56,6 +56,15 @@ def _saturated(mismatch: Mismatch) -> Finding | None:
             )
             return finding("overflow", "likely", text)
     return None
+
+
+def _unsaturated(mismatch: Mismatch) -> Finding | None:
+    golden, dtype = mismatch.pairs[1], DTYPES[mismatch.dtype]
+    limits = [limit for limit in dtype.integer_range if limit] if dtype.kind in ("int", "uint") else []
+    if not limits or not np.isin(golden, (*limits, 0) if dtype.kind == "uint" else limits).all() or not golden.any():
+        return None
+    text = f"the golden stops at a limit of {dtype.name} at every wrong element, and the output does not"
+    return finding("overflow", "likely", text, "Clamp to the dtype's range before the cast.")
 
 
 def _flushed(mismatch: Mismatch) -> Finding | None:

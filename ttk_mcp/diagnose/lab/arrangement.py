@@ -11,6 +11,8 @@ from ttk_mcp.tensors.arrays import Array
 
 _NEARLY_ALL = 0.95
 _MOST = 0.7
+_NEARER = 0.3
+_GROSS = 0.1
 _MOST_ORDERS = 120
 _ANCHORS = 6
 _WINDOW = 6
@@ -32,7 +34,10 @@ def _share(mismatch: Mismatch, sources: Array) -> float:
     """Of the picks that hold the golden's element at their source. Those with no source, -1, do not count."""
     known = (sources >= 0) & (sources < mismatch.golden.size)
     actual = mismatch.actual.ravel()[mismatch.picks[known]]
-    matches = int(mismatch.agree(actual, mismatch.golden.ravel()[sources[known]]).sum())
+    there, here = (mismatch.golden.ravel()[places[known]] for places in (sources, mismatch.picks))
+    # In a smooth golden a neighbour is within the tolerance too, so it has to be much the nearer.
+    is_nearer = ~(np.abs(actual - there) > _NEARER * np.abs(actual - here))
+    matches = int((mismatch.agree(actual, there) & is_nearer).sum())
     is_enough = 3 * actual.size >= sources.size and mismatch.is_beyond_chance(matches, actual.size - matches)
     return matches / actual.size if is_enough else 0
 
@@ -107,7 +112,7 @@ def _permutation(mismatch: Mismatch) -> Finding | None:
     if (
         same.mean() < 0.999
         or not is_varied
-        or not mismatch.error > 0.1
+        or not mismatch.error > _GROSS
         or not _has_equal_sums(actual, golden, mismatch)
     ):
         return None
@@ -135,7 +140,7 @@ def _shifts_by_stretch(mismatch: Mismatch, origins: dict[int, Array]) -> Finding
             # One match was searched for among all the golden's elements, and proves nothing.
             if np.unique(actual[anchor : anchor + matches]).size > 2 and mismatch.is_beyond_chance(matches - 2):
                 found[anchor] = place
-    if len(found) < max(2, len(origins) // 2):
+    if len(found) < max(2, len(origins) // 2) or not mismatch.error > _GROSS:
         return None
     examples = ", ".join(f"at {anchor} that from {place}" for anchor, place in list(found.items())[:3])
     text = f"the output holds stretches of the golden from elsewhere: {examples}"

@@ -12,7 +12,7 @@ from ttk_mcp.compare.references import Results
 from ttk_mcp.compare.rules import Rule, resolve_rules
 from ttk_mcp.compare.verdict import Verdict
 from ttk_mcp.devices.model import Device
-from ttk_mcp.diagnose.edits import each_tensor, elements_of, with_shape
+from ttk_mcp.diagnose.edits import each_tensor, with_shape
 from ttk_mcp.errors import CaseError
 from ttk_mcp.modes.trial import Arrays, Execution, Trial
 from ttk_mcp.plugins.hooks import Hooks
@@ -105,9 +105,7 @@ class Bench:
         self._leg, self._seconds = leg, seconds
         self._deadline: float | None = None
         self.calls = 0
-        # Waking threads costs more than a small call does, above all on a busy host. Each batch sets them anew.
-        if (torch := sys.modules.get("torch")) and elements_of(self.case) < _WORTH_THREADS:
-            torch.set_num_threads(1)
+        spare_threads(job)
 
     def inputs(self) -> Arrays:
         return CaseDump(self.trial).replayed_inputs() or self.trial.make_inputs()
@@ -119,14 +117,17 @@ class Bench:
 
     def call(self, inputs: Arrays, trial: Trial | None = None) -> Sample:
         """The clock starts after the first call, which may have had to compile."""
-        if self._deadline is not None and time.monotonic() > self._deadline:
-            raise OutOfTime
+        self.check_time()
         trial = trial or self.trial
         self.calls += 1
         try:
             return Sample(trial, inputs, trial.execute(inputs, self._leg or trial.legs[0]))
         finally:
             self._deadline = self._deadline or time.monotonic() + self._seconds
+
+    def check_time(self) -> None:
+        if self._deadline is not None and time.monotonic() > self._deadline:
+            raise OutOfTime
 
     def passes(self, inputs: Arrays, trial: Trial | None = None) -> bool:
         try:
@@ -158,6 +159,12 @@ class Bench:
             return with_shape(spec, golden.shape)
 
         return each_tensor(case, fitted)
+
+
+def spare_threads(job: Job) -> None:
+    """Waking threads costs more than a small call does, above all on a busy host. Each batch sets them anew."""
+    if (torch := sys.modules.get("torch")) and job.row.elements < _WORTH_THREADS:
+        torch.set_num_threads(1)
 
 
 def _output_numbers(trial: Trial) -> list[int]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from ttk_mcp.cases.model import Case
 from ttk_mcp.devices.model import Device
 from ttk_mcp.diagnose.cause import Cause
-from ttk_mcp.diagnose.lab.bench import Bench
+from ttk_mcp.diagnose.lab.bench import Bench, spare_threads
 from ttk_mcp.diagnose.lab.examine import examination_of
 from ttk_mcp.diagnose.stored import findings, wrong_values
 from ttk_mcp.errors import CaseError
@@ -33,6 +33,7 @@ def cause_of(
 
     `plainly` asks that the stored evidence show that cause too, with no experiment.
     """
+    spare_threads(job)
     result = run_case(settings, device, job)
     if result.status not in UNWELL:
         return None

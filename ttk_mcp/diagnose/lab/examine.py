@@ -7,7 +7,7 @@ import numpy as np
 
 from ttk_mcp.devices.model import Device
 from ttk_mcp.diagnose.cores import describe_cores
-from ttk_mcp.diagnose.finding import Finding, finding, is_settled, ranked
+from ttk_mcp.diagnose.finding import Finding, is_settled, ranked
 from ttk_mcp.diagnose.lab import the_inputs, the_test
 from ttk_mcp.diagnose.lab.bench import Bench, OutOfTime
 from ttk_mcp.diagnose.lab.inquiry import Inquiry
@@ -16,6 +16,7 @@ from ttk_mcp.diagnose.stored import certainties, findings, labelled, wrong_value
 from ttk_mcp.errors import CaseError
 from ttk_mcp.runs.job import Job
 from ttk_mcp.runs.result import Leg, Result
+from ttk_mcp.runs.workers.batch import LastAnswer
 from ttk_mcp.settings import Settings
 
 _MOST_OUTPUTS = 3
@@ -23,7 +24,10 @@ _MOST_OUTPUTS = 3
 
 def examine(stored: Result, since: float, seconds: float, settings: Settings, device: Device, job: Job) -> Examination:
     """Runs the case again and, if it fails as it did, looks for the cause. `since` is when the run began."""
-    return replace(examination_of(stored, seconds, settings, device, job), edited=edited_modules(since))
+    examination = replace(examination_of(stored, seconds, settings, device, job), edited=edited_modules(since))
+    if device.is_card:  # Some variant may have left its driver failing every later call.
+        raise LastAnswer(examination)
+    return examination
 
 
 @np.errstate(all="ignore")
@@ -52,15 +56,12 @@ def examination_of(stored: Result, seconds: float, settings: Settings, device: D
     for leg, verdict in failures[:_MOST_OUTPUTS]:
         inquiry = Inquiry(bench, sample, verdicts[verdict.output])
         try:
-            inquiry.conduct()
+            with suppress(CaseError):
+                inquiry.conduct()
         except OutOfTime:
             is_cut_short = True
-        except CaseError as error:
-            inquiry.found.append(
-                finding("nondeterministic", "likely", f"another call on the same inputs ends: {error}")
-            )
         found += labelled(inquiry.found, stored, leg, verdict)
-        cores[verdict.output] = describe_cores(inquiry.runs, inquiry.writes)
+        cores[verdict.output] = describe_cores(inquiry.runs, sample.execution.facts, verdict.output)
     if not found or (is_cut_short and not is_settled(found)):
         found += findings(stored)
     is_exact = all(verdict.evidence == verdicts[verdict.output].evidence for _, verdict in failures)

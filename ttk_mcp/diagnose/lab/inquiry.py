@@ -16,7 +16,8 @@ from ttk_mcp.diagnose.lab import arithmetic, precision, the_inputs, the_test
 from ttk_mcp.diagnose.lab.arrangement import rearranged
 from ttk_mcp.diagnose.lab.bench import Bench, DefaultJudge, Sample
 from ttk_mcp.diagnose.lab.mismatch import Mismatch, percent, rms, wide
-from ttk_mcp.diagnose.lab.reach import Reach, whole_blocks
+from ttk_mcp.diagnose.lab.reach import Reach
+from ttk_mcp.diagnose.lab.tails import ragged_edges, whole_blocks
 from ttk_mcp.diagnose.places import located
 from ttk_mcp.diagnose.stored import unexplained, whereabouts
 from ttk_mcp.errors import CaseError
@@ -27,6 +28,7 @@ _REPEATS = 3
 _REDRAWS = 3
 _ENOUGH_ERRORS = 24
 _MOST_DRAWS = 24
+_WIDE = 0.4
 _MOST_RUNS = 1 << 14
 _NO_PATTERN = "it repeats exactly, and is no shift, permutation, factor, offset or rounding of the golden"
 
@@ -36,7 +38,7 @@ class Inquiry:
 
     def __init__(self, bench: Bench, sample: Sample, verdict: Verdict) -> None:
         self._bench, self._sample, self._verdict, self._output = bench, sample, verdict, verdict.output
-        self.writes = writes_of(sample.execution.facts, verdict.output)
+        self._writes = writes_of(sample.execution.facts, verdict.output)
         self.runs: Runs = ()
         self.found: list[Finding] = []
 
@@ -47,7 +49,7 @@ class Inquiry:
             return
         evidence = self._verdict.evidence
         # A hook compares something other than the arrays that are at hand.
-        mismatch = None if plugin.pre_compare or not evidence else Mismatch.of(sample, self._verdict)
+        mismatch = None if plugin.pre_compare or not evidence else Mismatch.of(sample, self._output, self._verdict)
         if evidence is None or mismatch is None or not mismatch.picks.size:
             self._try(the_inputs.contiguous_copy, bench, sample.inputs)
             self._try(the_inputs.unique_indexes, bench, sample)
@@ -61,7 +63,8 @@ class Inquiry:
         self._try(the_test.second_opinion, bench, sample)
         self._try(the_test.golden_sanity, bench, sample, mismatch, self._output)
         self._question_the_inputs()
-        self._read_the_arrays()
+        if not any(found.confidence == "tested" for found in self.found):
+            self._read_the_arrays()
         if not is_settled(self.found):
             self._dig()
 
@@ -78,8 +81,7 @@ class Inquiry:
         verdicts = DefaultJudge(sample.trial, sample.inputs, CaseDump(sample.trial)).verdicts(sample.execution.outputs)
         default = next(each for each in verdicts if each.output == self._output)
         if default.outcome != "fail":
-            signs = verdict.evidence and symptoms.special(verdict.evidence)
-            self.found.append(signs if signs and signs.confidence == "likely" else the_test.too_tight(verdict))
+            self.found.append(the_test.too_tight(verdict))
             return True
         if default.evidence and (not verdict.evidence or default.evidence.wrong < verdict.evidence.wrong):
             self._verdict = default
@@ -90,7 +92,10 @@ class Inquiry:
         first = self._sample.execution.outputs[self._output]
         assert first is not None
         for call in range(2, 2 + _REPEATS - (first.size > 1 << 18)):
-            again = self._bench.call(self._sample.inputs).execution.outputs[self._output]
+            try:
+                again = self._bench.call(self._sample.inputs).execution.outputs[self._output]
+            except CaseError as error:
+                return finding("nondeterministic", "likely", f"call 1 returns, but on call {call} {error}")
             if again is None or again.shape != first.shape:
                 return finding("nondeterministic", "likely", f"calls 1 and {call} give outputs of different shapes")
             then, now = wide(first.ravel()[mismatch.picks]), wide(again.ravel()[mismatch.picks])
@@ -106,24 +111,24 @@ class Inquiry:
         self._try(the_inputs.unique_indexes, bench, sample)
         if 2 * evidence.own_poison > evidence.wrong or self.found:
             return
-        with suppress(CaseError):
-            self.found += the_inputs.ordinary_values(bench, sample, with_zeros=gives_no_number)
+        self._try(the_inputs.ordinary_values, bench, sample, gives_no_number)
         if not self.found and evidence.nan + evidence.inf > evidence.golden_special:
             self._try(the_inputs.smaller_values, bench, sample)
 
     def _read_the_arrays(self) -> None:
-        mismatch, evidence = self._mismatch, self._evidence
-        if any(found.confidence == "tested" for found in self.found):
-            return
-        self.found += filter(None, [_ragged_edges(mismatch), *self._steady_places(), symptoms.special(evidence)])
-        if not any(found.kind == "unwritten_output" for found in self.found):
-            self.found += filter(None, [rearranged(mismatch)])
-            if not any(found.kind in ("shifted", "wrong_layout") for found in self.found):
-                self.found += list(arithmetic.by_rule(self._pooled))[:1]
+        mismatch = self._mismatch
+        places = list(filter(None, [ragged_edges(mismatch), *self._steady_places()]))
+        kinds = [place.kind for place in places]
+        values = list(filter(None, [symptoms.special(self._evidence)]))
+        if "unwritten_output" not in kinds:
+            values += filter(None, [rearranged(mismatch) or next(arithmetic.by_rule(self._pooled), None)])
+        # Half of a tensor is hardly a block, if a rule explains its values.
+        is_wide = kinds == ["one_block"] and mismatch.wrong.mean() > _WIDE
+        self.found += values + places if is_wide else places + values
         if not is_settled(self.found):
             self._try(self._left_as_it_was)
-        is_placed = any(found.kind in ("tail_block", "one_block") for found in self.found)
-        if is_settled(self.found) and not is_placed and mismatch.actual.size < 1 << 14 and self._fills_a_row():
+        # A tensor that is shorter than a block is all tail.
+        if is_settled(self.found) and {"tail_block", "one_block"}.isdisjoint(kinds) and mismatch.wrong.mean() > 0.25:
             self._try(whole_blocks, self._bench, mismatch, self._output)
 
     def _dig(self) -> None:
@@ -134,6 +139,7 @@ class Inquiry:
         steps: list[Callable[[], Iterable[Finding | None]]] = [
             lambda: [arithmetic.by_term(mismatch, inputs)],
             reach.misrouted,
+            reach.off_by_one,
             reach.ignored,
             lambda: precision.noise(bench, sample, mismatch, output),
             lambda: whole_blocks(bench, mismatch, output),
@@ -155,7 +161,7 @@ class Inquiry:
 
     def _steady_places(self) -> list[Finding]:
         """Errors that follow the data can gather in one row by chance; those of a block stay where they are."""
-        found = whereabouts(self._evidence, self.writes)
+        found = whereabouts(self._evidence, self._writes)
         place = next((each for each in found if each.kind != "unwritten_output"), None)
         if place is None or 2 * self._evidence.own_poison > self._evidence.wrong:
             return found
@@ -175,7 +181,7 @@ class Inquiry:
             for number in range(1, _MOST_DRAWS if self._mismatch.actual.size < 1 << 12 else 0):
                 if sum(part.picks.size for part in parts) >= _ENOUGH_ERRORS:
                     break
-                part = precision.mismatch_of(self._bench.redraw(number), self._output)
+                part = Mismatch.of(self._bench.redraw(number), self._output)
                 if part and part.actual.shape[1:] == parts[0].actual.shape[1:]:
                     parts.append(part)
         return Mismatch.stacked(parts) if len(parts) > 1 else self._mismatch
@@ -188,11 +194,8 @@ class Inquiry:
             output = sample.execution.outputs[self._output]
             if output is None or output.size != self._mismatch.actual.size:
                 return set()
-            fills = {
-                f"the values of input {at}": each.ravel()[picks]
-                for at, _, each in sample.tensors()
-                if each.shape == shape
-            }
+            alike = [(at, values) for at, _, values in sample.tensors() if values.shape == shape]
+            fills = {f"the values of input {at}": values.ravel()[picks] for at, values in alike}
             held = wide(output.ravel()[picks])
             return {name for name, fill in (fills | {"zero": np.zeros(1)}).items() if (held == wide(fill)).all()}
 
@@ -202,25 +205,20 @@ class Inquiry:
         if overflow := "zero" in steady and list(self._overflow_without_infinities()):
             yield from overflow
         elif steady:
-            text = f"{self._evidence.wrong} of {self._mismatch.actual.size} elements hold {max(steady)}, whatever the inputs"
-            yield finding("unwritten_output", "likely", text)
+            count = f"{self._evidence.wrong} of {self._mismatch.actual.size} elements"
+            yield finding("unwritten_output", "likely", f"{count} hold {max(steady)}, whatever the inputs")
 
     def _overflow_without_infinities(self) -> Iterator[Finding]:
-        """An integer wraps, or an infinity is divided by. Smaller inputs also mend a missing clamp, which is neither."""
+        """An integer wraps, or an infinity is divided by. Smaller inputs also mend other faults, hence the care."""
         mismatch, tensors = self._mismatch, self._sample.tensors()
         largest = max((float(np.abs(np.nan_to_num(wide(values))).max()) for _, _, values in tensors), default=0)
         has_floats = any(is_float(spec) for _, spec, _ in tensors)
         if has_floats:
-            is_suspect = 2 * self._evidence.zero > self._evidence.wrong and largest > 8 or largest > 6e4
+            is_suspect = (2 * self._evidence.zero > self._evidence.wrong and largest > 8) or largest > 6e4
         else:
             is_suspect = largest >= 64 and rms(np.subtract(*mismatch.pairs)) >= 16
         if is_suspect and mismatch.error > 0.1:
             yield from the_inputs.smaller_values(self._bench, self._sample)
-
-    def _fills_a_row(self) -> bool:
-        """Whether the errors could be those of a tail that is longer than the tensor."""
-        kinds = {found.kind for found in self.found}
-        return bool(self._mismatch.wrong.mean() > 0.25) and kinds.isdisjoint({"golden_error", "wrong_layout"})
 
 
 def _runs(mismatch: Mismatch) -> Runs:
@@ -239,22 +237,3 @@ def _is_much_the_same(first: Evidence, second: Evidence) -> bool:
         return False
     spans = (first.last + 1 - first.first, second.last + 1 - second.first)
     return max(spans) <= 2 * min(spans) or located(second, ()) is not None
-
-
-def _ragged_edges(mismatch: Mismatch) -> Finding | None:
-    """The last rows and the last columns, which square tiles leave over."""
-    if mismatch.wrong.ndim < 2:
-        return None
-    wrong = mismatch.wrong.reshape(-1, *mismatch.wrong.shape[-2:]).any(axis=0)
-    height, width = wrong.shape
-    rows, columns = (
-        int(wrong[:, : width // 2 + 1].any(axis=1).argmax()),
-        int(wrong[: height // 2 + 1].any(axis=0).argmax()),
-    )
-    rim = wrong.size - rows * columns
-    if 2 * rows <= height or 2 * columns <= width or wrong[:rows, :columns].any() or 2 * wrong.sum() < max(rim, 16):
-        return None
-    text = (
-        f"all errors are in the last {height - rows} of {height} rows and the last {width - columns} of {width} columns"
-    )
-    return finding("tail_block", "likely", text)

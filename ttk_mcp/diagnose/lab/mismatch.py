@@ -29,13 +29,20 @@ class Mismatch:
     wrong: Array
 
     @classmethod
-    def of(cls, sample: Sample, verdict: Verdict) -> "Mismatch | None":
-        """None where the arrays cannot be laid side by side."""
-        output, golden = sample.execution.outputs[verdict.output], sample.judge.goldens[verdict.output]
+    def of(cls, sample: Sample, number: int, verdict: Verdict | None = None) -> "Mismatch | None":
+        """For one output, by its own verdict unless given another. None where the arrays cannot lie side by side."""
+        verdict = verdict or sample.verdict(number)
+        if verdict is None or verdict.kind in ("wrong_shape", "wrong_dtype"):
+            return None
+        output, golden = sample.execution.outputs[number], sample.judge.goldens[number]
         if output is None or golden is None:
             return None
         dtype = dtype_name(output)
-        output, golden = comparable(output, dtype), onto_range(comparable(golden, dtype), dtype)
+        is_pairs = dtype == "float16" and golden.dtype.kind == "c"
+        output, golden = (
+            comparable(output, dtype),
+            onto_range(comparable(golden, "complex32" if is_pairs else dtype), dtype),
+        )
         if output.shape != golden.shape:
             return None
         output, golden = np.atleast_1d(output, golden)

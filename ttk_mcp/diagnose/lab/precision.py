@@ -10,6 +10,7 @@ from ttk_mcp.diagnose.lab.arithmetic import significant_bits
 from ttk_mcp.diagnose.lab.bench import Bench, Sample
 from ttk_mcp.diagnose.lab.mismatch import Mismatch, percent, rms, wide
 from ttk_mcp.diagnose.lab.the_inputs import widened
+from ttk_mcp.tensors.arrays import Array
 from ttk_mcp.tensors.dtypes import COMPLEX_PARTS, FLOAT_LIMITS
 
 _SMALL = 0.1
@@ -17,16 +18,17 @@ _TINY = 0.005
 _GAIN = 30
 _FILL = 0.99993
 _NUDGE = 0.99
+_ENOUGH_ERRORS = 8
 
 
 def wider_dtype(bench: Bench, sample: Sample, mismatch: Mismatch, output: int) -> Iterator[Finding]:
     """A fault of one dtype's code path also goes away in a wider dtype. Rounding only gets smaller."""
-    if mismatch.is_exact or not (variant := widened(bench, sample)):
+    if mismatch.is_exact or not np.isfinite(mismatch.error) or not (variant := widened(bench, sample)):
         return
     trial, inputs = variant
     # With their mantissas filled, or else the wider arithmetic would be exact.
     inputs = [each * _FILL if each is not None and each.dtype.kind in "fc" else each for each in inputs]
-    other = mismatch_of(bench.call([None if each is None else np.asarray(each) for each in inputs], trial), output)
+    other = Mismatch.of(bench.call([None if each is None else np.asarray(each) for each in inputs], trial), output)
     if other is None or other.dtype == mismatch.dtype or other.actual.shape != mismatch.actual.shape:
         return
     actual, golden = (values.ravel()[mismatch.picks] for values in (other.actual, other.golden))
@@ -49,20 +51,22 @@ def noise(bench: Bench, sample: Sample, mismatch: Mismatch, output: int) -> Iter
     if mismatch.is_exact or not mismatch.error < _SMALL:
         return
     size = f"the errors are {percent(mismatch.error)} of the golden"
-    nudged = {at: wide(values) * _NUDGE for at, spec, values in sample.tensors() if is_float(spec)}
-    other = mismatch_of(bench.call(sample.inputs_with(nudged)), output) if nudged else None
-    if other is not None and other.actual.shape == mismatch.actual.shape and mismatch.picks.size >= 8:
-        before, after = (
-            np.nan_to_num((each.actual - each.golden).ravel()[mismatch.picks]) for each in (mismatch, other)
-        )
-        if rms(after - before) > 0.5 * rms(before):
-            yield finding("low_precision", "likely", f"{size}, and change at random when the inputs move by 1%")
-            return
+    floats = {at: wide(values) for at, spec, values in sample.tensors() if is_float(spec)}
+    errors = [_errors(mismatch, mismatch)]
+    for power in range(1, 1 + (max(1, _ENOUGH_ERRORS // mismatch.picks.size) if floats else 0)):
+        nudged = sample.inputs_with({at: values * _NUDGE**power for at, values in floats.items()})
+        other = Mismatch.of(bench.call(nudged), output)
+        if other is not None and other.actual.shape == mismatch.actual.shape:
+            errors.append(_errors(other, mismatch))
+    if len(errors) > 1 and rms(np.diff(errors, axis=0)) > 0.5 * rms(np.array(errors[:-1])):
+        yield finding("low_precision", "likely", f"{size}, and change at random when the inputs move by 1%")
+        return
     if mismatch.error < _TINY:
         step = "Look for an approximation, a short constant or an epsilon; then for a dtype that is too narrow."
         yield finding("low_precision", "possible", f"{size}, as from an approximate formula", step)
 
 
-def mismatch_of(sample: Sample, output: int) -> Mismatch | None:
-    verdict = sample.verdict(output)
-    return verdict and Mismatch.of(sample, verdict)
+def _errors(mismatch: Mismatch, first: Mismatch) -> Array:
+    """At the places that were wrong at first."""
+    errors: Array = mismatch.actual.ravel()[first.picks] - mismatch.golden.ravel()[first.picks]
+    return np.nan_to_num(errors)

@@ -1,19 +1,18 @@
 """Experiments on which parts of the inputs reach which parts of the output."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
-from math import prod
 from typing import Any
 
 import numpy as np
 
-from ttk_mcp.diagnose.edits import elements_of, is_float, resized, specs_of, with_attributes_resized
+from ttk_mcp.diagnose.edits import INDEX_DTYPES, is_float
 from ttk_mcp.diagnose.finding import Finding, finding
 from ttk_mcp.diagnose.lab.bench import Bench, Sample
 from ttk_mcp.diagnose.lab.mismatch import Mismatch, wide
-from ttk_mcp.diagnose.places import located
 from ttk_mcp.errors import CaseError
 from ttk_mcp.modes.trial import Arrays, Trial
 from ttk_mcp.tensors.arrays import Array
@@ -23,7 +22,6 @@ _MOST_INPUTS = 4
 _IMPULSES = (0.37, 0.58, 0.81, 0.23)
 _SLICES = 16
 _MOST = 0.75
-_MOST_ELEMENTS = 1 << 17
 
 
 class Reach:
@@ -37,25 +35,49 @@ class Reach:
     def misrouted(self) -> Iterator[Finding]:
         """One element of an input that shows up in the wrong place."""
         for at, spec, values in self._tensors:
-            strays = []
+            strays: dict[int, tuple[Array, Array]] = {}
+            in_place = 0
             for place in dict.fromkeys(int(share * values.size) for share in _IMPULSES):
                 mask = np.arange(values.size).reshape(values.shape) == place
-                actual, golden = self._moved(self._disturbed(at, spec, values, mask, 1))
-                if actual.any() and golden.any():
-                    is_stray = 2 * (actual & golden).sum() <= min(actual.sum(), golden.sum())
-                    strays.append((place, int(actual.argmax()), int(golden.argmax())) if is_stray else None)
-            found = list(filter(None, strays))
-            if len(found) >= max(2, len(strays) - 1):
-                place, got, due = found[0]
-                shape = self._mismatch.actual.shape
-                text = f"element {_index(place, values.shape)} of input {at} reaches the output at {_index(got, shape)}"
-                text += f", and the golden at {_index(due, shape)}"
-                if len({got - due for _, got, due in found}) <= len(found) // 2:
-                    yield finding("shifted", "tested", text, f"Check the offset at which input {at} is read.")
+                got, due = map(np.flatnonzero, self._moved(self._disturbed(at, spec, values, mask, 1)))
+                if got.size and due.size and 2 * np.intersect1d(got, due).size <= min(got.size, due.size):
+                    strays[place] = got, due
                 else:
-                    step = f"Check the axes, strides and broadcasting with which input {at} is read."
-                    yield finding("wrong_layout", "tested", text, step)
+                    in_place += bool(got.size and due.size)
+            if len(strays) >= 2 and in_place <= 1:
+                yield self._misrouting(at, values.shape, strays)
                 return
+
+    def _misrouting(self, at: int, shape: tuple[int, ...], strays: dict[int, tuple[Array, Array]]) -> Finding:
+        place, (got, due) = next(iter(strays.items()))
+        here, there = (_index(np.setdiff1d(*pair)[0], self._mismatch.actual.shape) for pair in ((got, due), (due, got)))
+        text = f"element {_index(place, shape)} of input {at} reaches the output at {here}, and the golden at {there}"
+        distances = Counter((got[0] - due[0], got[-1] - due[-1]) for got, due in strays.values())
+        ((first, last), count), *_ = distances.most_common()
+        if first == last != 0 and count > max(1, len(strays) // 2):
+            return finding("shifted", "tested", text, f"Check the offset at which input {at} is read.")
+        step = f"Check the axes, strides and broadcasting with which input {at} is read."
+        return finding("wrong_layout", "tested", text, step)
+
+    def off_by_one(self) -> Iterator[Finding]:
+        """An output that the golden gives too, once an input is read one place along or its indexes are."""
+        mismatch = self._mismatch
+        if mismatch.is_exact and not mismatch.is_beyond_chance(mismatch.picks.size):
+            return
+        for at, spec, values in self._tensors:
+            for by in (1, -1):
+                axes = [axis for axis, length in enumerate(values.shape) if length > 2][-2:]
+                readings = {f"read from {by:+} along axis {axis}": np.roll(values, -by, axis) for axis in axes}
+                if spec.dtype in INDEX_DTYPES:
+                    readings[f"holding indexes that are off by {by:+}"] = (values.astype(int) + by).clip(
+                        values.min(), values.max()
+                    )
+                for text, reading in readings.items():
+                    if self._agreement(self._sample.inputs_with({at: reading}), self._sample.trial) >= _MOST:
+                        yield finding(
+                            "shifted", "tested", f"the output is what the golden gives with input {at} {text}"
+                        )
+                        return
 
     def ignored(self) -> Iterator[Finding]:
         """A stretch of an input that the golden depends on, and the operator does not."""
@@ -72,24 +94,27 @@ class Reach:
         for name in case.attributes:
             others = {key: value for key, value in case.attributes.items() if key != name}
             with suppress(CaseError):
-                if self._is_golden_of(sample.inputs, self._bench.open(replace(case, attributes=others))):
+                if self._agreement(sample.inputs, self._bench.open(replace(case, attributes=others))) == 1:
                     return f"the output is what the golden gives without the attribute {name}"
         for (first, spec, one), (second, other_spec, other) in combinations(self._tensors, 2):
             if (spec.shape, spec.dtype) == (other_spec.shape, other_spec.dtype) and is_float(spec):
                 with suppress(CaseError):
-                    if self._is_golden_of(sample.inputs_with({first: other, second: one}), sample.trial):
+                    if self._agreement(sample.inputs_with({first: other, second: one}), sample.trial) == 1:
                         return f"the output is what the golden gives with inputs {first} and {second} swapped"
         for at, spec, values in self._tensors:
             if self._is_ignored(at, spec, values, np.ones(values.shape, bool)):
                 return f"the output does not depend on input {at}, as the golden does"
         return ""
 
-    def _is_golden_of(self, inputs: Arrays, trial: Trial) -> bool:
-        golden, actual = (
-            self._array(trial.golden(inputs, promote=self._sample.judge.was_promoted)),
-            self._mismatch.actual,
-        )
-        return golden is not None and self._mismatch.agree(actual, golden).mean() > 0.99
+    def _agreement(self, inputs: Arrays, trial: Trial) -> float:
+        """The share of the wrong elements that the golden of these inputs gives too, if it gives most of the rest."""
+        self._bench.check_time()
+        golden = self._array(trial.golden(inputs, promote=self._sample.judge.was_promoted))
+        if golden is None:
+            return 0
+        agreeing = self._mismatch.agree(self._mismatch.actual, golden)
+        is_blank = not self._mismatch.pairs[0].any()
+        return 0 if is_blank or agreeing.mean() < _MOST else float(agreeing.ravel()[self._mismatch.picks].mean())
 
     def _ignored_along(self, at: int, spec: TensorSpec, values: Array, axis: int | None) -> Finding | None:
         length = values.size if axis is None else values.shape[axis]
@@ -116,10 +141,10 @@ class Reach:
         moved |= self._golden_moved(self._disturbed(at, spec, values, mask(first, end), -1))
         if 2 * (end - first) > length or moved[self._mismatch.picks].mean() < _MOST:
             return None
-        ending = f"of input {at} change the golden, but never reach the output"
+        ending = f"of input {at} moves the golden, but never the output"
         if end == length:
-            return finding("tail_block", "tested", f"the last {end - first} of the {what} {ending}")
-        return finding("one_block", "tested", f"{first} to {end - 1} of the {what} {ending}")
+            return finding("tail_block", "tested", f"a change in the last {end - first} of the {what} {ending}")
+        return finding("one_block", "tested", f"a change in [{first}:{end}] of the {what} {ending}")
 
     def _is_ignored(self, at: int, spec: TensorSpec, values: Array, mask: Array) -> bool:
         variants = []
@@ -159,36 +184,6 @@ class Reach:
         result = results[self._output] if self._output < len(results) else None
         shape = self._mismatch.actual.shape
         return None if result is None or np.atleast_1d(result).shape != shape else wide(result).reshape(shape)
-
-
-def whole_blocks(bench: Bench, mismatch: Mismatch, output: int) -> Iterator[Finding]:
-    """A tail that is not seen as one, as the tensor is shorter than a block or its axis is reduced."""
-    case = bench.case
-    lengths = dict.fromkeys(dim for spec in specs_of(case) for dim in reversed(spec.shape) if dim)
-    most = max(_MOST_ELEMENTS, 3 * elements_of(case))
-    for length in sorted(lengths, key=lambda dim: dim == 1)[:3]:
-        above = 1 << length.bit_length()
-        for whole in sorted({above, max(above, 1024), max(above, 16384)}):
-            even, ragged = (
-                with_attributes_resized(resized(case, length, new), length, new) for new in (whole, whole + length)
-            )
-            if elements_of(ragged) > most:
-                break
-            with suppress(CaseError):
-                longer = bench.vary(ragged)
-                if not (verdict := longer.verdict(output)) or not verdict.evidence:
-                    break
-                place = located(verdict.evidence, ())
-                share = verdict.evidence.wrong / prod(verdict.evidence.shape)
-                if place and place.kind == "tail_block" and share < mismatch.wrong.mean() / 2:
-                    yield finding(
-                        "tail_block", "tested", f"with {whole + length} in place of {length}, {place.evidence}"
-                    )
-                    return
-                if bench.vary(even).passed:
-                    text = f"it passes with {whole} in place of the length {length}, and fails with {whole + length}"
-                    yield finding("tail_block", "tested", text)
-                    return
 
 
 def _longest(most: int, holds: Callable[[int], bool]) -> int:

@@ -2,22 +2,20 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from math import prod
 
 import numpy as np
 
 from ttk_mcp.cases.model import flatten
-from ttk_mcp.diagnose.edits import each_tensor, is_float, resized, specs_of, with_attributes_resized
+from ttk_mcp.diagnose.edits import INDEX_DTYPES, each_tensor, is_float, resized, specs_of, with_attributes_resized
 from ttk_mcp.diagnose.finding import Finding, finding
 from ttk_mcp.diagnose.lab.bench import Bench, Sample
 from ttk_mcp.diagnose.lab.mismatch import wide
 from ttk_mcp.modes.trial import Arrays, Trial
 from ttk_mcp.tensors.arrays import Array, promote
-from ttk_mcp.tensors.dtypes import DTYPES, FLOAT_LIMITS, promoted_name
+from ttk_mcp.tensors.dtypes import FLOAT_LIMITS, promoted_name
 from ttk_mcp.tensors.spec import TensorSpec
 from ttk_mcp.tensors.views import view_of
 
-_INDEX_DTYPES = ("int16", "int32", "int64", "uint32", "uint64")
 _MOST_SUSPECTS = 4
 
 
@@ -43,28 +41,25 @@ def contiguous_copy(bench: Bench, inputs: Arrays) -> Iterator[Finding]:
         yield finding("noncontiguous", "tested", f"it passes on a contiguous copy of {listed}")
 
 
-def ordinary_values(bench: Bench, sample: Sample, *, with_zeros: bool) -> Iterator[Finding]:
-    """Zeros count as special only where they give no number, as integers hold them too."""
-    floats = {at: (wide(values), spec) for at, spec, values in sample.tensors() if spec.dtype in FLOAT_LIMITS}
+def ordinary_values(bench: Bench, sample: Sample, with_zeros: bool) -> Iterator[Finding]:
+    """Zeros are suspect only where the result is no number, as any input may hold some."""
+    floats = {at: (values, spec) for at, spec, values in sample.tensors() if spec.dtype in FLOAT_LIMITS}
     suspects: dict[str, Callable[[Array, TensorSpec], Array]] = {
         "NaNs": lambda values, _: np.isnan(values),
         "infinities": lambda values, _: np.isinf(values),
         "NaNs and infinities": lambda values, _: ~np.isfinite(values),
         "negative zeros": lambda values, _: (values == 0) & np.signbit(values),
-        "zeros and subnormal numbers": lambda values, spec: np.abs(values) < FLOAT_LIMITS[spec.dtype].smallest_normal,
     }
-    tried = {0}
-    for name, test in list(suspects.items())[: None if with_zeros else -1]:
+    if with_zeros:
+        suspects["zeros and subnormals"] = lambda values, spec: abs(values) < FLOAT_LIMITS[spec.dtype].smallest_normal
+    for name, test in suspects.items():
         masks = {at: test(values, spec) for at, (values, spec) in floats.items()}
-        if (count := sum(int(mask.sum()) for mask in masks.values())) in tried and " and " in name or not count:
-            continue
-        tried.add(count)
-        cleaned = {at: np.where(masks[at], _typical(values), values) for at, (values, _) in floats.items()}
-        if bench.passes(sample.inputs_with(cleaned)):
-            yield finding(
-                "special_values", "tested", f"it passes once the inputs' {name}, {count} in all, are replaced"
-            )
-            return
+        if count := sum(int(mask.sum()) for mask in masks.values()):
+            cleaned = {at: np.where(masks[at], _typical(wide(each)), wide(each)) for at, (each, _) in floats.items()}
+            if bench.passes(sample.inputs_with(cleaned)):
+                text = f"it passes once the inputs' {name}, {count} in all, are replaced"
+                yield finding("special_values", "tested", text)
+                return
 
 
 def _typical(values: Array) -> float:
@@ -79,9 +74,7 @@ def smaller_values(bench: Bench, sample: Sample) -> Iterator[Finding]:
     has_floats = any(is_float(spec) for _, spec in numbers.values())
     for target in (4, 0.25, 2**-6) if has_floats else (16, 3):
         scaled = {
-            at: values * (target / largest[at])
-            if has_floats
-            else np.sign(values) * np.ceil(abs(values) * (target / largest[at]))
+            at: _scaled(values, target / largest[at], spec)
             for at, (values, spec) in numbers.items()
             if largest[at] > 2 * target and is_float(spec) == has_floats
         }
@@ -92,22 +85,26 @@ def smaller_values(bench: Bench, sample: Sample) -> Iterator[Finding]:
             return
 
 
+def _scaled(values: Array, factor: float, spec: TensorSpec) -> Array:
+    """An integer may be a divisor, so none becomes zero."""
+    return values * factor if is_float(spec) else np.sign(values) * np.ceil(abs(values) * factor)
+
+
 def widened(bench: Bench, sample: Sample) -> tuple[Trial, Arrays] | None:
     """The same values, in the next wider dtypes."""
     case = each_tensor(sample.case, lambda _, spec: replace(spec, dtype=promoted_name(spec.dtype)))
     if case == sample.case:
         return None
     pairs = zip(flatten(sample.case.tensors), sample.inputs, strict=True)
-    return bench.open(case), [
-        promote(array, spec.dtype) if spec and array is not None else None for spec, array in pairs
-    ]
+    inputs = [promote(array, spec.dtype) if spec and array is not None else None for spec, array in pairs]
+    return bench.open(case), inputs
 
 
 def unique_indexes(bench: Bench, sample: Sample) -> Iterator[Finding]:
     shapes = [spec.shape for spec in specs_of(sample.case)]
     shapes += [output.shape for output in sample.execution.outputs if output is not None]
     for at, spec, values in sample.tensors():
-        if spec.dtype not in _INDEX_DTYPES or not (repeats := values.size - np.unique(values).size):
+        if spec.dtype not in INDEX_DTYPES or not (repeats := values.size - np.unique(values).size):
             continue
         bound = min((dim for shape in shapes for dim in shape if dim > max(values.max(), -values.min() - 1)), default=0)
         if bound > 1 and any(_only_repeats_fail(bench, *variant) for variant in _roomy(bench, sample, at, bound)):
