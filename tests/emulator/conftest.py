@@ -51,6 +51,7 @@ def launch(tmp_path_factory):
     def launch(kernel, x, z=None, y=None, numbers=(), *, soc="ascend950", cores=1, ub=b"", timeout_ms=20_000):
         file, name = kernel.split(".")
         card = open_card(Device("emulator", 0))
+        binary = card.binary(build(file, soc), VECTOR_CORE_MAGIC)
         y = np.zeros_like(x) if y is None else y.copy()
         arrays = {"x": x, "z": x if z is None else z, "y": y, "workspace": np.zeros(4096, np.uint8)}
         arguments, buffers = Arguments(), {}
@@ -63,7 +64,6 @@ def launch(tmp_path_factory):
         arguments.add_inline(np.array(words, np.int64).tobytes() + name.encode() + b"\0")
 
         card.runtime.preset_unified_buffer(ub)
-        binary = card.binary(build(file, soc), VECTOR_CORE_MAGIC)
         binary.launch("", None, card.stream, arguments, LaunchOptions(cores, None, None))
         with suppress(AclError):
             card.stream.synchronize(timeout_ms)

@@ -34,6 +34,8 @@ Entry calculate("calculate", [](uint8_t* const* slots) {
       reinterpret_cast<Request*>(slots[4])->n[0], [&](auto type) { Calculate(Calculation<decltype(type)>(slots)); });
 });
 
+constexpr TanhConfig kTanh{TanhAlgo::SUBSECTION_COMPENSATION};
+
 CALCULATION(function, float) {
   auto scratch = Allocate<uint8_t>(32);
   // clang-format off
@@ -42,7 +44,7 @@ CALCULATION(function, float) {
     case 1: return Ln(out, a, count);
     case 2: return Rsqrt(out, a, count);
     case 3: return Sin(out, a, scratch, count);
-    case 4: return Tanh(out, a);
+    case 4: return Tanh<float, false, kTanh>(out, a);
     case 5: return Atan(out, a, scratch);
     case 6: return Sigmoid(out, a, count);
     case 7: return Power(out, a, b, count);

@@ -48,16 +48,14 @@ struct Tail {
 
 #define TTK_MATH(Name, op)                                                                            \
   template <typename T, bool = false, const auto& = emu::kAnyAlgorithm, typename... Tail>             \
-  auto Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Tail&... tail)                \
-      -> decltype(void(emu::Tail(tail...))) {                                                         \
+  void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Tail&... tail) {              \
     emu::elementwise(#Name, emu::Op::op, emu::Tail(tail...).extent(src.GetSize()), emu::operand(dst), \
                      {emu::operand(src)});                                                            \
   }
 
 #define TTK_MATH_OF_TWO(Name, op)                                                                                 \
   template <typename T, bool = false, const auto& = emu::kAnyAlgorithm, typename A, typename B, typename... Tail> \
-  auto Name(const LocalTensor<T>& dst, const A& src0, const B& src1, const Tail&... tail)                         \
-      -> decltype(void(emu::Tail(tail...))) {                                                                     \
+  void Name(const LocalTensor<T>& dst, const A& src0, const B& src1, const Tail&... tail) {                       \
     emu::elementwise(#Name, emu::Op::op, emu::Tail(tail...).extent(dst.GetSize()), emu::operand(dst),             \
                      {emu::side<T>(src0, false), emu::side<T>(src1, false)});                                     \
   }
