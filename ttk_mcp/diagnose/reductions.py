@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from ttk_mcp.cases.model import Case
@@ -75,14 +76,14 @@ def _lower_rank(case: Case) -> Iterator[Case]:
     """An axis of length 1 goes from every tensor that has it there."""
     rank = max((len(spec.shape) for spec in specs_of(case)), default=0)
     for axis in (*range(-rank, 0), *range(rank)):
-        lower = each_tensor(case, lambda _, spec: _without_axis(spec, axis))  # noqa: B023 (called at once)
+        lower = _changed(case, partial(_without_axis, axis), None)
         if lower != case:
             attributes = {name: _renumbered(name, value, axis % rank, rank) for name, value in case.attributes.items()}
             yield replace(lower, attributes=attributes)
             yield lower
 
 
-def _without_axis(spec: TensorSpec, axis: int) -> TensorSpec:
+def _without_axis(axis: int, spec: TensorSpec) -> TensorSpec:
     rank = len(spec.shape)
     if rank < 2 or not -rank <= axis < rank or spec.shape[axis] != 1 or spec.ori_shape or spec.format != "ND":
         return spec
@@ -129,7 +130,7 @@ def _members_of_attribute(value: Any, length: int, kept: list[int]) -> Any:
 
 
 def _plainer_tensors(case: Case) -> Iterator[Case]:
-    def ranged(spec: TensorSpec, gone: int) -> TensorSpec:
+    def without_planted(gone: int, spec: TensorSpec) -> TensorSpec:
         drawn = spec.data_range
         return replace(spec, data_range=replace(drawn, planted=drawn.planted[:gone] + drawn.planted[gone + 1 :]))
 
@@ -140,7 +141,7 @@ def _plainer_tensors(case: Case) -> Iterator[Case]:
         lambda spec: replace(spec, data_range=DataRange()) if "float" in spec.dtype else spec,
     ]
     for gone in range(max((len(spec.data_range.planted) for spec in specs_of(case)), default=0)):
-        changes.append(lambda spec, gone=gone: ranged(spec, gone))  # type: ignore[misc]
+        changes.append(partial(without_planted, gone))
     for change in changes:
         for only in (None, *range(_MOST_TENSORS_APART)):
             yield _changed(case, change, only)

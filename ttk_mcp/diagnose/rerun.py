@@ -19,10 +19,10 @@ from ttk_mcp.runs.result import Result
 from ttk_mcp.runs.store import Record, StoredRow
 from ttk_mcp.settings import Dumps, Timing
 
-EXAMINE = "ttk_mcp.diagnose.lab.examine:examine"
+_EXAMINE = "ttk_mcp.diagnose.lab.examine:examine"
 
 # The first call may have to compile, and the last may start just before the time is up.
-_GRACE_SECONDS = 20
+GRACE_SECONDS = 20
 # An examination holds several copies of an output, each widened to eight bytes an element.
 _MOST_ELEMENTS = 1 << 26
 _STORED = "the findings rest on what the run stored"
@@ -60,7 +60,7 @@ def conclude(engine: Engine, record: Record, result: Result, seconds: float) -> 
         return Conclusion(stored, f"too large to be examined, so {_STORED}; shrink it first")
     since = (record.folder / "manifest.json").stat().st_mtime
     try:
-        (answer,) = engine.probe(request_for(record, seconds + _GRACE_SECONDS), [row], EXAMINE, result, since, seconds)
+        (answer,) = engine.probe(request_for(record, seconds + GRACE_SECONDS), [row], _EXAMINE, result, since, seconds)
     except UsageError as error:
         return Conclusion(stored, f"not possible ({error}), so {_STORED}")
     if isinstance(answer, Result):

@@ -16,7 +16,7 @@ from ttk_mcp.diagnose.cause import Cause
 from ttk_mcp.diagnose.diagnosis import find_result
 from ttk_mcp.diagnose.edits import elements_of
 from ttk_mcp.diagnose.reductions import reductions
-from ttk_mcp.diagnose.rerun import request_for, row_of
+from ttk_mcp.diagnose.rerun import GRACE_SECONDS, request_for, row_of
 from ttk_mcp.diagnose.stored import findings
 from ttk_mcp.errors import Kind, Status, UsageError
 from ttk_mcp.reply import Lines, after
@@ -32,7 +32,7 @@ _OTHER_SEEDS = 7
 _LARGEST_TO_RESEED = 1 << 16
 _READABLE_ELEMENTS = 128
 _BATCH = 4
-_HANG_SECONDS = 1
+_MOST_HANGS = 8
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class Shrunk:
     tried: int
     is_minimal: bool
     """False if the time ran out first."""
+    note: str = ""
     written_to: str = ""
     next_step: str = ""
     left_out: str = ""
@@ -61,6 +62,7 @@ class Shrunk:
         yield f"It still ends in {self.status}, for {self.kind}. Rows tried: {self.tried}; {ending}."
         seeds = "and with the others that were tried" if self.fails_on_other_seeds else "but perhaps not with others"
         yield f"It fails with seed {self.seed}, {seeds}."
+        yield self.note or None
         yield json.dumps(self.regression, ensure_ascii=False)
         yield after("Written to ", self.written_to) or None
         yield self.left_out or None
@@ -88,6 +90,7 @@ def shrink(engine: Engine, record: Record, name: str | None, seconds: float) -> 
         fails_on_other_seeds=search.is_seed_proof,
         tried=search.tried,
         is_minimal=not search.time_up.is_set(),
+        note=f"A row counted as hanging after {search.limit_s:g} s." * (result.status == "timeout"),
     )
 
 
@@ -98,9 +101,10 @@ class _Search:
         self._run_id = record.run_id
         self.cause = Cause.of(result.status, findings(result)[0])
         self._is_plain = True
-        self._request = request_for(record, record.manifest.request.scheduling.timeout_s)
-        if result.status == "timeout":  # Each row that still hangs takes the whole limit.
-            self._request = request_for(record, min(self._request.scheduling.timeout_s or seconds, _HANG_SECONDS))
+        # Each row that still hangs takes the whole limit.
+        limit = max(1, seconds / _MOST_HANGS) if result.status == "timeout" else seconds + GRACE_SECONDS
+        self.limit_s = min(record.manifest.request.scheduling.timeout_s or limit, limit)
+        self._request = request_for(record, self.limit_s)
         self._fits = False
         self._seen: set[str] = set()
         self.time_up = threading.Event()
@@ -151,8 +155,7 @@ class _Search:
         while True:
             self._seen.add(repr(case))
             fresh = self._unseen(reductions(case))
-            batches = iter(lambda: list(islice(fresh, _BATCH if self._can_reseed else 1)), [])  # noqa: B023
-            for batch in batches:
+            while batch := list(islice(fresh, _BATCH if self._is_survived else 1)):
                 if smaller := self._first_failing(batch, _OTHER_SEEDS * self.is_seed_proof, plainly=plainly):
                     break
                 if self.time_up.is_set():
@@ -164,13 +167,13 @@ class _Search:
             case = smaller
 
     @property
-    def _can_reseed(self) -> bool:
-        """A case that kills its worker gives no answer about other seeds."""
+    def _is_survived(self) -> bool:
+        """A case that costs its worker is tried alone, and can give no answer about other seeds."""
         return self.cause.status not in ("crash", "timeout")
 
     def _holds_on_other_seeds(self, case: Case) -> bool:
         seeds = _OTHER_SEEDS if elements_of(case) <= _LARGEST_TO_RESEED else 2
-        return self._can_reseed and bool(self._first_failing([case], seeds, plainly=False))
+        return self._is_survived and bool(self._first_failing([case], seeds, plainly=False))
 
     def _unseen(self, cases: Iterator[Case]) -> Iterator[Case]:
         for case in cases:

@@ -22,5 +22,8 @@ def run(workspace: Workspace, flags: Namespace) -> Outcome:
     shrunk = workspace.shrink(workspace.open_run(flags.run), flags.testcase, flags.seconds)
     if not flags.output:
         return replace(shrunk, next_step="keep it as a regression case: add -o FILE, or give it to `ttk write`"), 0
+    if shrunk.regression["testcase_name"] == shrunk.case and Path(flags.output).exists():
+        step = "it needs its old name to fail, and might replace the original row, so give -o a new file"
+        return replace(shrunk, next_step=f"not written: {step}"), 2
     written = workspace.write_cases(Path(flags.output), [shrunk.regression])
     return replace(shrunk, written_to=written.path), 0

@@ -139,9 +139,14 @@ class Reach:
         what = f"{length} elements" if axis is None else f"{length} indexes on axis {axis}"
         moved = self._golden_moved(self._disturbed(at, spec, values, mask(first, end), 1))
         moved |= self._golden_moved(self._disturbed(at, spec, values, mask(first, end), -1))
-        if 2 * (end - first) > length or moved[self._mismatch.picks].mean() < _MOST:
+        if (end < length and 2 * (end - first) > length) or moved[self._mismatch.picks].mean() < _MOST:
             return None
         ending = f"of input {at} moves the golden, but never the output"
+        if end == length and 2 * first < length:
+            got, due = self._moved(self._disturbed(at, spec, values, mask(0, first), 1))
+            if got.sum() > 2 * due.sum() > 0:
+                text = f"the first {first} of the {what} of input {at} are read in place of all the others"
+                return finding("shifted", "tested", text, f"Advance the offset into input {at} for each tile and core.")
         if end == length:
             return finding("tail_block", "tested", f"a change in the last {end - first} of the {what} {ending}")
         return finding("one_block", "tested", f"a change in [{first}:{end}] of the {what} {ending}")
