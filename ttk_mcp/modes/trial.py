@@ -99,6 +99,10 @@ class Trial(ABC):
     def measure(self, inputs: Arrays, leg: str) -> list[float]:
         """Microseconds for each timed repeat; empty where there is no real time to report."""
 
+    def measure_reference(self, inputs: Arrays) -> tuple[str, list[float]]:
+        """The name and times of another API that does the same work on this device; no times if there is none."""
+        return "", []
+
     def build(self, inputs: Arrays, leg: str) -> dict[str, Any]:
         """Compile and tile without launching, for `--compile-only`. Gives the same facts as an execution."""
         return {}

@@ -6,7 +6,7 @@ import random
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from inspect import Parameter
 from typing import Any
 
@@ -101,6 +101,15 @@ class Hook:
         """Call it as its form demands. A class always binds by name."""
         return self.guarded(lambda: self._dispatch(arguments, by_name))
 
+    def bound(self, arguments: Arguments) -> Callable[[], Any]:
+        """The call by name with its binding done, so that it can be timed alone."""
+        if self.library:
+            return partial(self._call_library, self.library, arguments)
+        ready: Callable[[], Any] = self._call_by_name(
+            partial(partial, self._instance(arguments)), self.signature, arguments, inputs=arguments.named
+        )
+        return ready
+
     def error(self, complaint: str, fix: str = "") -> CaseError:
         """For a hook that ran, or would, but breaks its contract."""
         origin = self.origin or Symbol(self.source, "")
@@ -131,12 +140,17 @@ class Hook:
             return self._call_library(self.library, arguments)
         if not by_name and not isinstance(function, type):
             return self._call_by_position(arguments)
+        return self._call_by_name(self._instance(arguments), self.signature, arguments, inputs=arguments.named)
+
+    def _instance(self, arguments: Arguments) -> Any:
+        """What is called by name: the function, or an instance of the class."""
+        function = self.function
         unused = [key for key in arguments.keywords if not self.signature.takes(key)]
         if isinstance(function, type):
             unused = [key for key in unused if not self._constructor.takes(key)]
             function = self._call_by_name(function, self._constructor, arguments, inputs={})
         self._warn_unused(unused, arguments)
-        return self._call_by_name(function, self.signature, arguments, inputs=arguments.named)
+        return function
 
     @cached_property
     def _constructor(self) -> Signature:

@@ -78,7 +78,9 @@ class Engine:
         yield [Outcome(result.position, result) for result in plan.settled]
         limits = Limits(scheduling.timeout_s or math.inf, planner.memory, scheduling.reuse_workers)
         scheduler = partial(Scheduler, self.pool, mode, call, limits, cancelled)
-        workers = lanes(devices, scheduling.workers_per_device)
+        # Workers that share a device would be timing each other.
+        alone = 1 if request.settings.timing.enabled and devices[0].backend != "emulator" else None
+        workers = lanes(devices, scheduling.workers_per_device or alone)
         watched = watch_cards and len(devices) > 1 and devices[0].is_card
         answering = (
             run_on_sound_cards(scheduler, plan.tasks, workers) if watched else scheduler().run(plan.tasks, workers)

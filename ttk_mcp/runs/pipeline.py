@@ -13,6 +13,7 @@ from ttk_mcp.plugins.loader import load_plugin
 from ttk_mcp.runs.dumps import CaseDump
 from ttk_mcp.runs.job import Job
 from ttk_mcp.runs.judging import Judge
+from ttk_mcp.runs.measuring import measured, sized
 from ttk_mcp.runs.result import Leg, Result
 from ttk_mcp.runs.workers.batch import LastAnswer
 from ttk_mcp.settings import Settings
@@ -114,8 +115,10 @@ class Attempt:
         self._warnings += (warning for verdict in verdicts for warning in verdict.warnings)
         enabled = self._settings.timing.enabled
         timed = not self._faults and (self._device.is_card if enabled is None else enabled)
-        times = tuple(trial.measure(inputs, name)) if timed else ()
-        self._legs[-1] = Leg(name, verdicts, deterministic, times, execution.facts)
+        leg = Leg(name, verdicts, deterministic, facts=execution.facts)
+        if timed or self._job.row.mode == "kernel":
+            leg = sized(leg, trial, execution.outputs)
+        self._legs[-1] = measured(leg, trial, inputs) if timed else leg
 
     def _execute(self, trial: Trial, inputs: Arrays, leg: str) -> Execution:
         self.was_launched = True

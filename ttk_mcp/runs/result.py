@@ -21,6 +21,8 @@ class Leg:
     """None when it was not checked."""
     times_us: tuple[float, ...] = ()
     facts: dict[str, Any] = field(default_factory=dict)
+    reference_us: tuple[float, ...] = ()
+    """The times of the API that `facts["reference"]` names, on the same device."""
 
 
 @dataclass(frozen=True)

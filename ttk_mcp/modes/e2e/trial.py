@@ -1,6 +1,8 @@
 """An E2E case on a device: a Python API called through its framework."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
 from zlib import crc32
 
 from ttk_mcp.cases.model import flatten
@@ -117,42 +119,74 @@ class E2eTrial(Trial):
         return run_third_party(self._plugin, arguments, self.context.settings.providers)
 
     def measure(self, inputs: Arrays, leg: str) -> list[float]:
-        timing, (function, plan) = self.context.settings.timing, self._compiled(leg)
-        skipped = _WARMUP_CALLS * timing.warmup
-        call, times = None, []
-        for _ in range(skipped + timing.repeats):
-            if call is None or plan.written > plan.poisoned or self._api.backward:
-                call = self._prepare(plan, inputs)[0]
-            times.append(self._time(call, function))
-        return times[skipped:]
+        function, plan = self._compiled(leg)
+        try:
+            return self._times(plan, lambda: self._bound(function, self._prepare(plan, inputs)[0]))
+        except CaseError:
+            raise
+        except USER_ERRORS as error:
+            raise self._refusal(error) from None
+
+    def measure_reference(self, inputs: Arrays) -> tuple[str, list[float]]:
+        """The row's golden_api, or else the plugin's third party, if it takes the operator's kind of tensors."""
+        library, plan = self._api.library, self._setup.golden
+        hook = self._plugin.third_party.get(library)
+
+        def third_party(hook: Hook) -> Callable[[], Any]:
+            call, device = self._upload(self._plan, inputs)[0], str(self._framework.card.device)
+            return hook.bound(hook_arguments(call, self.context, self.warnings, lean=True, device=device))
+
+        try:
+            if plan and (api := plan.binding.api).library == library:
+                return api.path, self._times(plan, lambda: self._bound(api.function, self._upload(plan, inputs)[0]))
+            if hook and not self._api.backward:
+                return hook.source, self._times(self._plan, lambda: third_party(hook))
+        except USER_ERRORS as error:  # A golden need only work on the CPU, and on wider dtypes.
+            self.warnings.append(f"the reference could not be timed: {error}".splitlines()[0])
+        return "", []
 
     def _stored(self, files: Sequence[str | None]) -> Arrays:
         """Raw files have no shape or dtype of their own, and take those of the outputs."""
         specs = [None if each is None else TensorSpec(each.shape, dtype_name(each)) for each in self._outputs or ()]
         return read_files(files, specs)
 
-    def _time(self, call: Call, function: Function) -> float:
-        kept: list[Results] = []
-        try:
-            with self._framework.running(is_own=True, deterministic=False):  # poison would be timed too
-                took = self._framework.card.time(lambda: kept.append(call.run(function, self._golden.upstream)))
-        except USER_ERRORS as error:
-            raise self._refusal(error) from None
-        self._framework.release(kept[0].values + kept[0].gradients)
+    def _bound(self, function: Function, call: Call) -> Callable[[], Results]:
+        return partial(call.run, function, self._golden.upstream)
+
+    def _times(self, plan: Plan, prepare: Callable[[], Callable[[], Any]]) -> list[float]:
+        timing = self.context.settings.timing
+        skipped = _WARMUP_CALLS * timing.warmup
+        launch, times = None, []
+        for _ in range(skipped + timing.repeats):
+            if launch is None or plan.written > plan.poisoned or self._api.backward:
+                launch = prepare()
+            times.append(self._time(launch))
+        return times[skipped:]
+
+    def _time(self, launch: Callable[[], Any]) -> float:
+        kept: list[Any] = []
+        with self._framework.running(is_own=True, deterministic=False):  # poison would be timed too
+            took = self._framework.card.time(lambda: kept.append(launch()))
+        if isinstance(results := kept[0], Results):
+            self._framework.release(results.values + results.gradients)
         return took
 
-    def _prepare(self, plan: Plan, inputs: Arrays) -> tuple[Call, Arrays]:
-        """The operator's own tensors, and what their storages hold as it starts."""
+    def _upload(self, plan: Plan, inputs: Arrays) -> tuple[Call, Arrays]:
+        """Tensors of the call's own, and what their storages hold."""
         before, storages = list(inputs), []
         for index, spec in enumerate(self._specs):
             if spec and index in plan.poisoned:
                 before[index] = poisoned(storage_shape(spec), spec.dtype)
             array = before[index]
             storages.append(None if spec is None or array is None else self._framework.upload(array, spec.dtype))
-        call = Call(plan, self._framework, self._specs, storages)
+        return Call(plan, self._framework, self._specs, storages), before
+
+    def _prepare(self, plan: Plan, inputs: Arrays) -> tuple[Call, Arrays]:
+        """The operator's own tensors, and what their storages hold as it starts."""
+        call, before = self._upload(plan, inputs)
         if self._plugin.npu_preprocess:
             run_preprocess(self._plugin.npu_preprocess, call, self.context, self.warnings)
-            before = _copies(list(map(to_array, storages)))
+            before = _copies(list(map(to_array, call.storages)))
         return call, before
 
     def _launch(self, call: Call, function: Function) -> Results:
