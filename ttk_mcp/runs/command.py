@@ -21,7 +21,7 @@ def reproduce_command(request: RunRequest, row: StoredRow, workspace: Path) -> s
         ("--plugin", ",".join(map(near, request.plugins))),
         ("--config", request.config and near(request.config)),
         ("--op-dir", request.settings.ascend.op_dir and near(request.settings.ascend.op_dir)),
-        *_settings(request),
+        *setting_flags(request),
     ]
     for flag, value in flags:
         if value is not None and value != "":
@@ -34,7 +34,7 @@ def reproduce_command(request: RunRequest, row: StoredRow, workspace: Path) -> s
     return shlex.join(words)
 
 
-def _settings(request: RunRequest) -> Iterator[tuple[str, object]]:
+def setting_flags(request: RunRequest) -> Iterator[tuple[str, object]]:
     settings, legs, ascend = request.settings, request.settings.legs, request.settings.ascend
     yield "--seed", settings.seed
     yield "--backend", request.devices.backend

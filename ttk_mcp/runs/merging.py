@@ -19,6 +19,7 @@ def merge_shards(shards: Sequence[Record], store: Store) -> Record:
         replace(first.request, shard=None),
         first.hashes,
         tuple(dict.fromkeys(warning for shard in shards for warning in shard.manifest.warnings)),
+        code=tuple({(c.file, c.operator, c.golden_api): c for shard in shards for c in shard.manifest.code}.values()),
     )
     merged = store.create(manifest, [shard.rows[own] for shard, own in sources])
     results = []

@@ -18,6 +18,7 @@ from ttk_mcp.operators.socs import short_name
 from ttk_mcp.plugins.hooks import NO_HOOKS, Hooks
 from ttk_mcp.plugins.index import build_index
 from ttk_mcp.runs.hardware import available_memory
+from ttk_mcp.runs.history.fingerprints import Origin
 from ttk_mcp.runs.job import Job
 from ttk_mcp.runs.request import RunRequest
 from ttk_mcp.runs.result import Result
@@ -44,6 +45,7 @@ class Planner:
         self._plugins = build_index(request.plugins)
         self._assets, self._modules = cache(build_index), cache(_module_files)
         self._sources = set(map(Path, {row.file for row in rows}))
+        self.origins: list[Origin] = []
         self._code = {key: self._find_code(row) for key, row in {_code_key(row): row for row in rows}.items()}
         self.memory = available_memory() if request.scheduling.memory_check else math.inf
 
@@ -79,6 +81,7 @@ class Planner:
         hooks = self._plugins.hooks(row.mode, row.operator)
         folders: tuple[str, ...] = ()
         package = ""
+        kernel_sources: list[Path] = []
         if row.mode == "e2e":
             plugin_folders = (path if path.is_dir() else path.parent for path in map(Path, self.request.plugins))
             folders = tuple(dict.fromkeys(map(str, (row.folder, self._workspace, *plugin_folders))))
@@ -86,10 +89,12 @@ class Planner:
             for api in (row.operator, row.cells.get("golden_api", "")):
                 self._sources.update(self._modules(api.partition(".")[0], folders))
         elif directory := find_operator(row.operator, row.file, self.request.settings.ascend.op_dir):
-            self._sources.update(source_files(directory))
+            self._sources.update(kernel_sources := source_files(directory))
             assets = plugin_folder(directory)
             hooks = hooks.over(self._assets((assets,)).hooks(row.mode, row.operator) if assets else NO_HOOKS)
         self._sources.update(map(Path, hooks.files))
+        golden_api = row.cells.get("golden_api", "")
+        self.origins.append(Origin(row.file, row.operator, golden_api, hooks, folders, kernel_sources))
         return hooks, Group(folders, (hooks.files, package))
 
     def _reason_to_skip(self, row: Row, devices: list[Device] | CaseError) -> str:

@@ -14,6 +14,8 @@ from ttk_mcp.cases.select import select_rows
 from ttk_mcp.errors import UsageError
 from ttk_mcp.runs.applicability import check_applicable
 from ttk_mcp.runs.engine import Engine
+from ttk_mcp.runs.history.fingerprints import fingerprints
+from ttk_mcp.runs.history.ledger import settle
 from ttk_mcp.runs.planning import Planner, file_hashes
 from ttk_mcp.runs.request import DeviceChoice, RunRequest, Scheduling
 from ttk_mcp.runs.result import UNWELL, Result
@@ -23,8 +25,9 @@ from ttk_mcp.runs.store import Manifest, Record, Store, StoredRow
 class Run:
     """A run that has been read and checked, and that no other process can take. `execute` does the work."""
 
-    def __init__(self, record: Record, planner: Planner, engine: Engine) -> None:
-        self.record, self._planner, self._engine = record, planner, engine
+    def __init__(self, record: Record, planner: Planner, engine: Engine, input_rows: list[Row]) -> None:
+        """`input_rows` are all that the input holds, selected or not."""
+        self.record, self._planner, self._engine, self._input_rows = record, planner, engine, input_rows
         self._cancelled = threading.Event()
         self._claim = record.claim()
         planner.pass_over(record.finished)
@@ -35,6 +38,7 @@ class Run:
                 for outcomes in outcome_lists:
                     self.record.append([self._with_log(result, log) if log else result for _, result, log in outcomes])
                     on_progress(self.record)
+                settle(self.record, self._input_rows, self._engine.workspace)
         except OSError as error:
             raise UsageError(f"the run stopped: {error}. `--resume {self.record.run_id}` will finish it.") from error
 
@@ -52,16 +56,18 @@ class Run:
 
 
 def new_run(request: RunRequest, engine: Engine, store: Store) -> Run:
-    rows = _selected_rows(request, store)
+    input_rows = read_rows(request.path, encoding=request.encoding, sheet=request.sheet)
+    rows = _selected_rows(input_rows, request, store)
     run_id = store.new_id()
     request = _with_dump_folder(request, store.folder(run_id))
     planner = Planner(request, engine.workspace, rows)
     check_applicable(request, planner.modes)
-    manifest = Manifest(run_id, request, file_hashes(planner.sources), planner.warnings)
+    hashes = file_hashes(planner.sources)
+    manifest = Manifest(run_id, request, hashes, planner.warnings, code=fingerprints(planner.origins, hashes))
     if request.shard:  # After hashing, so that every shard records the same sources.
         rows = rows[request.shard[0] - 1 :: request.shard[1]]
         planner = Planner(request, engine.workspace, rows)
-    return Run(store.create(manifest, [StoredRow.of(row) for row in rows]), planner, engine)
+    return Run(store.create(manifest, [StoredRow.of(row) for row in rows]), planner, engine, input_rows)
 
 
 def resumed_run(record: Record, asked: RunRequest, engine: Engine) -> Run:
@@ -83,7 +89,7 @@ def resumed_run(record: Record, asked: RunRequest, engine: Engine) -> Run:
     }
     planner = Planner(request, engine.workspace, [by_place[row.file, row.index] for row in record.rows])
     _refuse_changes(record, then, then | file_hashes(planner.sources))
-    return Run(record, planner, engine)
+    return Run(record, planner, engine, list(by_place.values()))
 
 
 def _refuse_changes(record: Record, then: dict[str, str], now: dict[str, str]) -> None:
@@ -105,8 +111,7 @@ def _departures(asked: Any, stored: Any, default: Any) -> Iterator[str]:
             yield name
 
 
-def _selected_rows(request: RunRequest, store: Store) -> list[Row]:
-    rows = read_rows(request.path, encoding=request.encoding, sheet=request.sheet)
+def _selected_rows(rows: list[Row], request: RunRequest, store: Store) -> list[Row]:
     if request.mode and Path(request.path).is_dir():
         rows = [row for row in rows if row.mode == request.mode]
     rows = select_rows(rows, request.selection, seed=request.settings.seed)

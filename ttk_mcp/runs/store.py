@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar
 from ttk_mcp.cases.model import Row
 from ttk_mcp.cases.unparse import case_cells
 from ttk_mcp.errors import UsageError, did_you_mean
+from ttk_mcp.runs.history.fingerprints import Fingerprint
 from ttk_mcp.runs.names import file_name
 from ttk_mcp.runs.request import RunRequest
 from ttk_mcp.runs.result import Result
@@ -40,6 +41,7 @@ class Manifest:
     """The SHA-256 of each case file, plugin and operator source, by path."""
     warnings: tuple[str, ...] = ()
     format_version: int = FORMAT_VERSION
+    code: tuple[Fingerprint, ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,166 @@
+"""The terms that a case was judged on, and what it means when they differ between a failure and a later pass."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from ttk_mcp.cases.columns import CASE_COLUMNS, LABEL_COLUMNS, NAME, RESULT_COLUMNS
+from ttk_mcp.cases.literal import LiteralError, parse_literal
+from ttk_mcp.runs.command import setting_flags
+from ttk_mcp.runs.history.fingerprints import Fingerprint
+from ttk_mcp.runs.result import Result
+from ttk_mcp.runs.store import Record
+
+CaveatKind = Literal[
+    # It passes, and its test was edited
+    "tolerance", "expect_error", "golden", "range", "shapes", "arguments", "shared_code",
+    # It passes, and only the run differs
+    "method", "settings", "seed", "unchanged",
+    # It was not judged
+    "dropped", "disabled", "skipped", "forgotten",
+]  # fmt: skip
+
+TOLERANCE_COLUMNS = ("precision_tolerances", "absolute_precision")
+
+_SHAPE_COLUMNS = ("tensor_view_shapes", "input_shapes", "stc_inputs")
+_IDLE_COLUMNS = RESULT_COLUMNS | LABEL_COLUMNS | {NAME, "is_enabled", "priority", "soc_series", "dump_file_prefix"}
+_COLUMN_KINDS: dict[CaveatKind, tuple[str, ...]] = {
+    "tolerance": TOLERANCE_COLUMNS,
+    "expect_error": ("expect_error",),
+    "golden": ("golden", "xpu", "manual_output"),
+    "range": ("ranges",),
+    "shapes": ("shape", "dtypes", "formats", "view", "stc_"),
+}
+"""By a part of the column's name."""
+_IDLE_FLAGS = ("--backend", "--devices", "--sheet", "--encoding", "--run")
+_STRICTER_FLAGS = ("--dl", "--eager", "--dynamic", "--const", "--binary", "--fullgraph")
+"""Turning one of these on only adds a check."""
+_TIME_LIMITS = ("--proc-timeout", "--npu-timeout")
+_CELL_SHOWN = 60
+
+
+@dataclass(frozen=True)
+class Caveat:
+    """A case that failed and no longer does, without that showing it to be fixed."""
+
+    case: str
+    kind: CaveatKind
+    detail: str
+    failed_in: str
+    """The run."""
+
+
+class Terms(NamedTuple):
+    cells: dict[str, str]
+    """The filled ones that can change a verdict."""
+    flags: dict[str, str]
+    code: Fingerprint | None
+    """None in a run that was stored without any."""
+
+
+class Doubt(NamedTuple):
+    kind: CaveatKind
+    detail: str
+
+
+class TermsOfRun:
+    def __init__(self, record: Record) -> None:
+        self._record, request = record, record.manifest.request
+        self._code = {(each.file, each.operator, each.golden_api): each for each in record.manifest.code}
+        extra = {
+            "--clear-atomic": request.settings.ascend.clear_atomic or None,
+            "--manual-data-dirs": " ".join(request.settings.dumps.replay_dirs),
+        }
+        flags = dict(setting_flags(request)) | extra
+        self._flags = {f: str(value) for f, value in flags.items() if value not in (None, "") and f not in _IDLE_FLAGS}
+        self._flags_on: dict[str, dict[str, str]] = {}
+
+    def of(self, result: Result) -> Terms:
+        row, backend = self._record.rows[result.position], result.device.partition(":")[0]
+        if backend not in self._flags_on:
+            self._flags_on[backend] = self._flags | {"--backend": backend}
+        code = self._code.get((row.file, row.operator, row.cells.get("golden_api", "")))
+        return Terms(deciding_cells(row.cells), self._flags_on[backend], code)
+
+
+def deciding_cells(cells: dict[str, str]) -> dict[str, str]:
+    """An author's own columns count only where a plugin makes the shapes from them."""
+    has_shapes = any(map(cells.get, _SHAPE_COLUMNS))
+    return {
+        column: text
+        for column, text in cells.items()
+        if text and column not in _IDLE_COLUMNS and (column in CASE_COLUMNS or not has_shapes)
+    }
+
+
+def changed_columns(then: dict[str, str], now: dict[str, str]) -> dict[str, CaveatKind]:
+    """Another spelling of the same value is no change."""
+    return {
+        column: next((kind for kind, parts in _COLUMN_KINDS.items() if any(p in column for p in parts)), "arguments")
+        for column in (then | now if then != now else ())
+        if _value(then.get(column, "")) != _value(now.get(column, ""))
+    }
+
+
+def doubt(then: Terms, now: Terms, *, timed_out: bool) -> Doubt | None:
+    """Why a pass on the terms `now` does not answer the failure `then`. None for an edit to the operator alone."""
+    found = [*_of_cells(then.cells, now.cells), *_of_code(then.code, now.code), *_of_flags(then, now, timed_out)]
+    edited = then.code is None or now.code is None or then.code.tested != now.code.tested
+    if found:
+        too = (
+            " The operator changed too." if edited and then.code and now.code and found[0].kind != "shared_code" else ""
+        )
+        return Doubt(found[0].kind, f"It passes now, but {'; '.join(each.detail for each in found)}.{too}")
+    if edited:
+        return None
+    same = "It passes now, yet the row, the golden and the operator's known sources are the same"
+    if (seed := then.flags["--seed"]) != now.flags["--seed"]:
+        return Doubt("seed", f"{same}: only the seed differs. Run it with the seed {seed}, on which it failed.")
+    return Doubt("unchanged", f"{same}, as is the seed: it is flaky, or a library or a data file changed.")
+
+
+def _of_cells(then: dict[str, str], now: dict[str, str]) -> Iterator[Doubt]:
+    changes = changed_columns(then, now)
+    for kind in (*_COLUMN_KINDS, "arguments"):
+        for column in (column for column in changes if changes[column] == kind):
+            values = f"{column} was {_shown(then.get(column))}, is {_shown(now.get(column))}"
+            yield Doubt(changes[column], f"its {kind} changed ({values})")
+
+
+def _of_code(then: Fingerprint | None, now: Fingerprint | None) -> Iterator[Doubt]:
+    if then is None or now is None or (then.operator, then.golden_api) != (now.operator, now.golden_api):
+        return
+    changed, shared = _differing(then.golden, now.golden), _differing(then.shared, now.shared)
+    if certain := [name for name in changed if name not in shared]:
+        yield Doubt("golden", f"its golden or plugin changed ({', '.join(certain)})")
+    if unsure := [name for name in changed if name in shared]:
+        yield Doubt(
+            "shared_code", f"code changed that may serve its golden as well as the operator ({', '.join(unsure)})"
+        )
+
+
+def _of_flags(then: Terms, now: Terms, timed_out: bool) -> Iterator[Doubt]:
+    for flag in _differing(then.flags, now.flags):
+        old, new = then.flags.get(flag), now.flags.get(flag)
+        is_stricter = flag in _STRICTER_FLAGS and new not in (None, "False")
+        if flag != "--seed" and not is_stricter and (timed_out or flag not in _TIME_LIMITS):
+            values = f"({flag} was {old or 'the default'}, is {new or 'the default'})"
+            if flag == "--compare":
+                yield Doubt("method", f"its comparison method changed {values}")
+            else:
+                yield Doubt("settings", f"a setting changed {values}")
+
+
+def _differing(then: dict[str, str], now: dict[str, str]) -> list[str]:
+    return [key for key in then | now if then.get(key) != now.get(key)]
+
+
+def _value(text: str) -> str:
+    with suppress(LiteralError):
+        return repr(parse_literal(text))
+    return text
+
+
+def _shown(text: str | None) -> str:
+    return "blank" if text is None else text if len(text) <= _CELL_SHOWN else f"{text[:_CELL_SHOWN]}..."
