@@ -91,6 +91,11 @@ def test_compare_on_910b_drops_a_partial_repeat_and_says_so(launch):
     assert [warning["kind"] for warning in launched.report["warnings"]] == ["misaligned"]
 
 
+def test_compare_on_910b_leaves_the_mask_for_the_next_call(launch):
+    launched = launch("layouts.mask_outlives_compare", X, Z, soc="ascend910b")
+    np.testing.assert_array_equal(launched.values, np.where(np.arange(256) < 10, np.maximum(X, Z), 0))
+
+
 def test_and_on_910b_counts_halfwords_whatever_the_dtype_and_says_so(launch):
     launched = launch("layouts.bitwise_and", np.full(16, -1, np.int32), soc="ascend910b")
     assert launched.y.tolist() == [-1] * 8 + [0] * 8

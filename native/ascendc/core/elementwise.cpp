@@ -40,8 +40,7 @@ void map_elements(const char* api, const Extent& extent, const Operand& target, 
 
 // Before vector registers, a comparison covered whole repeats and ignored the mask.
 Extent whole_repeats(const char* api, const Extent& extent, Dtype dtype) {
-  if (extent.form != Extent::kCount && settings().counter_mode) return extent;
-  if (extent.form != Extent::kCount) return {Extent::kCount, extent.count * kRepeatSize / int64_t(size_of(dtype))};
+  if (extent.form != Extent::kCount) return settings().counter_mode ? extent : Extent{Extent::kUnmasked, extent.count};
   const int64_t dropped = extent.count % (kRepeatSize / size_of(dtype));
   if (dropped && is_new_warning("misaligned")) {
     warn({"misaligned", text(api, " is given ", extent.count, " elements and silently drops the last ", dropped),
@@ -56,16 +55,21 @@ void warn_of_halfwords(const char* api, Dtype dtype) {
         "Reinterpret the tensors as uint16_t, and count in those."});
 }
 
+bool is_documented_before_registers(Op op, Dtype dtype) {
+  const auto is_among = [&](std::initializer_list<Op> ops) {
+    return std::find(ops.begin(), ops.end(), op) != ops.end();
+  };
+  if (dtype == Dtype::float16 || dtype == Dtype::float32) return true;
+  if (is_among({Op::Add, Op::Sub, Op::Mul, Op::Max, Op::Min})) return dtype == Dtype::int16 || dtype == Dtype::int32;
+  if (is_among({Op::Relu, Op::Equal})) return dtype == Dtype::int32;
+  return !is_test(op) &&
+         !is_among({Op::Div, Op::Abs, Op::LeakyRelu, Op::MulAdd, Op::Reciprocal, Op::Sqrt, Op::Rsqrt, Op::Exp, Op::Ln});
+}
+
 // The vendor's compiler refuses these, so a pass here would promise too much.
 void check_dtype(const char* api, Op op, Dtype dtype) {
   const Soc& soc = this_run().soc;
-  if (soc.has_registers() || dtype == Dtype::float16 || dtype == Dtype::float32) return;
-  const bool is_basic = op <= Op::MulAddRelu || (op >= Op::Reciprocal && op <= Op::Ln) || is_test(op);
-  const bool takes_integers = op <= Op::Min && op != Op::Div;
-  if (!is_basic || (takes_integers && dtype == Dtype::int16) ||
-      ((takes_integers || op == Op::Relu || op == Op::Equal) && dtype == Dtype::int32))
-    return;
-  if (!is_new_warning("compile_error")) return;
+  if (soc.has_registers() || is_documented_before_registers(op, dtype) || !is_new_warning("compile_error")) return;
   warn({"compile_error",
         text(api, " on ", name_of(dtype), " is not documented for ", soc.name,
              ", so a device build is likely to refuse it"),

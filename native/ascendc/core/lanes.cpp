@@ -55,7 +55,9 @@ void VectorCall::for_each_step(const Extent& extent, bool may_merge,
   Settings& settings = this_core().settings;
   set_mask(extent, settings);
   int64_t count = extent.count;
-  if (extent.form != Extent::kCount && settings.counter_mode) {
+  if (extent.form == Extent::kUnmasked) {
+    count *= lanes_;
+  } else if (extent.form != Extent::kCount && settings.counter_mode) {
     count = uint32_t(settings.mask.low);
   } else if (extent.form != Extent::kCount) {
     Step step{0, runs_of(settings.mask, lanes_)};

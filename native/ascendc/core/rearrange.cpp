@@ -28,16 +28,18 @@ struct Rearrangement {
   void move(int level, int64_t to, int64_t from) const {
     const Axis& axis = axes[level];
     const size_t size = size_of(target.dtype);
-    Data row;
-    for (uint64_t i = 0; i < axis.size; ++i) {
+    const uint64_t stretch = level == 0 && axis.target_step == 1 ? call.lanes() : 1;
+    for (uint64_t first = 0; first < axis.size; first += stretch) {
       if (level > 0) {
-        move(level - 1, to + i * axis.target_step, from + i * axis.source_step);
+        move(level - 1, to + first * axis.target_step, from + first * axis.source_step);
         continue;
       }
-      row.append(source, (from + i * axis.source_step) * size, size);
-      if (axis.target_step != 1) call.write(target, to + i * axis.target_step, std::exchange(row, {}));
+      Data elements;
+      for (uint64_t i = first; i < std::min(first + stretch, axis.size); ++i) {
+        elements.append(source, (from + i * axis.source_step) * size, size);
+      }
+      call.write(target, to + first * axis.target_step, elements);
     }
-    call.write(target, to, row);
   }
 };
 

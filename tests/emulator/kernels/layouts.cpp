@@ -33,6 +33,11 @@ CALCULATION(select_scalar_in_register, float) {
   SetCmpMask(b);
   Select(out, bits, a, 1, {});
 }
+CALCULATION(mask_outlives_compare, float) {
+  SetVectorMask<float>(10);
+  Compare<float, false>(a, b, CMPMODE::GT, MASK_PLACEHOLDER, {});
+  Select<float, SELMODE::VSEL_CMPMASK_SPR>(out, a, b, 1, {});
+}
 CALCULATION(bitwise_and, int32_t) { And(out, a, b, count); }
 CALCULATION(bfloat16_sum, bfloat16_t) { Add(out, a, b, count); }
 

@@ -172,7 +172,7 @@ struct Operand {
 
 // The elements that a call covers: a count, or repeats under a mask.
 struct Extent {
-  enum Form : uint8_t { kCount, kLeadingLanes, kLaneBits, kCurrentMask };
+  enum Form : uint8_t { kCount, kLeadingLanes, kLaneBits, kCurrentMask, kUnmasked };
   Form form;
   int64_t count;  // of elements for kCount, otherwise of repeats
   Mask mask = {};
