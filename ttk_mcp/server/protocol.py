@@ -15,18 +15,22 @@ from mcp.server.stdio import stdio_server
 
 from ttk_mcp.api import Workspace
 from ttk_mcp.errors import CaseError, UsageError, did_you_mean
-from ttk_mcp.reply import render
+from ttk_mcp.reply import Reply, render
 from ttk_mcp.reports.plain import to_plain
 from ttk_mcp.runs.workers.pool import Pool
+from ttk_mcp.server import resources
 from ttk_mcp.server.background import BackgroundRuns
 from ttk_mcp.server.tool import REPLY_BYTES, Call
 from ttk_mcp.server.tools import TOOLS
 
 _INSTRUCTIONS = """\
 Tests tensor operators in batches: PyTorch or your own Python functions (e2e), AscendC kernels and aclnn APIs, \
-which also run on a CPU. The loop: write_case, run_cases, diagnose_failure, fix the operator, then run_cases with \
-failed_in. Edited code is picked up on the next run. Failing cases are a normal reply. Only `pass` means compared \
-and right: never make a case pass by loosening its tolerance, narrowing its range or editing its golden."""
+which also run on a CPU. The loop: describe_operator, write a golden, generate_cases or write_case, run_cases, \
+diagnose_failure, fix the operator, then run_cases with failed_in; audit_cases says how strong a passing suite is. \
+Edited code is picked up on the next run. Failing cases are a normal reply. Only `pass` means compared and right: \
+never make a case pass by loosening its tolerance, narrowing its range or editing its golden. The ttk-how-* skills \
+are also resources: start with skill://ttk-how-run-test/SKILL.md, or for a new AscendC operator with \
+skill://ttk-how-fix-kernel/references/new-operator.md."""
 
 
 def serve(root: Path, pool: Pool, wire: int) -> None:
@@ -56,19 +60,29 @@ def _server(workspace: Workspace, runs: BackgroundRuns) -> Server[Any]:
         call = Call(workspace, runs, context.session.report_progress)
         try:
             tool = tools[params.name].parse(params.arguments or {})
-            reply = await tool.answer(call)
+            return _result(await tool.answer(call), call.images)
         except (UsageError, CaseError, OSError) as error:
             return _error(str(error))
         except Exception as error:
             logging.getLogger(__name__).exception("%s failed", params.name)
             return _error(f"internal error in ttk-mcp: {type(error).__name__}: {error}")
-        images = [types.ImageContent(data=b64encode(png).decode(), mime_type="image/png") for png in call.images]
-        content: list[types.ContentBlock] = [types.TextContent(text=render(reply)), *images]
-        return types.CallToolResult(content=content, structured_content=to_plain(reply))
 
     return Server(
-        "ttk", version=version("ttk-mcp"), instructions=_INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+        "ttk",
+        version=version("ttk-mcp"),
+        instructions=_INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+        on_list_resources=resources.list_resources,
+        on_list_resource_templates=resources.list_templates,
+        on_read_resource=resources.read_resource,
     )
+
+
+def _result(reply: Reply, pngs: list[bytes]) -> types.CallToolResult:
+    images = [types.ImageContent(data=b64encode(png).decode(), mime_type="image/png") for png in pngs]
+    content: list[types.ContentBlock] = [types.TextContent(text=render(reply)), *images]
+    return types.CallToolResult(content=content, structured_content=to_plain(reply))
 
 
 def _error(message: str) -> types.CallToolResult:

@@ -1,0 +1,1 @@
+"""`ttk-mcp install`: sets up a project for Claude Code and OpenCode."""
