@@ -23,6 +23,7 @@ from ttk_mcp.runs.workers.pool import Pool
 from ttk_mcp.settings import Settings
 
 if TYPE_CHECKING:
+    from ttk_mcp.audit.reply import Audit
     from ttk_mcp.diagnose.diagnosis import Diagnosis
     from ttk_mcp.diagnose.picture import Picture
     from ttk_mcp.diagnose.shrink import Shrunk
@@ -158,6 +159,12 @@ class Workspace:
         from ttk_mcp.generate.suite import generate
 
         return generate(self.engine, subject, count, seed, overwrite=overwrite, seconds=seconds)
+
+    def audit(self, request: RunRequest, seconds: float, add_to: Path | None = None) -> "Audit":
+        """Nothing is stored. The rows that it proposes are added to the file `add_to`."""
+        from ttk_mcp.audit.suite import audit
+
+        return audit(self.engine, request, seconds, add_to)
 
     def plan_casts(self, chain: Sequence[str], soc: str) -> "CastPlan":
         from ttk_mcp.operators.casts import plan_casts

@@ -204,6 +204,7 @@ async def test_the_tool_list_is_small_and_in_the_subset_that_every_client_takes(
         "get_run",
         "diagnose_failure",
         "shrink_case",
+        "audit_cases",
         "plan_casts",
     ]
     assert len(json.dumps([(tool.name, tool.description, tool.input_schema) for tool in tools])) <= 16_000

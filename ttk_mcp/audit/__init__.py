@@ -1,0 +1,1 @@
+"""How strong a suite is, and which rows would make it stronger."""

@@ -1,0 +1,144 @@
+"""Runs a row once, and shows its judge each mutant of the right answer."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ttk_mcp.audit.answers import Examination, Flaw, Mutant
+from ttk_mcp.audit.inside.mutants import mutants
+from ttk_mcp.cases.model import flatten
+from ttk_mcp.compare.verdict import Verdict
+from ttk_mcp.devices.model import Device
+from ttk_mcp.diagnose.edits import specs_of
+from ttk_mcp.diagnose.lab.bench import OpenJudge, spare_threads
+from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.modes.trial import Arrays, Trial
+from ttk_mcp.plugins.loader import load_plugin
+from ttk_mcp.plugins.nesting import groups_of, leaves, nest
+from ttk_mcp.runs.dumps import CaseDump
+from ttk_mcp.runs.job import Job
+from ttk_mcp.runs.pipeline import open_trial
+from ttk_mcp.runs.result import Result
+from ttk_mcp.runs.workers.batch import LastAnswer
+from ttk_mcp.settings import Settings
+from ttk_mcp.tensors.arrays import Array, cast, dtype_name
+from ttk_mcp.tensors.views import view_of
+
+
+def examine(settings: Settings, device: Device, job: Job) -> Examination | Result:
+    """A row that compares nothing has a Result."""
+    spare_threads(job)
+    try:
+        return _examine(open_trial(settings, device, job))
+    except CaseError as error:
+        result = Result.of_fault(job.position, job.row.name, error.status, error.fault)
+        if device.is_card and error.status != "skip":  # A fault can leave a driver failing every later call.
+            raise LastAnswer(result) from None
+        return result
+
+
+def _examine(trial: Trial) -> Examination:
+    inputs = trial.make_inputs()
+    judge = OpenJudge(trial, inputs, CaseDump(trial))
+    if judge.disabled:
+        raise CaseError("skip", Fault("golden_error", "the golden is disabled"))
+    if trial.output_specs:  # Data that the golden refuses, such as a wild index, never gets to a kernel.
+        judge.prepare()
+    execution = trial.execute(inputs, trial.legs[0])
+    verdicts = judge.verdicts(execution.outputs)
+    right = _right_answer(judge, execution.outputs, verdicts)
+    slots = _logical_inputs(trial, inputs)
+
+    tried, caught, accepted = set(), set(), {}
+    for mutant, outputs in mutants(right, trial.output_groups, slots):
+        tried.add(mutant)
+        if all(map(_equal, outputs, right)):
+            continue
+        if rule := _accepting_rule(trial, judge, outputs):
+            accepted[mutant] = rule
+        else:
+            caught.add(mutant)
+
+    failures = [fault.message for fault in execution.faults] + [v.reason for v in verdicts if v.outcome == "fail"]
+    return Examination(
+        frozenset(tried),
+        frozenset(caught),
+        accepted,
+        tuple(dict.fromkeys(spec.dtype for spec in specs_of(trial.context.case))),
+        next(_flaws(_present(leaves(slots)), _present(right), caught, accepted), None),
+        not trial.golden_is_independent,
+        next(iter(failures), ""),
+        execution.facts.get("soc", ""),
+        execution.facts.get("combination"),
+        execution.facts.get("tiling_key"),
+    )
+
+
+def _right_answer(judge: OpenJudge, outputs: Arrays, verdicts: tuple[Verdict, ...]) -> Arrays:
+    """The goldens as the outputs would hold them, so that the audit does not rest on the operator being right."""
+
+    def held(output: Array | None, golden: Array | None) -> Array | None:
+        if output is None or golden is None or golden.shape != output.shape:
+            return output
+        return cast(golden, dtype_name(output))
+
+    ideal = [*map(held, outputs, judge.goldens), *outputs[len(judge.goldens) :]]
+    if {verdict.outcome for verdict in judge.verdicts(ideal)} == {"pass"}:
+        return ideal
+    unwell = next((verdict for verdict in verdicts if verdict.outcome != "pass"), None)
+    if unwell is None:  # A hook may want what only the operator gives.
+        return outputs
+    raise CaseError(unwell.outcome, Fault(unwell.kind or "unexplained", unwell.reason))
+
+
+def _accepting_rule(trial: Trial, judge: OpenJudge, outputs: Arrays) -> str:
+    """Empty if a run with these outputs would fail. A skip fails no run."""
+    try:
+        verdicts = judge.verdicts(outputs)
+    except CaseError:
+        return ""
+    if any(verdict.outcome == "fail" for verdict in verdicts):
+        return ""
+    plugin, sources = load_plugin(trial.context.hooks), {verdict.tolerance_source for verdict in verdicts}
+    causes = {
+        "the plugin's compare": plugin.compare,
+        "the row's tolerances": "row" in sources,
+        "the plugin's tolerance": "plugin" in sources,
+        "the plugin's pre_compare": plugin.pre_compare,
+        f"the method {trial.context.settings.method}": trial.context.settings.method != "auto",
+    }
+    return next((cause for cause, applies in causes.items() if applies), "the default tolerance")
+
+
+def _logical_inputs(trial: Trial, inputs: Arrays) -> list[Arrays]:
+    slots = trial.context.case.tensors
+    pairs = zip(inputs, flatten(slots), strict=True)
+    flat = [view_of(array, spec) if spec and array is not None else None for array, spec in pairs]
+    return [leaves(slot) for slot in nest(flat, groups_of(slots))]
+
+
+def _flaws(inputs: list[Array], right: list[Array], caught: set[Mutant], accepted: dict[Mutant, str]) -> Iterator[Flaw]:
+    if not right:
+        yield "empty_output"
+    if not any(np.isfinite(array).any() for array in right):
+        yield "no_finite_golden"
+    if inputs and not any(map(np.any, inputs)):
+        yield "zero_inputs"
+    if (many := [array for array in inputs if array.size > 1]) and all((each == each.flat[0]).all() for each in many):
+        yield "constant_inputs"
+    if not any(map(np.any, right)):
+        yield "zero_golden"
+    if any(mutant.kind == "zeros" for mutant in accepted) and not any(mutant.kind == "zeros" for mutant in caught):
+        yield "accepts_zeros"
+
+
+def _present(arrays: Arrays) -> list[Array]:
+    return [array for array in arrays if array is not None and array.size]
+
+
+def _equal(first: Array | None, second: Array | None) -> bool:
+    """By value: zeros of either sign are one, as are all NaNs."""
+    if first is second or first is None or second is None:
+        return first is second
+    with np.errstate(invalid="ignore"):
+        return bool(((first == second) | ((first != first) & (second != second))).all())

@@ -1,0 +1,94 @@
+"""Which lines of its own kernel files an operator runs for a row, by gcov's counters."""
+
+import json
+import os
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache, lru_cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ttk_mcp.audit.answers import Coverage, Line
+from ttk_mcp.audit.inside.statements import statements
+from ttk_mcp.devices.card import open_card
+from ttk_mcp.devices.model import Device
+from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.operators.compiler import compiler_path
+from ttk_mcp.runs.job import Job
+from ttk_mcp.runs.pipeline import open_trial
+from ttk_mcp.runs.result import Result
+from ttk_mcp.settings import Settings
+
+_statements = lru_cache(maxsize=256)(statements)
+
+
+def count_lines(directory: Path, settings: Settings, device: Device, job: Job) -> Coverage | Result:
+    """`settings` must ask for counters. A launch that is stopped leaves them in disorder, so it reaches nothing."""
+    try:
+        with TemporaryDirectory(prefix="ttk-lines-") as scratch:
+            with _counters_written_to(scratch, device):
+                trial = open_trial(settings, device, job)
+                execution = trial.execute(trial.make_inputs(), trial.legs[0])
+            if execution.faults:
+                raise CaseError("fail", execution.faults[0])
+            if "build_folder" not in execution.facts:  # There was nothing to launch.
+                return Coverage()
+            counts = _read_counters(Path(scratch), Path(execution.facts["build_folder"]), directory)
+    except CaseError as error:
+        return Result.of_fault(job.position, job.row.name, error.status, error.fault)
+    coverage = Coverage()
+    for file in {(directory / source).resolve() for source in execution.facts["sources"]}:
+        if file.is_relative_to((directory / "op_kernel").resolve()):
+            coverage |= _of_file(file, counts.get(file, {}))
+    return coverage
+
+
+@contextmanager
+def _counters_written_to(folder: str, device: Device) -> Iterator[None]:
+    """A kernel writes its counters as it is unloaded, which also starts them afresh for the next row."""
+    os.environ.update(GCOV_PREFIX=folder, GCOV_PREFIX_STRIP="9999")
+    try:
+        yield
+    finally:
+        open_card(device).binary.cache_clear()
+
+
+def _read_counters(scratch: Path, build: Path, directory: Path) -> dict[Path, dict[int, int]]:
+    """By file and line, over all instances of a template."""
+    notes = next(build.glob("*.gcno"))
+    (scratch / notes.name).symlink_to(notes)
+    counters = scratch / notes.with_suffix(".gcda").name
+    try:
+        command = [_gcov(), "--json-format", "--stdout", str(counters.resolve(strict=True))]
+        report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    except (OSError, subprocess.CalledProcessError, ValueError) as error:
+        message = f"gcov, which comes with g++, could not read the kernel's counters: {error}"
+        raise CaseError("error", Fault("environment", message)) from error
+    counts: dict[Path, dict[int, int]] = {}
+    for file in report["files"]:
+        of_file = counts.setdefault((directory / file["file"]).resolve(), {})
+        for line in file["lines"]:
+            of_file[line["line_number"]] = of_file.get(line["line_number"], 0) + line["count"]
+    return counts
+
+
+def _of_file(file: Path, counts: dict[int, int]) -> Coverage:
+    source = file.read_text(encoding="utf-8", errors="replace")
+    bare = {number for number, text in enumerate(source.split("\n"), 1) if not text.strip("{}; \t")}
+    counts = {number: count for number, count in counts.items() if number not in bare}
+    spans = _statements(source)
+    for span in spans:  # A statement is known by its first line, which need not be the one with its code.
+        if within := [counts[number] for number in span if number in counts]:
+            counts.setdefault(span.start, max(within))
+    built = frozenset(Line(str(file), number) for number in counts)
+    written = built | {Line(str(file), span.start) for span in spans}
+    return Coverage(written, built, frozenset(line for line in built if counts[line.number] > 0))
+
+
+@cache
+def _gcov() -> str:
+    """It must be of the compiler's own version."""
+    compiler = Path(compiler_path()).resolve()
+    beside = compiler.with_name(compiler.name.replace("g++", "gcov"))
+    return str(beside) if beside != compiler and beside.exists() else "gcov"

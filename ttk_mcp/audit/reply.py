@@ -1,0 +1,155 @@
+"""What an audit says, and how it is cut down to a size."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+from ttk_mcp.audit.goals import GoalKind
+from ttk_mcp.cases.columns import NAME
+from ttk_mcp.reply import Lines, after
+
+GapKind = Literal[GoalKind, "cannot_tell"]
+
+HEADINGS: dict[GapKind, str] = {
+    "sound_row": "has no row that proves anything",
+    "independent_golden": "has no independent golden",
+    "wrong_output": "would pass with",
+    "cannot_tell": "has no row that tells the right answer from",
+    "dtypes": "never gets the dtypes",
+    "tiling_key": "never takes the tiling key",
+    "lines": "never runs",
+}
+"""The weightiest first."""
+
+_CUTS = ((40, 40, 9), (8, 20, 9), (4, 12, 9), (2, 8, 5), (1, 6, 5), (0, 6, 4), (0, 3, 3), (0, 1, 1))
+"""How many proposals, how many entries of any other list, and how many names within an entry."""
+
+
+@dataclass(frozen=True)
+class Strength:
+    """One operator's figures. Each is (met, of), or None where it was not measured."""
+
+    operator: str
+    rows: int
+    wrong_outputs: tuple[int, int]
+    dtypes: tuple[int, int] | None
+    tiling_keys: tuple[int, int] | None
+    lines: tuple[int, int] | None
+
+    def __str__(self) -> str:
+        figures = {
+            "wrong outputs caught": self.wrong_outputs,
+            "dtype combinations": self.dtypes,
+            "tiling keys": self.tiling_keys,
+            "kernel lines": self.lines,
+        }
+        told = (f"{pair[0]} of {pair[1]} {what}" for what, pair in figures.items() if pair)
+        return f"{self.operator} ({_count(self.rows, 'row')}): {', '.join(told)}"
+
+
+@dataclass(frozen=True)
+class Gap:
+    kind: GapKind
+    operator: str
+    missing: list[str]
+    dtypes: list[str]
+    """For wrong outputs: each of these lets each of them through."""
+    why: str
+    closed_by: list[str]
+    """Proposed rows, by name."""
+    counts: bool
+    """False where nothing shows that the suite could do better. Such a gap leaves the exit status alone."""
+
+    def __str__(self) -> str:
+        head = f"{self.operator}{after(' in ', ', '.join(self.dtypes))} {HEADINGS[self.kind]}"
+        closing = after(" Closed by ", ", ".join(self.closed_by))
+        return f"{'gap' if self.counts else 'note'}: {head}{after(': ', '; '.join(self.missing))}. {self.why}{closing}"
+
+
+@dataclass(frozen=True)
+class RowGroup:
+    reason: str
+    count: int
+    cases: list[str]
+
+    def __str__(self) -> str:
+        more = f" and {self.count - len(self.cases)} more" if self.count > len(self.cases) else ""
+        return f"{', '.join(self.cases)}{more}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class Audit:
+    rows: int
+    seed: int
+    gap_count: int
+    """Of those that count."""
+    proposal_count: int
+    exit_status: int
+    operators: list[Strength]
+    gaps: list[Gap]
+    """The weightiest first."""
+    weak_rows: list[RowGroup]
+    failing: list[RowGroup]
+    """Rows, and proposals, that the operator fails as things stand."""
+    proposals: list[dict[str, str]]
+    """Cases for write_case."""
+    unfinished: list[str]
+    written_to: str = ""
+    next_step: str = ""
+    left_out: str = ""
+
+    def lines(self) -> Lines:
+        yield from map(str, self.operators)
+        yield from map(str, self.gaps)
+        yield from (f"weak: {group}" for group in self.weak_rows)
+        yield from (f"fails now: {group}" for group in self.failing)
+        for case in self.proposals:
+            yield f"proposed: {case[NAME]}  {'  '.join(f'{key}={case[key]}' for key in case if key != NAME)}"
+        yield from (f"not audited: {what}" for what in self.unfinished)
+        yield f"{_count(self.gap_count, 'gap')} found in {_count(self.rows, 'row')}, with seed {self.seed}"
+        yield "Nothing was compared, so the suite proves nothing." if self.exit_status == 3 else None
+        yield after(f"{_count(self.proposal_count, 'proposed row')} added to ", self.written_to) or None
+        yield self.left_out or None
+        yield after("Next: ", self.next_step) or None
+
+
+def shortened(audit: Audit, size: Callable[[Audit], int], most: int, left_out: str) -> Audit:
+    """As much as fits. A proposal is whole or absent, and goes before a gap does."""
+    cut = audit
+    for proposals, items, names in _CUTS:
+        if size(cut) <= most:
+            break
+        cut = _cut(audit, proposals, items, names, left_out)
+    return cut
+
+
+def _cut(audit: Audit, proposals: int, items: int, names: int, left_out: str) -> Audit:
+    def first(texts: list[str]) -> list[str]:
+        more = [f"and {len(texts) - names} more"] if len(texts) > names + 1 else []
+        return [_brief(text, 120) for text in (texts[:names] if more else texts)] + more
+
+    def groups(whole: list[RowGroup]) -> list[RowGroup]:
+        return [RowGroup(_brief(each.reason, 200), each.count, first(each.cases[:names])) for each in whole[:items]]
+
+    def gap(whole: Gap) -> Gap:
+        lists: dict[str, Any] = {name: first(getattr(whole, name)) for name in ("missing", "dtypes", "closed_by")}
+        return replace(whole, operator=_brief(whole.operator, 120), why=_brief(whole.why, 200), **lists)
+
+    return replace(
+        audit,
+        operators=[replace(each, operator=_brief(each.operator, 120)) for each in audit.operators[:items]],
+        gaps=[gap(each) for each in audit.gaps[:items]],
+        weak_rows=groups(audit.weak_rows),
+        failing=groups(audit.failing),
+        proposals=audit.proposals[:proposals],
+        unfinished=[_brief(text, 200) for text in audit.unfinished[: max(items, 2)]],
+        left_out=left_out,
+    )
+
+
+def _brief(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 6]} [...]"
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

@@ -1,0 +1,56 @@
+"""The tool that says how strong a suite is."""
+
+import shlex
+from dataclasses import replace
+
+from pydantic import Field
+
+from ttk_mcp.audit.reply import Audit, shortened
+from ttk_mcp.cases.select import Selection
+from ttk_mcp.reports.plain import json_size
+from ttk_mcp.runs.request import DeviceChoice, RunRequest
+from ttk_mcp.server.tool import REPLY_BYTES, Call, Tool, call_text, in_thread
+from ttk_mcp.settings import Ascend, Method, Settings
+
+
+class AuditCases(Tool):
+    """Say how strong a suite is: which wrong outputs (zeros, an input copied, a dropped tail, lower precision...) it
+    would pass, which dtypes, tiling keys and kernel lines it never reaches, and which rows prove nothing. `proposals`
+    are tried cases for write_case that close the gaps. Arguments without a description are as in run_cases."""
+
+    tool_name = "audit_cases"
+
+    path: str
+    add_to: str | None = None
+    """A .csv file, usually `path`, to add all the proposals to."""
+    operators: list[str] | None = None
+    """Only these values of op_name or api_name."""
+    seed: int = Field(0, ge=0, lt=1 << 53)
+    device: str | None = None
+    """A backend from list_devices."""
+    plugin: list[str] | None = None
+    op_dir: str | None = None
+    soc: str | None = None
+    compare: Method = "auto"
+    seconds: float = Field(35, ge=0, le=45)
+    """The time limit. `unfinished` lists what it left; builds are kept, so another call gets further."""
+
+    async def answer(self, call: Call) -> Audit:
+        add_to = call.writable_path(self.add_to) if self.add_to else None
+        audit = await in_thread(call.workspace.audit, self._request(call), self.seconds, add_to)
+        if audit.written_to:
+            audit = replace(audit, proposals=[], next_step=call_text("run_cases", path=self.add_to))
+        elif audit.proposals:
+            audit = replace(audit, next_step="repeat this call with add_to, or give the proposals to write_case")
+        whole = f"`ttk audit -i {shlex.quote(self.path)} --json` prints all of it"
+        return shortened(audit, json_size, REPLY_BYTES, f"Shortened; name fewer operators, or {whole}.")
+
+    def _request(self, call: Call) -> RunRequest:
+        ascend = Ascend(op_dir=self.op_dir and call.path(self.op_dir), soc=self.soc)
+        return RunRequest(
+            call.path(self.path),
+            selection=Selection(operators=tuple(self.operators or ())),
+            plugins=tuple(map(call.path, self.plugin or ())),
+            settings=Settings(seed=self.seed, method=self.compare, ascend=ascend),
+            devices=DeviceChoice(self.device),
+        )
