@@ -7,7 +7,7 @@ from pydantic import Field
 
 from ttk_mcp.diagnose.diagnosis import Diagnosis, find_result
 from ttk_mcp.diagnose.shrink import Shrunk
-from ttk_mcp.reports.plain import fit
+from ttk_mcp.reports.plain import fit, json_size
 from ttk_mcp.server.tool import REPLY_BYTES, Call, Tool, call_text, in_thread
 
 
@@ -54,6 +54,9 @@ class ShrinkCase(Tool):
     async def answer(self, call: Call) -> Shrunk:
         record = await in_thread(call.runs.record, call.workspace.resolve_run(self.run_id))
         shrunk = await in_thread(call.workspace.shrink, record, self.case, self.seconds)
+        if json_size(shrunk) > REPLY_BYTES:  # Part of a row would be of no use.
+            how = f"The row is too long to show; `ttk shrink {record.run_id} -t CASE -o FILE` writes it."
+            return fit(replace(shrunk, regression={}, left_out=how), REPLY_BYTES, how)
         # Beside the original, so that the same operator, plugins and modules are found.
         file = Path(record.rows[find_result(record, self.case).position].file).with_name("regressions.csv")
         root = call.workspace.root
