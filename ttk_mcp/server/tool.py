@@ -23,6 +23,8 @@ T = TypeVar("T")
 
 REPLY_BYTES = 3900
 """Of a reply's structured form. Its text says the same, and the two together stay within 8 KB."""
+# Exclusive bounds mean different things in different drafts of JSON Schema. `parse` still enforces them.
+_UNSENT = ("anyOf", "title", "exclusiveMinimum", "exclusiveMaximum")
 
 
 @dataclass(frozen=True)
@@ -113,4 +115,4 @@ def _portable(field: dict[str, Any]) -> dict[str, Any]:
     (kind,) = (option for option in field.get("anyOf", [{}]) if option.get("type") != "null")
     if "description" in field:
         field["description"] = " ".join(field["description"].split())
-    return {key: value for key, value in (kind | field).items() if key not in ("anyOf", "title") and value is not None}
+    return {key: value for key, value in (kind | field).items() if key not in _UNSENT and value is not None}
