@@ -99,7 +99,7 @@ def test_an_old_client_gets_its_own_revision_and_the_named_workspace(project):
             assert greeting["protocolVersion"] == revision
             assert wire.ask("tools/list")["tools"]
         assert len(greeting["instructions"].encode()) <= 2048
-        case = {"op_name": "abs", "input_shapes": [[4]], "input_dtypes": ["int8"]}
+        case = {"testcase_name": "a", "op_name": "abs", "input_shapes": [[4]], "input_dtypes": ["int8"]}
         case |= {"output_shapes": [[4]], "output_dtypes": ["int8"]}
         assert wire.call("write_case", path="a.csv", cases=[case])["path"] == str(project.root / "inner/a.csv")
 
