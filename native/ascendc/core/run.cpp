@@ -10,7 +10,7 @@ Run* current_run = nullptr;
 
 namespace {
 
-const Soc& find_soc(const std::string& name) {
+const Soc& find_soc(std::string_view name) {
   static constexpr Soc kSocs[] = {
 #define SOC(name, architecture, version, vector_cores, cube_cores, ub, ...) \
   {#name, architecture, vector_cores, ub << 10},
@@ -19,7 +19,7 @@ const Soc& find_soc(const std::string& name) {
   for (const Soc& soc : kSocs) {
     if (name == soc.name) return soc;
   }
-  throw std::invalid_argument("the kernel was built for an unknown SoC: " + name);
+  throw std::invalid_argument(text("the kernel was built for an unknown SoC: ", name));
 }
 
 // Kept between runs, and never cleared: bytes that a core has not written read as garbage anyway.
