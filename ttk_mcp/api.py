@@ -13,7 +13,9 @@ from ttk_mcp.cases.select import Selection, select_rows
 from ttk_mcp.cases.write import prepare_cases, write_rows
 from ttk_mcp.devices.config import load_config
 from ttk_mcp.errors import UsageError
+from ttk_mcp.reports.comparison import SLOWDOWN_PERCENT, Shift, compare_runs
 from ttk_mcp.reports.listings import BackendInfo, CaseInfo, CaseList, DeviceCheck, DeviceList, SelfTest, WrittenCases
+from ttk_mcp.reports.summary import RunSummary, summarise
 from ttk_mcp.runs.engine import Engine
 from ttk_mcp.runs.housekeeping import Pruned, Pruning, Stored, list_stored, prune
 from ttk_mcp.runs.request import DeviceChoice, RunRequest, Scheduling
@@ -78,8 +80,7 @@ class Workspace:
         """Each shard is a run's id, or the folder of one."""
         from ttk_mcp.runs.merging import merge_shards
 
-        records = [self._store.open_folder(Path(s)) if Path(s).is_dir() else self.open_run(s) for s in shards]
-        return merge_shards(records, self._store)
+        return merge_shards(list(map(self.open_run_or_folder, shards)), self._store)
 
     def list_stored(self) -> Stored:
         return list_stored(self._store)
@@ -89,6 +90,42 @@ class Workspace:
 
     def open_run(self, run_id: str) -> Record:
         return self._store.open(run_id)
+
+    def open_baseline(self, name: str, record: Record) -> Record:
+        """A run's id or folder. `last` is the latest run of the same input that came before `record`."""
+        if name != "last":
+            return self.open_run_or_folder(name)
+        known, path = self._store.run_ids(), record.manifest.request.path
+        for run_id in reversed(known[: known.index(record.run_id)] if record.run_id in known else known):
+            if self._store.manifest(self.run_folder(run_id)).request.path == path:
+                return self.open_run(run_id)
+        raise UsageError(f"there is no earlier run of {path} to compare with")
+
+    def open_run_or_folder(self, name: str) -> Record:
+        return self._store.open_folder(Path(name)) if Path(name).is_dir() else self.open_run(name)
+
+    def report(
+        self,
+        record: Record,
+        *,
+        running: bool = False,
+        baseline: Record | None = None,
+        slowdown: float = SLOWDOWN_PERCENT,
+        html: Path | None = None,
+    ) -> RunSummary:
+        """A run's summary. With a baseline, also what changed; a case that is `slowdown` percent slower fails it."""
+        summary = summarise(record, running=running)
+        shifts: list[Shift] = []
+        if baseline:
+            comparison, shifts = compare_runs(baseline, record, slowdown)
+            summary = replace(
+                summary, comparison=comparison, exit_status=1 if comparison.slower else summary.exit_status
+            )
+        if html:
+            from ttk_mcp.reports.html_report import write_html
+
+            write_html(record, summary, html, self.root, shifts)
+        return replace(summary, html_file=str(html or ""))
 
     def run_folder(self, run_id: str) -> Path:
         return self._store.folder(run_id)

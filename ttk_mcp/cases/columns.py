@@ -109,6 +109,10 @@ def _combine(prefixes: str, suffixes: str) -> set[str]:
 
 
 OWN_RESULT_COLUMNS = frozenset({"status", "reason", "warnings", "device", "golden_source", "method", "seed"})
+PERFORMANCE_COLUMNS = (
+    *("perf_median_us", "perf_spread", "perf_bytes_per_second", "perf_reference", "perf_ratio"),
+    *("emulator_moved_bytes", "emulator_vector_calls", "emulator_peak_ub_bytes", "emulator_balance"),
+)
 RESULT_COLUMNS = OWN_RESULT_COLUMNS.union(
     _combine("dyn cst bin stc", "kernel_name block_dim perf_us compile_s precision oob_result workspaces"),
     _combine("dyn bin", "tiling_time_us tiling_key tiling_data"),
@@ -122,6 +126,7 @@ RESULT_COLUMNS = OWN_RESULT_COLUMNS.union(
     {"precision", "precision_metrics", "xpu_metrics", "soc", "npu_memory", "kernel_count", "kernel_details", "log"},
     {"data_input_size_b", "data_output_size_b", "batch_consistency_id", "batch_summary", "fusion_pass_details"},
     {"fail_reason"},
+    PERFORMANCE_COLUMNS,
 )
 """What TTK and we add to a result file."""
 

@@ -9,6 +9,8 @@ from ttk_mcp.errors import UsageError
 from ttk_mcp.runs.request import DeviceChoice, RunRequest, Scheduling
 from ttk_mcp.settings import Ascend, Dumps, Legs, Settings, Timing
 
+_BASELINE_REPEATS = 20
+
 
 def selection(flags: Namespace) -> Selection:
     return Selection(flags.testcase, flags.ti, flags.tc, flags.op, flags.no_op, flags.priority, flags.rerun)
@@ -52,9 +54,10 @@ def _settings(flags: Namespace, seed: int) -> Settings:
 
 
 def _timing(flags: Namespace) -> Timing:
-    implied = True if (flags.run and not flags.dl) or flags.warmup else None
+    against_baseline = flags.baseline and not flags.resume
+    implied = True if (flags.run and not flags.dl) or flags.warmup or against_baseline else None
     return Timing(
-        repeats=flags.run or Timing.repeats,
+        repeats=flags.run or (_BASELINE_REPEATS if against_baseline else Timing.repeats),
         warmup=flags.warmup is not False,
         enabled=implied if flags.task_prof is None else flags.task_prof,
     )

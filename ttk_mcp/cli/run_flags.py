@@ -1,10 +1,11 @@
 """The flags of `ttk kernel`, `ttk aclnn` and `ttk e2e`, in TTK's old and new spellings."""
 
-from argparse import ArgumentParser
+from argparse import ArgumentParser, _ActionsContainer
 from typing import Any, get_args
 
 from ttk_mcp.cli import values
 from ttk_mcp.cli.foreign_flags import add_foreign_flags
+from ttk_mcp.reports.comparison import SLOWDOWN_PERCENT
 from ttk_mcp.runs.request import Scheduling
 from ttk_mcp.settings import Distribution, DumpFormat, GoldenMode, Method
 
@@ -54,6 +55,16 @@ def add_report_flags(parser: ArgumentParser) -> None:
         "--title", "--titles", type=values.names, default=(), metavar="A,B", help="only these columns in the result CSV"
     )
     add("--junit", metavar="FILE", help="also write JUnit XML")
+    add("--baseline", metavar="RUN", help="compare with that run (an id, a folder or `last`); a slower case fails")
+    add_comparison_flags(group)
+
+
+def add_comparison_flags(group: _ActionsContainer) -> None:
+    group.add_argument("--html", metavar="FILE", help="also write a report for a browser")
+    group.add_argument(
+        "--slowdown", type=values.at_least(0, float), default=SLOWDOWN_PERCENT, metavar="PCT",
+        help="how much slower than the baseline a case may be, beyond the noise (default: %(default)s)",
+    )  # fmt: skip
 
 
 def _add_part_flags(parser: ArgumentParser) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
+from random import Random
 
 from ttk_mcp.cases.rows import build_row
 from ttk_mcp.diagnose.stored import findings
@@ -16,6 +17,8 @@ from ttk_mcp.runs.store import Record
 _NAMES_SHOWN = 5
 _MOST_VALUES = 3
 _SHORTLIST = 24
+_SAMPLE = 400
+"""Of failures, and of passes. Reading a row's traits takes about as long as running a small case."""
 # Any one row is the largest or the smallest in some respect.
 _FEWEST_FOR_A_THRESHOLD = 3
 
@@ -36,25 +39,14 @@ class Cluster:
 
 def clusters(record: Record, results: Sequence[Result] | None = None) -> list[Cluster]:
     """Largest first. Nothing is run."""
+    results = record.results if results is None else results
     groups: dict[tuple[Kind, Status, str, object], list[Result]] = defaultdict(list)
-    passes: dict[str, list[Result]] = defaultdict(list)
-    for result in record.results if results is None else results:
-        operator = record.rows[result.position].operator
-        if result.status == "pass":
-            passes[operator].append(result)
-        elif result.status in UNWELL:
+    for result in results:
+        if result.status in UNWELL:
             first = findings(result)[0]
             site = None if result.status == "invalid" else first.facts.get("line")
-            groups[first.kind, result.status, operator, site].append(result)
-
-    def described(some: list[Result]) -> list[Traits]:
-        cases = ((build_row(record.rows[result.position].cells).case, result) for result in some)
-        return [traits_of(case, result) for case, result in cases if case]
-
-    @cache
-    def passing(operator: str) -> list[Traits]:
-        return described(passes[operator])
-
+            groups[first.kind, result.status, record.rows[result.position].operator, site].append(result)
+    separation = separator(record, results)
     return [
         Cluster(
             kind,
@@ -63,10 +55,37 @@ def clusters(record: Record, results: Sequence[Result] | None = None) -> list[Cl
             len(group),
             [result.name for result in group[:_NAMES_SHOWN]],
             group[0].reason,
-            _separation(described(group), passing(operator)) if passes[operator] and status != "invalid" else "",
+            separation(group),
         )
         for (kind, status, operator, _), group in sorted(groups.items(), key=lambda item: -len(item[1]))
     ]
+
+
+def separator(record: Record, results: Sequence[Result]) -> Callable[[list[Result]], str]:
+    """A function that says what tells some failures from the passes of their operators among `results`."""
+    passes: dict[str, list[Result]] = defaultdict(list)
+    for result in results:
+        if result.status == "pass":
+            passes[record.rows[result.position].operator].append(result)
+
+    @cache
+    def traits(position: int) -> Traits | None:
+        case = build_row(record.rows[position].cells).case
+        return case and traits_of(case, record.finished[position])
+
+    def described(some: list[Result]) -> list[Traits]:
+        drawn = Random(0).sample(some, _SAMPLE) if len(some) > _SAMPLE else some
+        return list(filter(None, (traits(result.position) for result in drawn)))
+
+    def separation(failures: list[Result]) -> str:
+        operators = dict.fromkeys(record.rows[result.position].operator for result in failures)
+        passing = [result for operator in operators for result in passes[operator]]
+        if not passing or failures[0].status == "invalid":
+            return ""
+        text = _separation(described(failures), described(passing))
+        return f"in a sample, {text}" if text and max(len(failures), len(passing)) > _SAMPLE else text
+
+    return separation
 
 
 def _separation(failing: list[Traits], passing: list[Traits]) -> str:

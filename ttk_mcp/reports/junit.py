@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import Path
 from xml.etree.ElementTree import Element, ElementTree, SubElement
 
-from ttk_mcp.diagnose.diagnosis import findings
+from ttk_mcp.diagnose.stored import findings
 from ttk_mcp.runs.store import Record
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

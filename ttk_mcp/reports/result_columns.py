@@ -2,6 +2,8 @@
 
 from statistics import mean, median
 
+from ttk_mcp.cases.columns import PERFORMANCE_COLUMNS
+from ttk_mcp.reports.performance import measurement
 from ttk_mcp.runs.result import Leg, Result
 from ttk_mcp.runs.store import StoredRow
 from ttk_mcp.settings import Mode, Settings
@@ -48,7 +50,7 @@ _TTK: dict[Mode, list[str]] = {
 def result_columns(mode: Mode, settings: Settings) -> list[str]:
     if settings.validate_only:
         return ["status", "fail_reason"]
-    return [*_TTK[mode], *_GOLDEN, *_OURS]
+    return [*_TTK[mode], *_GOLDEN, *_OURS, *PERFORMANCE_COLUMNS]
 
 
 def result_cells(row: StoredRow, result: Result, settings: Settings) -> dict[str, str]:
@@ -77,7 +79,16 @@ def result_cells(row: StoredRow, result: Result, settings: Settings) -> dict[str
     cells["precision_metrics"] = repr(metrics.get("aclnn", metrics))
     if settings.deterministic_level:
         cells["deterministic_status"] = _word(all(leg.deterministic for leg in result.legs))
-    return cells | _MODE_CELLS[row.mode](result)
+    return cells | _MODE_CELLS[row.mode](result) | _performance_cells(result.legs[0])
+
+
+def _performance_cells(leg: Leg) -> dict[str, str]:
+    """A figure's column has the name of its field. The header leaves out the other fields."""
+    if not (measured := measurement("", leg)):
+        return {}
+    prefix = "perf" if leg.times_us else "emulator"
+    cells = {f"{prefix}_{name}": str(value) for name, value in vars(measured).items() if value is not None}
+    return cells | {"golden_device_perf_us": f"{mean(leg.reference_us):.3f}" if leg.reference_us else ""}
 
 
 def _e2e_cells(result: Result) -> dict[str, str]:

@@ -5,9 +5,14 @@ from dataclasses import dataclass, field
 from textwrap import indent
 from typing import Literal, get_args
 
-from ttk_mcp.diagnose.diagnosis import findings
+from ttk_mcp.diagnose.clusters import separator
+from ttk_mcp.diagnose.stored import findings
 from ttk_mcp.errors import Status
 from ttk_mcp.reply import Lines, after
+from ttk_mcp.reports.comparison import Comparison
+from ttk_mcp.reports.performance import Counted, Timed, measurements
+from ttk_mcp.runs.history.ledger import read_caveats
+from ttk_mcp.runs.history.terms import Caveat, CaveatKind
 from ttk_mcp.runs.result import UNWELL, Result
 from ttk_mcp.runs.store import Record
 
@@ -15,6 +20,10 @@ State = Literal["running", "finished", "stopped"]
 
 _NAMES_SHOWN = 5
 _NOTES_SHOWN = 5
+_MEASUREMENTS_SHOWN = 10
+_CAUSES_SEPARATED = 3
+_NOTHING_COMPARED = "Nothing was compared, so nothing is shown to be right."
+_NOTHING_MEASURED = "No case was timed in both runs, so no speed was compared. Make the baseline with --run 20."
 
 
 @dataclass(frozen=True)
@@ -26,6 +35,21 @@ class Cause:
     """The first few."""
     reason: str
     """That of the first case."""
+    separation: str = ""
+    """What these rows have, and the passing rows of their operators lack."""
+
+
+@dataclass(frozen=True)
+class CaveatGroup:
+    """Cases that failed in an earlier run and no longer do, without that showing them to be fixed."""
+
+    kind: CaveatKind
+    count: int
+    cases: list[str]
+    """The first few."""
+    failed_in: str
+    detail: str
+    """Both are those of the first case."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +85,12 @@ class RunSummary:
     warnings: list[Note]
     exit_status: int
     folder: str
+    caveats: list[CaveatGroup] = field(default_factory=list)
+    performance: list[Timed | Counted] = field(default_factory=list)
+    """The costliest few cases, where timing was asked for."""
+    comparison: Comparison | None = None
     result_file: str = ""
+    html_file: str = ""
     cases: list[CaseOutcome] = field(default_factory=list)
     next_step: str = ""
     left_out: str = ""
@@ -69,25 +98,32 @@ class RunSummary:
     def lines(self) -> Lines:
         for case in self.cases:
             yield f"{case.status:8}{case.name}{after(': ', case.reason)}"
+        yield from (f"{each.case} ({each.leg}): {each.figures}" for each in self.performance)
         for cause in self.causes:
-            more = f" and {cause.count - len(cause.cases)} more" if cause.count > len(cause.cases) else ""
-            yield f"{cause.kind} ({cause.count} {cause.status}): {', '.join(cause.cases)}{more}"
+            yield f"{cause.kind} ({cause.count} {cause.status}): {_named(cause)}"
             yield indent(cause.reason, "  ")
+            yield after("  Unlike the passes: ", cause.separation) or None
         for label, notes in (("skipped", self.skipped), ("warning", self.warnings)):
             for note in notes:
                 yield f"{label}{f' ({note.count})' if note.count else ''}: {note.text}"
+        yield from self.comparison.lines() if self.comparison else ()
+        for caveat in self.caveats:
+            yield f"NOT SHOWN FIXED ({caveat.kind}): {_named(caveat)}{after('; failed in run ', caveat.failed_in)}"
+            yield f"  {f'{caveat.cases[0]}: ' * (caveat.count > 1)}{caveat.detail}"
         counts = ", ".join(f"{count} {status}" for status, count in self.counts.items() if count) or "no results"
         state = "" if self.state == "finished" else f" ({self.state})"
         yield f"{counts} of {self.total}{after(' on ', ', '.join(self.devices))}{state}"
-        yield "Nothing was compared, so nothing is shown to be right." if self.exit_status == 3 else None
+        if self.exit_status == 3:
+            yield _NOTHING_MEASURED if self.comparison and self.counts["pass"] else _NOTHING_COMPARED
         yield f"Run {self.run_id}, seed {self.seed}, stored in {self.folder}"
         yield after("Results: ", self.result_file) or None
+        yield after("Report: ", self.html_file) or None
         yield self.left_out or None
         yield after("Next: ", self.next_step) or None
 
 
 def summarise(record: Record, *, running: bool = False) -> RunSummary:
-    results = known_results(record, running=running)
+    results, settings = known_results(record, running=running), record.manifest.request.settings
     counts = dict.fromkeys(get_args(Status), 0) | Counter(result.status for result in results)
     warnings = Counter(warning for result in results for warning in result.warnings)
     skipped = Counter(result.reason for result in results if result.status == "skip")
@@ -96,9 +132,9 @@ def summarise(record: Record, *, running: bool = False) -> RunSummary:
         state="running" if running else "finished" if record.complete else "stopped",
         total=len(record.rows),
         counts=counts,
-        seed=record.manifest.request.settings.seed,
+        seed=settings.seed,
         devices=sorted({result.device for result in results} - {""}),
-        causes=_causes(results),
+        causes=_causes(record, results),
         skipped=[Note(*note) for note in skipped.most_common(_NOTES_SHOWN)],
         warnings=[
             *(Note(text, 0) for text in record.manifest.warnings),
@@ -106,6 +142,8 @@ def summarise(record: Record, *, running: bool = False) -> RunSummary:
         ],
         exit_status=_exit_status(record, counts),
         folder=str(record.folder),
+        caveats=[] if running else _grouped(read_caveats(record)),
+        performance=measurements(results)[:_MEASUREMENTS_SHOWN] if settings.timing.enabled else [],
     )
 
 
@@ -119,15 +157,39 @@ def outcome(result: Result) -> CaseOutcome:
     )
 
 
-def _causes(results: list[Result]) -> list[Cause]:
+def _causes(record: Record, results: list[Result]) -> list[Cause]:
     groups: dict[tuple[str, Status], list[Result]] = defaultdict(list)
     for result in results:
         if result.status in UNWELL:
             groups[findings(result)[0].kind, result.status].append(result)
+    if not groups:
+        return []
+    separation = separator(record, results)
     return [
-        Cause(kind, status, len(group), [result.name for result in group[:_NAMES_SHOWN]], group[0].reason)
-        for (kind, status), group in sorted(groups.items(), key=lambda item: -len(item[1]))
+        Cause(
+            kind,
+            status,
+            len(group),
+            [result.name for result in group[:_NAMES_SHOWN]],
+            group[0].reason,
+            separation(group) if rank < _CAUSES_SEPARATED else "",
+        )
+        for rank, ((kind, status), group) in enumerate(sorted(groups.items(), key=lambda item: -len(item[1])))
     ]
+
+
+def _grouped(caveats: list[Caveat]) -> list[CaveatGroup]:
+    groups: dict[CaveatKind, list[Caveat]] = defaultdict(list)
+    for caveat in caveats:
+        groups[caveat.kind].append(caveat)
+    return [
+        CaveatGroup(kind, len(group), [each.case for each in group[:_NAMES_SHOWN]], group[0].failed_in, group[0].detail)
+        for kind, group in groups.items()
+    ]
+
+
+def _named(group: Cause | CaveatGroup) -> str:
+    return ", ".join(group.cases) + f" and {group.count - len(group.cases)} more" * (group.count > len(group.cases))
 
 
 def _exit_status(record: Record, counts: dict[str, int]) -> int:

@@ -16,4 +16,4 @@ def add_flags(parser: ArgumentParser) -> None:
 
 def run(workspace: Workspace, flags: Namespace) -> Outcome:
     record = workspace.merge_runs(flags.shards)
-    return report(workspace, record, ReportFiles(flags, record, csv_by_default=False), flags)
+    return report(workspace, record, ReportFiles(workspace, flags, record, csv_by_default=False), flags)

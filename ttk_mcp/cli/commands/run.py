@@ -21,7 +21,7 @@ def add_flags(parser: ArgumentParser) -> None:
 def run(workspace: Workspace, flags: Namespace) -> Outcome:
     started = _prepare(workspace, flags)
     try:
-        files = ReportFiles(flags, started.record, csv_by_default=not flags.validate)
+        files = ReportFiles(workspace, flags, started.record, csv_by_default=not flags.validate)
     except (UsageError, OSError):
         started.abandon()
         raise

@@ -14,7 +14,16 @@ from ttk_mcp.cases.model import Row
 from ttk_mcp.cases.read import read_rows
 from ttk_mcp.errors import UsageError
 from ttk_mcp.runs.history.fingerprints import Fingerprint
-from ttk_mcp.runs.history.terms import TOLERANCE_COLUMNS, Caveat, Doubt, Terms, TermsOfRun, deciding_cells, doubt
+from ttk_mcp.runs.history.terms import (
+    TOLERANCE_COLUMNS,
+    Caveat,
+    Doubt,
+    Terms,
+    TermsOfRun,
+    deciding_cells,
+    doubt,
+    is_the_tests_fault,
+)
 from ttk_mcp.runs.request import RunRequest
 from ttk_mcp.runs.result import UNWELL, Result
 from ttk_mcp.runs.store import Record
@@ -22,7 +31,6 @@ from ttk_mcp.runs.store import Record
 FORMAT_VERSION = 1
 
 _CAVEATS = "caveats.json"
-_FAULTS_OF_THE_TEST = ("invalid_case", "golden_error", "environment")
 _STILL_OWED = ("method", "settings", "seed")
 """The test is as it was, so it would still fail as it was run then."""
 _MOST_DROPPED = 1000
@@ -34,7 +42,6 @@ class Failure(NamedTuple):
     terms: Terms
     timed_out: bool
     of_the_test: bool
-    """The row or the golden was broken, so that editing it is the fix."""
     told: str = ""
     """What a run last said of it, which is not said again."""
 
@@ -131,7 +138,7 @@ def _settle_results(failures: Failures, results: list[Result], terms: TermsOfRun
 
 
 def _latest(earlier: Failure | None, result: Result, terms: Terms, run_id: str) -> Failure:
-    of_the_test = result.status != "fail" and any(fault.kind in _FAULTS_OF_THE_TEST for fault in result.faults)
+    of_the_test = is_the_tests_fault(result)
     if earlier and not earlier.of_the_test:
         if of_the_test:  # A slip made while editing the test must not wipe out what the operator got wrong.
             return earlier._replace(told="")

@@ -103,6 +103,12 @@ def changed_columns(then: dict[str, str], now: dict[str, str]) -> dict[str, Cave
     }
 
 
+def is_the_tests_fault(failure: Result) -> bool:
+    """The row, the golden or the host was at fault, so that changing it is the fix."""
+    kinds = ("invalid_case", "golden_error", "environment")
+    return failure.status != "fail" and any(fault.kind in kinds for fault in failure.faults)
+
+
 def doubt(then: Terms, now: Terms, *, timed_out: bool) -> Doubt | None:
     """Why a pass on the terms `now` does not answer the failure `then`. None for an edit to the operator alone."""
     found = [*_of_cells(then.cells, now.cells), *_of_code(then.code, now.code), *_of_flags(then, now, timed_out)]

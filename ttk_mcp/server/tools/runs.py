@@ -10,12 +10,13 @@ from pydantic import Field
 from ttk_mcp.cases.select import Selection
 from ttk_mcp.errors import Status, UsageError
 from ttk_mcp.reports.plain import fit, json_size
-from ttk_mcp.reports.summary import RunSummary, known_results, outcome, summarise
+from ttk_mcp.reports.summary import RunSummary, known_results, outcome
 from ttk_mcp.runs.request import DeviceChoice, RunRequest, Scheduling
 from ttk_mcp.runs.result import UNWELL
 from ttk_mcp.runs.run import Run
+from ttk_mcp.runs.store import Record
 from ttk_mcp.server.tool import REPLY_BYTES, Call, Tool, call_text, in_thread
-from ttk_mcp.settings import Method
+from ttk_mcp.settings import Method, Timing
 
 if TYPE_CHECKING:
     from _typeshed import DataclassInstance
@@ -27,12 +28,13 @@ _Wait = Annotated[float, Field(ge=0, le=50)]
 _WAIT_SECONDS = 25
 _CANCEL_SECONDS = 10
 _CASE_SECONDS = 600
+_CHANGES_LISTED = 20
 
 
 class RunCases(Tool):
     """Run the cases of a file or folder against their goldens; the mode (e2e, kernel, aclnn) is inferred. Replies with
-    run_id, counts by status, and the failures grouped by cause. A long run replies early with state `running`: await
-    or cancel it with get_run."""
+    run_id, counts by status, the failures grouped by cause, and `caveats`: earlier failures that went away unfixed. A
+    long run replies early with state `running`: await or cancel it with get_run."""
 
     tool_name = "run_cases"
 
@@ -58,6 +60,8 @@ class RunCases(Tool):
     """The comparison method; by default auto."""
     check_determinism: bool | None = None
     """Call the operator three times, and require the same bytes."""
+    repeats: int | None = Field(None, ge=1, le=10_000)
+    """Time each case over this many calls, such as 20. The emulator gives counts instead."""
     encoding: str | None = None
     """Of the CSV text, if not UTF-8."""
     case_timeout: float | None = Field(None, gt=0)
@@ -94,6 +98,7 @@ class RunCases(Tool):
             seed=call.workspace.choose_seed(self.seed, self.failed_in),
             method=self.compare,
             deterministic_level=None if self.check_determinism is None else int(self.check_determinism),
+            timing=Timing(self.repeats, enabled=True) if self.repeats else None,
             dumps=replace(base.settings.dumps, directory=""),
             ascend=_with(base.settings.ascend, op_dir=self.op_dir and call.path(self.op_dir), soc=self.soc),
         )
@@ -111,7 +116,7 @@ class RunCases(Tool):
 
 
 class GetRun(Tool):
-    """Await or cancel a run, and get its summary. With `show`, also list its cases, a page at a time."""
+    """Await or cancel a run, and get its summary. Also lists its cases, compares two runs, or writes HTML."""
 
     tool_name = "get_run"
 
@@ -125,19 +130,39 @@ class GetRun(Tool):
     """Which cases to list; `failed` is all but pass and skip."""
     offset: int = Field(0, ge=0)
     """How many of those to pass over."""
+    baseline: str | None = None
+    """A run_id, or `last` for the run before: say which cases are newly failing, fixed, added, removed or slower."""
+    html: str | None = None
+    """The .html file to write."""
 
     async def answer(self, call: Call) -> RunSummary:
         run_id = call.workspace.resolve_run(self.run_id)
         if self.cancel:
             call.runs.cancel(run_id)
         await call.runs.wait(run_id, _CANCEL_SECONDS if self.cancel else self.wait, call.report_progress)
-        return await in_thread(self._page if self.show else _summary, call, run_id)
+        return await in_thread(self._reply, call, run_id)
 
-    def _page(self, call: Call, run_id: str) -> RunSummary:
-        running, record = call.runs.is_running(run_id), call.runs.record(run_id)
+    def _reply(self, call: Call, run_id: str) -> RunSummary:
+        workspace, running, record = call.workspace, call.runs.is_running(run_id), call.runs.record(run_id)
+        if self.show and self.baseline:
+            raise UsageError("give either show or baseline: a reply has no room for both")
+        baseline = None
+        if self.baseline:
+            name = self.baseline if self.baseline == "last" else workspace.resolve_run(self.baseline)
+            baseline = workspace.open_baseline(name, record)
+        html = call.writable_path(self.html) if self.html else None
+        if html:
+            if html.suffix.lower() not in (".html", ".htm"):
+                raise UsageError(f"html is {self.html!r}, and should end in .html")
+            html.parent.mkdir(parents=True, exist_ok=True)
+        summary = workspace.report(record, running=running, baseline=baseline, html=html)
+        return self._page(summary, record) if self.show else _fitted(summary)
+
+    def _page(self, summary: RunSummary, record: Record) -> RunSummary:
+        run_id, running = summary.run_id, summary.state == "running"
         statuses = UNWELL if self.show == "failed" else (self.show,)
         results = [r for r in known_results(record, running=running) if self.show == "all" or r.status in statuses]
-        page = replace(summarise(record, running=running), causes=[], skipped=[], warnings=[])
+        page = replace(summary, causes=[], skipped=[], warnings=[], caveats=[], performance=[])
         room = REPLY_BYTES - json_size(page) - 200
         for result in results[self.offset :]:
             case = replace(outcome(result), reason=result.reason[:300], warnings=(), golden_source="", method="")
@@ -150,7 +175,13 @@ class GetRun(Tool):
 
 
 def _summary(call: Call, run_id: str) -> RunSummary:
-    summary = summarise(running=call.runs.is_running(run_id), record=call.runs.record(run_id))
+    running = call.runs.is_running(run_id)
+    return _fitted(call.workspace.report(call.runs.record(run_id), running=running))
+
+
+def _fitted(summary: RunSummary) -> RunSummary:
+    """With its next step, and within a reply's size."""
+    run_id = summary.run_id
     if summary.state == "running":
         summary = replace(summary, next_step=call_text("get_run", run_id=run_id))
     elif summary.causes:
@@ -160,9 +191,13 @@ def _summary(call: Call, run_id: str) -> RunSummary:
     listing = f"More cases failed than are named: {call_text('get_run', run_id=run_id, show='failed')} lists them."
     if any(cause.count > len(cause.cases) for cause in summary.causes):
         summary = replace(summary, left_out=listing)
-    return fit(
-        summary, REPLY_BYTES, f"Shortened; {call_text('get_run', run_id=run_id, show='failed')} lists the failures."
-    )
+    whole = f"{call_text('get_run', run_id=run_id, show='failed')} lists the failures"
+    if comparison := summary.comparison:
+        whole = f"`ttk compare {comparison.baseline} {run_id} --json` lists every change"
+        summary = replace(summary, comparison=comparison.brief(_CHANGES_LISTED))
+        if summary.comparison != comparison:
+            summary = replace(summary, left_out=f"Shortened; {whole}.")
+    return fit(summary, REPLY_BYTES, f"Shortened; {whole}.")
 
 
 def _with(value: Frozen, **changes: Any) -> Frozen:

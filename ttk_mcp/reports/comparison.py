@@ -1,0 +1,203 @@
+"""What changed between two runs: verdicts, cases, files and speed."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from statistics import median
+from typing import Literal, Self
+
+from ttk_mcp.cases.select import Selection
+from ttk_mcp.reply import Lines, after
+from ttk_mcp.reports.performance import FEWEST_REPEATS, Counted, is_slower, measurement
+from ttk_mcp.runs.history.ledger import read_caveats
+from ttk_mcp.runs.history.terms import Terms, TermsOfRun, changed_columns, doubt, is_the_tests_fault
+from ttk_mcp.runs.result import UNWELL, Leg, Result
+from ttk_mcp.runs.store import Record
+
+SLOWDOWN_PERCENT = 10
+
+TITLES = {
+    "newly_failing": "newly failing",
+    "not_fixed": "no longer failing, but not shown to be fixed",
+    "fixed": "fixed",
+    "newly_skipped": "newly skipped",
+    "added": "added",
+    "removed": "removed",
+    "slower": "slower",
+    "faster": "faster",
+}
+"""Of the fields that list cases."""
+
+
+@dataclass(frozen=True)
+class Change:
+    name: str
+    before: str
+    after: str
+    """Statuses; empty where the run has no such case."""
+    detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name} ({' -> '.join(filter(None, (self.before, self.after)))}){after(': ', self.detail)}"
+
+
+@dataclass(frozen=True)
+class Shift:
+    name: str
+    leg: str
+    unit: Literal["us", "bytes moved", "vector calls"]
+    before: float
+    after: float
+    trend: Literal["slower", "faster", "same"]
+
+    @property
+    def ratio(self) -> float:
+        return self.after / (self.before or 1)
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.leg}): {self.before:,} -> {self.after:,} {self.unit}, {self.ratio:.2f}x"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    baseline: str
+    run_id: str
+    counts: dict[str, int]
+    """Of each list; and of the cases `still_failing`, `measured` in both runs, and `not_run` in one of them."""
+    changed_files: list[str]
+    newly_failing: list[Change] = field(default_factory=list)
+    not_fixed: list[Change] = field(default_factory=list)
+    fixed: list[Change] = field(default_factory=list)
+    newly_skipped: list[Change] = field(default_factory=list)
+    added: list[Change] = field(default_factory=list)
+    removed: list[Change] = field(default_factory=list)
+    slower: list[Shift] = field(default_factory=list)
+    faster: list[Shift] = field(default_factory=list)
+    """The greatest change first."""
+    html_file: str = ""
+
+    def brief(self, most: int) -> Self:
+        return replace(self, changed_files=self.changed_files[:most], **{f: getattr(self, f)[:most] for f in TITLES})
+
+    def lines(self) -> Lines:
+        counts = self.counts
+        yield f"From run {self.baseline} to {self.run_id}:"
+        for name, title in TITLES.items():
+            if listed := getattr(self, name):
+                yield f"{counts[name]} {title}:"
+                yield from (f"  {each}" for each in listed)
+                yield f"  and {counts[name] - len(listed)} more" if counts[name] > len(listed) else None
+        yield None if any(counts[name] for name in TITLES) else "No case changed."
+        yield f"{counts['still_failing']} still failing." if counts["still_failing"] else None
+        yield f"{counts['not_run']} case(s) were run in only one of the two." if counts["not_run"] else None
+        yield f"The performance of {counts['measured']} case(s) was compared." if counts["measured"] else None
+        yield after("Changed files: ", ", ".join(self.changed_files)) or None
+        yield after("Report: ", self.html_file) or None
+
+
+def compare_runs(before: Record, now: Record, slowdown: float = SLOWDOWN_PERCENT) -> tuple[Comparison, list[Shift]]:
+    """With it, every measurement that the two runs have in common. `slowdown` is the percentage to let pass."""
+    old, new = _by_name(before, now), _by_name(now, before)
+    old_terms, new_terms = TermsOfRun(before), TermsOfRun(now)
+    changes: dict[str, list[Change]] = {name: [] for name in TITLES if name not in ("slower", "faster")}
+    others: Counter[str] = Counter(still_failing=0, measured=0, not_run=0)
+    dropped = {caveat.case for caveat in read_caveats(now) if caveat.kind == "dropped"}
+    lacks_for_good, lacked_for_good = _is_whole(now, before), _is_whole(before, now)
+    shifts: list[Shift] = []
+    for name in old | new:
+        was, result = old.get(name), new.get(name)
+        if was and result:
+            if found := _transition(was, result, old_terms, new_terms):
+                changes[found[0]].append(Change(name, was.status, result.status, found[1]))
+            others["still_failing"] += was.status in UNWELL and result.status in UNWELL
+            if _is_measured(was) and _is_measured(result) and _same_work(old_terms.of(was), new_terms.of(result)):
+                own = list(_shifts(name, was, result, slowdown / 100))
+                shifts += own
+                others["measured"] += bool(own)
+        elif result and name not in old and lacked_for_good:
+            changes["added"].append(Change(name, "", result.status, result.reason))
+        elif was and name not in new and (lacks_for_good or was.name in dropped):
+            changes["removed"].append(Change(name, was.status, "", "it was not fixed" * (was.status in UNWELL)))
+        else:
+            others["not_run"] += 1
+    changes["added"].sort(key=lambda change: change.after not in UNWELL)
+    changes["removed"].sort(key=lambda change: change.before not in UNWELL)
+    slower = sorted((each for each in shifts if each.trend == "slower"), key=lambda each: -each.ratio)
+    faster = sorted((each for each in shifts if each.trend == "faster"), key=lambda each: each.ratio)
+    counts = {name: len(each) for name, each in changes.items()} | {"slower": len(slower), "faster": len(faster)}
+    comparison = Comparison(before.run_id, now.run_id, counts | others, _changed_files(before, now))
+    return replace(comparison, slower=slower, faster=faster, **changes), shifts  # type: ignore[arg-type]
+
+
+def _transition(was: Result, result: Result, then: TermsOfRun, now: TermsOfRun) -> tuple[str, str] | None:
+    """The list that the case belongs in, and what to say of it."""
+    if result.status in UNWELL:
+        return None if was.status in UNWELL else ("newly_failing", result.reason)
+    if result.status == "skip":
+        return (
+            None if was.status == "skip" else ("newly_skipped" if was.status == "pass" else "not_fixed", result.reason)
+        )
+    if was.status not in UNWELL:
+        return None
+    found = None if is_the_tests_fault(was) else doubt(then.of(was), now.of(result), timed_out=was.status == "timeout")
+    return ("not_fixed", found.detail) if found else ("fixed", "")
+
+
+def _by_name(record: Record, other: Record) -> dict[str, Result | None]:
+    """None for a row that the run never got to. A name that either run repeats is told apart by its file."""
+    repeated = {name for run in (record, other) for name, n in Counter(row.name for row in run.rows).items() if n > 1}
+    root = f"{record.manifest.request.path}/"
+    return {
+        f"{row.file.removeprefix(root)}:{row.name}" if row.name in repeated else row.name: record.finished.get(position)
+        for position, row in enumerate(record.rows)
+    }
+
+
+def _is_whole(record: Record, other: Record) -> bool:
+    """Whether a case that it lacks was missing from its input, and not merely left out of its selection."""
+    request = record.manifest.request
+    is_drawn = request.failed_in or request.shard or request.selection.count or request.selection.rerun
+    return not is_drawn and request.selection in (Selection(), other.manifest.request.selection)
+
+
+def _is_measured(result: Result) -> bool:
+    return result.status not in UNWELL and any(leg.times_us or "counts" in leg.facts for leg in result.legs)
+
+
+def _same_work(then: Terms, now: Terms) -> bool:
+    same_device = all(then.flags.get(flag) == now.flags.get(flag) for flag in ("--backend", "--plat"))
+    return same_device and set(changed_columns(then.cells, now.cells).values()) <= {"tolerance", "golden"}
+
+
+def _shifts(name: str, was: Result, result: Result, allowed: float) -> Iterator[Shift]:
+    earlier = {leg.name: leg for leg in was.legs}
+    for leg in (leg for leg in result.legs if leg.name in earlier):
+        yield from _shifts_of_leg(name, earlier[leg.name], leg, allowed)
+
+
+def _shifts_of_leg(name: str, old: Leg, new: Leg, allowed: float) -> Iterator[Shift]:
+    a, b = old.times_us, new.times_us
+    if min(len(a), len(b)) >= FEWEST_REPEATS:
+        trend = _trend(is_slower(a, b, allowed), is_slower(b, a, allowed))
+        yield Shift(name, new.name, "us", round(median(a), 1), round(median(b), 1), trend)
+    elif isinstance(then := measurement(name, old), Counted) and isinstance(now := measurement(name, new), Counted):
+
+        def exact(unit: Literal["bytes moved", "vector calls"], first: int, second: int) -> Shift:
+            trend = _trend(second > (1 + allowed) * first, first > (1 + allowed) * second)
+            return Shift(name, new.name, unit, first, second, trend)
+
+        yield exact("bytes moved", then.moved_bytes, now.moved_bytes)
+        yield exact("vector calls", then.vector_calls, now.vector_calls)
+
+
+def _trend(slower: bool, faster: bool) -> Literal["slower", "faster", "same"]:
+    return "slower" if slower else "faster" if faster else "same"
+
+
+def _changed_files(before: Record, now: Record) -> list[str]:
+    """By content, as the runs may have been made in different places."""
+    known = set(before.manifest.hashes.values())
+    names = {Path(path).name for path in before.manifest.hashes}
+    changed = (Path(path).name for path, digest in now.manifest.hashes.items() if digest not in known)
+    return [name for name in dict.fromkeys(changed) if name in names]
