@@ -130,6 +130,9 @@ class Workspace:
     def run_folder(self, run_id: str) -> Path:
         return self._store.folder(run_id)
 
+    def rows_file(self, name: str) -> Path:
+        return self._store.rows_file(name)
+
     def resolve_run(self, run_id: str) -> str:
         return self._store.resolve(run_id)
 

@@ -32,7 +32,9 @@ def run(project, monkeypatch, dead_card, tasks):
 
 
 def test_the_cases_of_a_dead_card_move_unless_they_are_pinned_to_it(project, monkeypatch):
-    tasks = [Task(f"case_{index}", Group()) for index in range(60)] + [Task("pinned", Group(), device=CARDS[1])]
+    tasks = [Task(f"case_{index}", Group()) for index in range(60)] + [
+        Task("pinned", Group(), devices=frozenset(CARDS[1:2]))
+    ]
     answers = run(project, monkeypatch, 1, tasks)
     assert isinstance(answers.pop("pinned").value, Loss)
     assert {answer.value.device for answer in answers.values()} == {"npu:0", "npu:2"}

@@ -33,7 +33,7 @@ COMMANDS = {
 """The module and the purpose of each."""
 
 
-class _Parser(ArgumentParser):
+class Parser(ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see `{self.prog} --help`)")
 
@@ -44,7 +44,7 @@ def command_module(name: str) -> ModuleType:
 
 def build_parser(wanted: Collection[str]) -> ArgumentParser:
     """Only the `wanted` subcommands get their flags, so that no other has to be loaded."""
-    parser = _Parser(prog="ttk", description="Test tensor operators in batches: CSV cases in, verdicts and causes out.")
+    parser = Parser(prog="ttk", description="Test tensor operators in batches: CSV cases in, verdicts and causes out.")
     parser.add_argument("-v", "--version", action="store_true", help="print the version")
     commands = parser.add_subparsers(dest="command", metavar="COMMAND")
     for name, (_, purpose) in COMMANDS.items():

@@ -118,6 +118,7 @@ def _add_device_flags(parser: ArgumentParser) -> None:
     ids: dict[str, Any] = {"type": values.device_ids, "default": ((), ())}
     add("--devices", "--device-whitelist", **ids, metavar="0-5,^4", help="which devices to use")
     add("--device-blacklist", **ids, metavar="2,3", help="which devices to leave out")
+    add("--ray", metavar="ADDRESS", help="run on a Ray cluster: HOST:PORT, auto, local (starts its own) or off")
     add("--pc", "--process-count", type=values.at_least(1), metavar="N", help="workers for each device")
     add(
         "--proc-timeout", type=values.at_least(0, float), default=Scheduling.timeout_s, metavar="SEC",

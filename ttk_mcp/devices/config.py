@@ -17,6 +17,7 @@ _REMOTE_KEYS = (
 )  # fmt: skip
 _KEYS: dict[str, Any] = {
     "frameworks": {"torch": {_ANY_NAME: dict.fromkeys(("torch_lib", "profiler"))}},
+    "ray": dict.fromkeys(("address", "files")),
     "remote": dict.fromkeys(_REMOTE_KEYS),
     "cascade": dict.fromkeys(("port_base", "port_step", "port_max", "hccl_port_range")),
 }
@@ -28,6 +29,9 @@ class Config:
     libraries: tuple[str, ...] = ("npu",)
     """The torch device module of each hardware segment, in order."""
     warnings: tuple[str, ...] = ()
+    ray_address: str | None = None
+    ray_files: tuple[str, ...] = ()
+    """Files and folders to send to a cluster's nodes, beyond those that the code is seen to use."""
 
 
 def load_config(path: str | None = None, workspace: Path | None = None) -> Config:
@@ -39,6 +43,7 @@ def load_config(path: str | None = None, workspace: Path | None = None) -> Confi
         files.append(Path(path))
     segments = {"npu": "npu"}
     warnings = []
+    cluster: dict[str, Any] = {}
     for file in filter(Path.is_file, files):
         document = _read(file)
         for name, segment in ((document.get("frameworks") or {}).get("torch") or {}).items():
@@ -46,13 +51,27 @@ def load_config(path: str | None = None, workspace: Path | None = None) -> Confi
             if not (isinstance(library, str) and library.isidentifier()):
                 raise UsageError(f"{file}: frameworks.torch.{name}.torch_lib must name a device module, such as cuda")
             segments[name] = library
+        cluster |= _cluster(document.get("ray") or {}, file)
         warnings += [f"{file}: {key} has no effect: {why}" for key, why in _WITHOUT_EFFECT.items() if document.get(key)]
-    return Config(tuple(dict.fromkeys(segments.values())), tuple(warnings))
+    return Config(tuple(dict.fromkeys(segments.values())), tuple(warnings), **cluster)
 
 
 def installed_libraries(config: Config) -> tuple[str, ...]:
     """The accelerators that are worth probing, told without importing torch. Empty on a machine with only a CPU."""
     return tuple(filter(_is_installed, dict.fromkeys((*config.libraries, *KNOWN_LIBRARIES))))
+
+
+def _cluster(section: dict[str, Any], file: Path) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    if (address := section.get("address")) is not None:
+        found["ray_address"] = "off" if address is False else address  # YAML reads a bare `off` as false.
+        if not isinstance(found["ray_address"], str):
+            raise UsageError(f"{file}: ray.address must be HOST:PORT, auto, local or off")
+    if (names := section.get("files")) is not None:
+        if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
+            raise UsageError(f"{file}: ray.files must be a list of paths")
+        found["ray_files"] = tuple(str(file.absolute().parent / Path(name).expanduser()) for name in names)
+    return found
 
 
 def _is_installed(library: str) -> bool:

@@ -2,20 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Generator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 from itertools import chain
 
 from ttk_mcp.devices.model import Device
 from ttk_mcp.runs.result import Result
 from ttk_mcp.runs.workers.backlog import Task
-from ttk_mcp.runs.workers.scheduler import Answer, Loss, Scheduler
+from ttk_mcp.runs.workers.scheduler import Answer, Dealer, Loss
 
 _STRIKES = 3
 
 
 def run_on_sound_cards(
-    new_scheduler: Callable[[], Scheduler], tasks: Sequence[Task], lanes: Sequence[Device]
+    new_scheduler: Callable[[], Dealer], tasks: Sequence[Task], lanes: Sequence[Device]
 ) -> Generator[list[Answer], None, None]:
     """A card that keeps failing is set aside, and the cases that it failed are run on the others."""
     notes: list[str] = []
@@ -34,7 +34,7 @@ def run_on_sound_cards(
 class _Watch:
     """Holds each card's troubled answers until it is known whether the card is to blame."""
 
-    def __init__(self, scheduler: Scheduler, new_scheduler: Callable[[], Scheduler], lanes: Sequence[Device]) -> None:
+    def __init__(self, scheduler: Dealer, new_scheduler: Callable[[], Dealer], lanes: Sequence[Device]) -> None:
         self._scheduler, self._new_scheduler, self._cards = scheduler, new_scheduler, set(lanes)
         self._held: dict[Device, list[Answer]] = defaultdict(list)
         self._canary: Task | None = None
@@ -43,7 +43,7 @@ class _Watch:
     def see(self, answer: Answer) -> list[Answer]:
         """The answers that can now be given out."""
         card, task = answer.device, answer.task
-        if task.device:
+        if task.devices:
             return [answer]
         if not _is_troubled(answer):
             if answer.value.status == "pass" and (self._canary is None or task.memory < self._canary.memory):
@@ -62,8 +62,9 @@ class _Watch:
         held = self._held.pop(card)
         if self._canary is None or self._cards - self._scheduler.set_aside == {card}:
             return held
-        if not any(map(_is_troubled, chain.from_iterable(self._new_scheduler().run([self._canary], [card])))):
-            return held
+        with suppress(ConnectionError):  # The card went with its node, so that it cannot be cleared.
+            if not any(map(_is_troubled, chain.from_iterable(self._new_scheduler().run([self._canary], [card])))):
+                return held
         self._scheduler.set_aside.add(card)
         self.moved += [answer.task for answer in held]
         return []

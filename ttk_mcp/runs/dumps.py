@@ -9,17 +9,12 @@ from ttk_mcp.cases.model import flatten
 from ttk_mcp.errors import invalid_case
 from ttk_mcp.modes.data_files import read_files, read_input
 from ttk_mcp.modes.trial import Arrays, Trial
-from ttk_mcp.runs.names import file_name
+from ttk_mcp.runs.names import DUMP_FILE, dump_name, ready_dump_folder
 from ttk_mcp.settings import DumpRole
 from ttk_mcp.tensors.arrays import Array, dtype_name
 from ttk_mcp.tensors.dtypes import DTYPES
 from ttk_mcp.tensors.packing import to_device_bytes
 from ttk_mcp.tensors.spec import TensorSpec
-
-_FILE = re.compile(
-    r"(?P<role>input|output|golden|xpu)(?:_[a-z_]+?)?_(?P<index>\d+)_(?P<dtype>\w+?)"
-    r"(?:_shape_(?P<shape>[\dx]*))?\.(?:bin|npy|pt)"
-)
 
 
 class CaseDump:
@@ -65,12 +60,12 @@ class CaseDump:
 
     @property
     def _name(self) -> str:
-        return file_name(self._case.dump_prefix or self._case.name)
+        return dump_name(self._case)
 
     def _stored(self, role: DumpRole) -> dict[int, tuple[Path, re.Match[str]]]:
         """From the first folder that knows the case, so that inputs and goldens belong together."""
         folder = next(filter(Path.is_dir, (Path(root, self._name) for root in self._dumps.replay_dirs)), None)
-        names = ((path, _FILE.fullmatch(path.name)) for path in (sorted(folder.iterdir()) if folder else ()))
+        names = ((path, DUMP_FILE.fullmatch(path.name)) for path in (sorted(folder.iterdir()) if folder else ()))
         return {int(name["index"]): (path, name) for path, name in names if name and name["role"] == role}
 
     def _write(self, role: DumpRole, arrays: Arrays, leg: str) -> None:
@@ -107,10 +102,6 @@ class CaseDump:
         folder = Path(self._dumps.directory, self._name)
         if not self._cleared:
             self._cleared = True
-            folder.mkdir(parents=True, exist_ok=True)
-            # An earlier dump's golden would be replayed against the new inputs.
-            for path in folder.iterdir():
-                if _FILE.fullmatch(path.name) and self._dumps.directory not in self._dumps.replay_dirs:
-                    path.unlink()
+            ready_dump_folder(folder, self._dumps)
             self._trial.warnings.append(f"tensors were written under {self._dumps.directory}")
         return folder

@@ -2,7 +2,7 @@
 
 import math
 import threading
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import partial
 from itertools import chain
@@ -15,11 +15,11 @@ from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.runs.card_health import run_on_sound_cards
 from ttk_mcp.runs.hardware import Hardware, lanes
 from ttk_mcp.runs.job import InWorker
-from ttk_mcp.runs.planning import Planner
+from ttk_mcp.runs.planning import Plan, Planner
 from ttk_mcp.runs.request import RunRequest
 from ttk_mcp.runs.result import Result
 from ttk_mcp.runs.workers.pool import Pool
-from ttk_mcp.runs.workers.scheduler import Answer, Limits, Loss, Scheduler
+from ttk_mcp.runs.workers.scheduler import Answer, Dealer, Limits, Loss, Scheduler
 from ttk_mcp.settings import Mode
 
 RUN_CASE = "ttk_mcp.runs.pipeline:run_case"
@@ -72,22 +72,30 @@ class Engine:
         try:
             devices = self.hardware.choose(mode, request.devices, planner.config)
         except CaseError as error:
-            yield [Outcome(result.position, result) for result in planner.plan(mode, error).settled]
+            yield from outcomes_of(planner.plan(mode, error))
             return
-        plan = planner.plan(mode, devices)
-        yield [Outcome(result.position, result) for result in plan.settled]
         limits = Limits(scheduling.timeout_s or math.inf, planner.memory, scheduling.reuse_workers)
         scheduler = partial(Scheduler, self.pool, mode, call, limits, cancelled)
-        # Workers that share a device would be timing each other.
-        alone = 1 if request.settings.timing.enabled and devices[0].backend != "emulator" else None
-        workers = lanes(devices, scheduling.workers_per_device or alone)
-        watched = watch_cards and len(devices) > 1 and devices[0].is_card
-        answering = (
-            run_on_sound_cards(scheduler, plan.tasks, workers) if watched else scheduler().run(plan.tasks, workers)
-        )
-        with closing(answering) as answer_lists:
-            for answers in answer_lists:
-                yield [_outcome(answer) for answer in answers]
+        workers = lanes(devices, scheduling.workers_per_device)
+        yield from outcomes_of(planner.plan(mode, devices), scheduler, workers, watch_cards=watch_cards)
+
+
+def outcomes_of(
+    plan: Plan,
+    scheduler: Callable[[], Dealer] | None = None,
+    workers: Sequence[Device] = (),
+    *,
+    watch_cards: bool = False,
+) -> Outcomes:
+    """The results that planning has settled, and then the rest. A plan made for no device needs no scheduler."""
+    yield [Outcome(result.position, result) for result in plan.settled]
+    if scheduler is None:
+        return
+    watched = watch_cards and len(set(workers)) > 1 and workers[0].is_card
+    answering = run_on_sound_cards(scheduler, plan.tasks, workers) if watched else scheduler().run(plan.tasks, workers)
+    with closing(answering) as answer_lists:
+        for answers in answer_lists:
+            yield [_outcome(answer) for answer in answers]
 
 
 def _outcome(answer: Answer) -> Outcome:

@@ -17,6 +17,7 @@ from ttk_mcp.settings import Mode
 _CPU = Backend("cpu", "cpu", ("e2e",), (Device("cpu"),))
 _PROBE_SECONDS = 120
 _TEST_SECONDS = 1800
+_TORCH_ALIASES = {"gpu": "cuda"}
 _ASCEND_ALIASES = {"npu": "cann", "cpu": "emulator"}
 
 
@@ -53,14 +54,14 @@ class Hardware:
         return [("finish", False, checks.message)] if isinstance(checks, Loss) else list(map(astuple, checks))
 
     def _backend(self, mode: Mode, name: str | None, config: Config) -> Backend:
+        name = name and backend_named(mode, name)
         if mode != "e2e":
             # An NPU that is present but unusable is an error; the emulator does not take its place unasked.
-            name = _ASCEND_ALIASES.get(name, name) if name else "cann" if cann.cards_present() else None
+            name = name or ("cann" if cann.cards_present() else None)
             backends = [cann.emulator_backend()] if name == "emulator" else self._ascend_backends()
         elif name == "cpu" or (name is None and not installed_libraries(config)):
             return _CPU
         else:
-            name = "cuda" if name == "gpu" else name
             backends = self._torch_backends(config.libraries)
         for backend in backends:
             if backend.name == name or (name is None and backend.devices):
@@ -83,9 +84,13 @@ class Hardware:
         return self._probed[mode, argument]
 
 
-def lanes(devices: list[Device], workers_per_device: int | None) -> list[Device]:
+def backend_named(mode: Mode, name: str) -> str:
+    return (_TORCH_ALIASES if mode == "e2e" else _ASCEND_ALIASES).get(name, name)
+
+
+def lanes(devices: list[Device], workers_per_device: int | None, cpus: int | None = None) -> list[Device]:
     """An entry for each worker, dealt over the devices in turn."""
-    share = max(1, usable_cpus() // len(devices))
+    share = max(1, (cpus or usable_cpus()) // len(devices))
     return devices * (workers_per_device or (min(share, 4) if devices[0].is_card else share))
 
 

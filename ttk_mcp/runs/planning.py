@@ -2,7 +2,6 @@
 
 import hashlib
 import math
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
@@ -22,6 +21,7 @@ from ttk_mcp.runs.history.fingerprints import Origin
 from ttk_mcp.runs.job import Job
 from ttk_mcp.runs.request import RunRequest
 from ttk_mcp.runs.result import Result
+from ttk_mcp.runs.sources import Includes, module_files, package_folder, python_closure
 from ttk_mcp.runs.workers.backlog import Group, Task
 from ttk_mcp.settings import Mode
 
@@ -38,13 +38,13 @@ class Plan:
 
 class Planner:
     def __init__(self, request: RunRequest, workspace: Path, rows: list[Row]) -> None:
-        self.request, self._workspace, self._rows = request, workspace, rows
-        self._done: set[int] = set()
+        self.request, self._workspace, self.rows = request, workspace, rows
+        self.done: set[int] = set()
         self.modes = list(dict.fromkeys(row.mode for row in rows))
         self.config = load_config(request.config, workspace)
         self._plugins = build_index(request.plugins)
-        self._assets, self._modules = cache(build_index), cache(_module_files)
-        self._sources = set(map(Path, {row.file for row in rows}))
+        self._assets, self._includes = cache(build_index), Includes()
+        self._kernel_sources: dict[Path, list[Path]] = {}
         self.origins: list[Origin] = []
         self._code = {key: self._find_code(row) for key, row in {_code_key(row): row for row in rows}.items()}
         self.memory = available_memory() if request.scheduling.memory_check else math.inf
@@ -56,16 +56,27 @@ class Planner:
     @property
     def sources(self) -> list[Path]:
         """The case files, plugins and operator sources that the rows depend on."""
-        return sorted(path for path in {Path(self.request.path), *self._sources} if path.is_file())
+        files = {Path(self.request.path), *(Path(origin.file) for origin in self.origins)}
+        files.update(*self._kernel_sources.values())
+        python_files = cache(_python_files)
+        for origin in self.origins:
+            found = {api: module_files(api, origin.folders) for api in (origin.operator, origin.golden_api)}
+            own = tuple(api.partition(".")[0] for api, modules in found.items() if modules)
+            files |= python_files(origin.hooks.files.union(*found.values()), origin.folders, own)
+        return sorted(filter(Path.is_file, files))
+
+    @property
+    def operator_directories(self) -> list[Path]:
+        return list(self._kernel_sources)
 
     def pass_over(self, positions: Iterable[int]) -> None:
         """Leave out the rows that already have a result."""
-        self._done = set(positions)
+        self.done = set(positions)
 
     def plan(self, mode: Mode, devices: list[Device] | CaseError) -> Plan:
         plan = Plan()
-        for position, row in enumerate(self._rows):
-            if row.mode != mode or position in self._done:
+        for position, row in enumerate(self.rows):
+            if row.mode != mode or position in self.done:
                 continue
             if reason := self._reason_to_skip(row, devices):
                 plan.settled.append(Result(position, row.name, "skip", reason))
@@ -86,25 +97,33 @@ class Planner:
             plugin_folders = (path if path.is_dir() else path.parent for path in map(Path, self.request.plugins))
             folders = tuple(dict.fromkeys(map(str, (row.folder, self._workspace, *plugin_folders))))
             package = row.operator.partition(".")[0]
-            for api in (row.operator, row.cells.get("golden_api", "")):
-                self._sources.update(self._modules(api.partition(".")[0], folders))
         elif directory := find_operator(row.operator, row.file, self.request.settings.ascend.op_dir):
-            self._sources.update(kernel_sources := source_files(directory))
+            kernel_sources = self._sources_of(directory)
             assets = plugin_folder(directory)
             hooks = hooks.over(self._assets((assets,)).hooks(row.mode, row.operator) if assets else NO_HOOKS)
-        self._sources.update(map(Path, hooks.files))
         golden_api = row.cells.get("golden_api", "")
         self.origins.append(Origin(row.file, row.operator, golden_api, hooks, folders, kernel_sources))
         return hooks, Group(folders, (hooks.files, package))
 
+    def _sources_of(self, directory: Path) -> list[Path]:
+        if directory not in self._kernel_sources:
+            own = source_files(directory)
+            self._kernel_sources[directory] = [*own, *map(Path, self._includes.beyond(map(str, own), directory))]
+        return self._kernel_sources[directory]
+
     def _reason_to_skip(self, row: Row, devices: list[Device] | CaseError) -> str:
         if not row.enabled:
             return "the row is disabled"
-        if row.case and row.case.soc_series and isinstance(devices, list):
-            soc = self.request.settings.ascend.soc or (devices[0].model if devices[0].is_card else None)
-            if not runs_on(row.case.soc_series, soc and short_name(soc)):
-                return f"soc_series leaves out {soc}"
+        if row.case and row.case.soc_series and isinstance(devices, list) and not self._admitted(row.case, devices):
+            return f"soc_series leaves out {self._soc_of(devices[0])}"
         return ""
+
+    def _admitted(self, case: Case, devices: list[Device]) -> list[Device]:
+        socs = map(self._soc_of, devices)
+        return [d for d, soc in zip(devices, socs, strict=True) if runs_on(case.soc_series, soc and short_name(soc))]
+
+    def _soc_of(self, device: Device) -> str | None:
+        return self.request.settings.ascend.soc or (device.model if device.is_card else None)
 
     def _task(self, position: int, row: Row, devices: list[Device] | CaseError) -> Task:
         hooks, group = self._code[_code_key(row)]
@@ -119,7 +138,12 @@ class Planner:
             return Task(job, group)
         if row.case.data_problem:
             raise invalid_case(str(row.case.data_problem))
-        return Task(job, group, self._memory_need(row.case), _pinned_device(row.case, devices))
+        suited = self._admitted(row.case, devices) if row.case.soc_series else devices
+        if row.case.device_ids is not None and devices[0].backend != "cpu":
+            suited = _pinned(row.case.device_ids, suited)
+        elif len(suited) == len(devices):
+            return Task(job, group, self._memory_need(row.case))
+        return Task(job, group, self._memory_need(row.case), frozenset(suited))
 
     def _memory_need(self, case: Case) -> int:
         size, limit = case.nbytes, self.request.scheduling.limit_gib
@@ -145,23 +169,16 @@ def _code_key(row: Row) -> tuple[str | None, ...]:
     return row.file, row.mode, row.operator, row.cells.get("golden_api")
 
 
-def _module_files(package: str, folders: tuple[str, ...]) -> list[Path]:
-    """The source of a user's own module or package, found without importing it."""
-    for folder in map(Path, folders if package.isidentifier() else ()):
-        if os.path.isfile(folder / f"{package}.py"):  # noqa: PTH113 - pathlib raises for a name that is too long.
-            return [folder / f"{package}.py"]
-        if os.path.isdir(folder / package):  # noqa: PTH112
-            return sorted((folder / package).rglob("*.py"))
-    return []
+def _python_files(starts: frozenset[str], folders: tuple[str, ...], apis: tuple[str, ...]) -> set[Path]:
+    """All of a package that holds an API, since it may import its parts by computed names."""
+    packages = filter(None, (package_folder(api, folders) for api in apis))
+    return {*map(Path, python_closure(starts, folders)), *(file for each in packages for file in each.rglob("*.py"))}
 
 
-def _pinned_device(case: Case, devices: list[Device]) -> Device | None:
-    if case.device_ids is None or devices[0].backend == "cpu":
-        return None
-    if not case.device_ids.isdecimal():
-        message = f"device_ids {case.device_ids!r} asks for a case on several cards, which is not supported"
+def _pinned(device_ids: str, devices: list[Device]) -> list[Device]:
+    if not device_ids.isdecimal():
+        message = f"device_ids {device_ids!r} asks for a case on several cards, which is not supported"
         raise CaseError("error", Fault("unsupported_api", message))
-    for device in devices:
-        if device.index == int(case.device_ids):
-            return device
-    raise CaseError("error", Fault("environment", f"device_ids names card {case.device_ids}, which this run lacks"))
+    if pinned := [device for device in devices if device.index == int(device_ids)]:
+        return pinned
+    raise CaseError("error", Fault("environment", f"device_ids names card {device_ids}, which this run lacks"))

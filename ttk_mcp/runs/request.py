@@ -24,6 +24,8 @@ class Scheduling:
     memory_check: bool = True
     limit_gib: float = 30
     """A case whose tensors are larger is invalid."""
+    ray: str | None = None
+    """A cluster's address, `local` or `off`. None leaves it to the configuration."""
 
 
 @dataclass(frozen=True)

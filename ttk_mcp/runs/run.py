@@ -13,7 +13,7 @@ from ttk_mcp.cases.read import read_rows
 from ttk_mcp.cases.select import select_rows
 from ttk_mcp.errors import UsageError
 from ttk_mcp.runs.applicability import check_applicable
-from ttk_mcp.runs.engine import Engine
+from ttk_mcp.runs.engine import Engine, Outcomes
 from ttk_mcp.runs.history.fingerprints import fingerprints
 from ttk_mcp.runs.history.ledger import settle
 from ttk_mcp.runs.planning import Planner, file_hashes
@@ -34,7 +34,7 @@ class Run:
 
     def execute(self, on_progress: Callable[[Record], None] = lambda _: None) -> None:
         try:
-            with self._claim, closing(self._engine.outcomes(self._planner, self._cancelled)) as outcome_lists:
+            with self._claim, closing(self._outcomes()) as outcome_lists:
                 for outcomes in outcome_lists:
                     self.record.append([self._with_log(result, log) if log else result for _, result, log in outcomes])
                     on_progress(self.record)
@@ -51,6 +51,15 @@ class Run:
             if not self.record.finished:
                 shutil.rmtree(self.record.folder)
 
+    def _outcomes(self) -> Outcomes:
+        planner = self._planner
+        if (address := _cluster_address(planner)) and not self.record.complete:
+            from ttk_mcp.runs.cluster.link import Order, cluster_outcomes
+
+            order = Order(address, planner.request, self._engine.workspace, planner.rows, planner.done)
+            return cluster_outcomes(order, self._cancelled)
+        return self._engine.outcomes(planner, self._cancelled)
+
     def _with_log(self, result: Result, log: str) -> Result:
         return replace(result, log=self.record.write_log(result.position, log))
 
@@ -62,6 +71,7 @@ def new_run(request: RunRequest, engine: Engine, store: Store) -> Run:
     request = _with_dump_folder(request, store.folder(run_id))
     planner = Planner(request, engine.workspace, rows)
     check_applicable(request, planner.modes)
+    _check_cluster(planner)
     hashes = file_hashes(planner.sources)
     manifest = Manifest(run_id, request, hashes, planner.warnings, code=fingerprints(planner.origins, hashes))
     if request.shard:  # After hashing, so that every shard records the same sources.
@@ -74,10 +84,11 @@ def resumed_run(record: Record, asked: RunRequest, engine: Engine) -> Run:
     """`asked` may say where and how to run the rest. Anything else in it must be a default, or as it was."""
     stored, blank = record.manifest.request, RunRequest("")
     devices = replace(asked.devices, backend=stored.devices.backend) if asked.devices != DeviceChoice() else None
+    rescheduled = {name: value for name, value in vars(asked.scheduling).items() if value != getattr(Scheduling, name)}
     request = replace(
         stored,
         devices=devices or stored.devices,
-        scheduling=asked.scheduling if asked.scheduling != Scheduling() else stored.scheduling,
+        scheduling=replace(stored.scheduling, **rescheduled),
     )
     if other := list(_departures(replace(asked, mode=None, failed_in=None), request, blank)):
         raise UsageError(f"the run {record.run_id} keeps its own {', '.join(other)}; leave that out, or start anew")
@@ -89,7 +100,20 @@ def resumed_run(record: Record, asked: RunRequest, engine: Engine) -> Run:
     }
     planner = Planner(request, engine.workspace, [by_place[row.file, row.index] for row in record.rows])
     _refuse_changes(record, then, then | file_hashes(planner.sources))
+    _check_cluster(planner)
     return Run(record, planner, engine, list(by_place.values()))
+
+
+def _cluster_address(planner: Planner) -> str | None:
+    address = planner.request.scheduling.ray or planner.config.ray_address
+    return None if address == "off" else address
+
+
+def _check_cluster(planner: Planner) -> None:
+    if address := _cluster_address(planner):
+        from ttk_mcp.runs.cluster.link import check_cluster
+
+        check_cluster(address, planner.request.devices)
 
 
 def _refuse_changes(record: Record, then: dict[str, str], now: dict[str, str]) -> None:

@@ -128,6 +128,10 @@ class Store:
     def folder(self, run_id: str) -> Path:
         return self._root / run_id
 
+    def rows_file(self, name: str) -> Path:
+        """For rows that come from no file. One level below the workspace, so that its operators are found."""
+        return self._root.parent / f"rows-{name}.csv"
+
     def create(self, manifest: Manifest, rows: list[StoredRow]) -> Record:
         folder = self.folder(manifest.run_id)
         folder.mkdir(parents=True)

@@ -19,12 +19,7 @@ def add_flags(parser: ArgumentParser) -> None:
 
 
 def run(workspace: Workspace, flags: Namespace) -> Outcome:
-    started = _prepare(workspace, flags)
-    try:
-        files = ReportFiles(workspace, flags, started.record, csv_by_default=not flags.validate)
-    except (UsageError, OSError):
-        started.abandon()
-        raise
+    started, files = start(workspace, flags, csv_by_default=not flags.validate)
     interruptions: list[int] = []
 
     def stop(number: int, _: object) -> None:
@@ -39,11 +34,22 @@ def run(workspace: Workspace, flags: Namespace) -> Outcome:
     return summary, 128 + interruptions[0] if interruptions else status
 
 
+def start(workspace: Workspace, flags: Namespace, *, csv_by_default: bool) -> tuple[Run, ReportFiles]:
+    """A run whose report files are known to be writable."""
+    started = _prepare(workspace, flags)
+    try:
+        return started, ReportFiles(workspace, flags, started.record, csv_by_default=csv_by_default)
+    except (UsageError, OSError):
+        started.abandon()
+        raise
+
+
 def _prepare(workspace: Workspace, flags: Namespace) -> Run:
     if flags.resume:
         return workspace.resume_run(flags.resume, requests.run_request(flags, flags.seed or 0))
     if not flags.input:
         raise UsageError("name the cases with -i")
     # Shards on different machines must agree on a seed without talking.
-    seed = 0 if flags.shard and flags.seed is None else workspace.choose_seed(flags.seed, flags.failed_in)
+    unseeded_shard = flags.shard and flags.seed is None and not flags.failed_in
+    seed = 0 if unseeded_shard else workspace.choose_seed(flags.seed, flags.failed_in)
     return workspace.prepare_run(requests.run_request(flags, seed))

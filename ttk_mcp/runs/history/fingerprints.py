@@ -2,7 +2,6 @@
 
 import ast
 import hashlib
-import os
 import re
 import warnings
 from collections import defaultdict
@@ -13,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ttk_mcp.plugins.hooks import Hooks
+from ttk_mcp.runs.sources import module_files, python_closure
 
-_IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[^#\n]*)", re.MULTILINE)
 _MOST_PARSED = 100_000
 """Characters. Beyond them, shared files are not split, as parsing would hold up every run."""
 
@@ -56,12 +55,12 @@ class _Statement(NamedTuple):
 
 def fingerprints(origins: Iterable[Origin], hashes: dict[str, str]) -> tuple[Fingerprint, ...]:
     """`hashes` has those of the kernels' sources."""
-    closure = cache(_closure)
+    closure = cache(python_closure)
     found = []
     for origin in origins:
         folders = origin.folders
-        tested = closure(frozenset(_module_files(origin.operator, folders)), folders)
-        golden = closure(origin.hooks.files.union(_module_files(origin.golden_api, folders)), folders)
+        tested = closure(frozenset(module_files(origin.operator, folders)), folders)
+        golden = closure(origin.hooks.files.union(module_files(origin.golden_api, folders)), folders)
         if not tested and origin.operator.startswith("torch.ops."):  # Only the golden's files can have registered it.
             tested = golden
         own, reference, shared = _sides(origin, tested, golden)
@@ -131,45 +130,6 @@ def _statement(file: str, node: ast.stmt) -> _Statement:
         case _:
             has_effects = True
     return _Statement(file, frozenset(defines), frozenset(mentions), has_effects, ast.dump(node))
-
-
-def _closure(files: frozenset[str], folders: tuple[str, ...]) -> dict[str, str]:
-    """The text of these files, and of the user's modules that they import. Nothing is imported to find them."""
-    texts: dict[str, str] = {}
-    waiting = list(files)
-    while waiting:
-        file = os.path.normpath(waiting.pop())
-        if file not in texts:
-            texts[file] = Path(file).read_text(encoding="utf-8-sig", errors="replace")
-            for module in _imports(texts[file]):
-                name = module.lstrip(".")
-                beside = str(Path(file).parent) + "/.." * max(0, len(module) - len(name) - 1)
-                waiting += _module_files(name, tuple(dict.fromkeys((beside, *folders))))
-    return dict(sorted(texts.items()))
-
-
-@lru_cache(maxsize=256)
-def _imports(text: str) -> set[str]:
-    modules = set()
-    for package, listed in _IMPORT.findall(text):
-        prefix = package if package.endswith(".") or not package else f"{package}."
-        modules |= {prefix + item.split()[0] for item in listed.strip("()").split(",") if item.strip()}
-    return modules
-
-
-def _module_files(dotted: str, folders: tuple[str, ...]) -> list[str]:
-    """Those that importing the path would load. What follows the last module is a name inside it."""
-    for stem in folders:
-        files = []
-        for part in dotted.split("."):
-            stem = f"{stem}/{part}"
-            # Not pathlib, which raises for a name that is too long.
-            files += filter(os.path.isfile, (f"{stem}.py", f"{stem}/__init__.py") if part.isidentifier() else ())
-            if not part.isidentifier() or not os.path.isdir(stem):  # noqa: PTH112
-                break
-        if files:
-            return files
-    return []
 
 
 def _hook_names(hooks: Hooks | None) -> Iterator[str]:

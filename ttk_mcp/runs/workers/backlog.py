@@ -1,7 +1,7 @@
 """The tasks that wait for a worker, and which of them goes next."""
 
 from collections import deque
-from collections.abc import Container, Hashable, Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -23,15 +23,15 @@ class Task:
     group: Group
     memory: int = 0
     """The bytes that it needs while it runs."""
-    device: Device | None = None
-    """The only device that may take it."""
+    devices: frozenset[Device] | None = None
+    """The only devices that may take it."""
 
 
 class Backlog:
     """Large tasks go first, so that no long one is left to run alone at the end."""
 
     def __init__(self, tasks: Iterable[Task]) -> None:
-        self._queues: dict[tuple[Group, Device | None], deque[Task]] = {}
+        self._queues: dict[tuple[Group, frozenset[Device] | None], deque[Task]] = {}
         self._count = 0
         self.put_back(sorted(tasks, key=lambda task: task.memory, reverse=True))
 
@@ -40,17 +40,17 @@ class Backlog:
 
     def put_back(self, tasks: Iterable[Task]) -> None:
         for task in tasks:
-            self._queues.setdefault((task.group, task.device), deque()).append(task)
+            self._queues.setdefault((task.group, task.devices), deque()).append(task)
             self._count += 1
 
     def take(
-        self, pins: Container[Device | None], group: Group | None, busy: set[Group], *, most: int, memory: float
+        self, device: Device, pinned_only: bool, group: Group | None, busy: set[Group], *, most: int, memory: float
     ) -> list[Task]:
-        """Up to `most` tasks of one group, each within `memory` and with its device among `pins`.
+        """Up to `most` tasks of one group, each within `memory`, that the device may take.
 
         The worker's present `group` is preferred, then one that no other worker is `busy` with.
         """
-        keys = [key for key in self._queues if key[1] in pins]
+        keys = [key for key in self._queues if (device in key[1] if key[1] else not pinned_only)]
         for key in sorted(keys, key=lambda key: (key[0] != group, key[0] in busy)):
             if batch := self._take_from(self._queues[key], most, memory):
                 self._count -= len(batch)

@@ -20,10 +20,13 @@ class Pool:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for nursery in self._nurseries.values():
-            nursery.close()
-        for worker in self._idle:
-            worker.release()
+        self.close()
+
+    def close(self) -> None:
+        while self._nurseries:
+            self._nurseries.popitem()[1].close()
+        while self._idle:
+            self._idle.pop().release()
 
     def warm(self, mode: str) -> Nursery:
         """Start loading a mode's libraries, without waiting for them."""

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Protocol
 
 from ttk_mcp.devices.model import Device
 from ttk_mcp.runs.workers.backlog import Backlog, Group, Task
@@ -46,6 +46,16 @@ class Limits:
     memory: float = math.inf
     """For the tasks that run at the same time."""
     reuse_workers: bool = True
+    threads: int | None = None
+    """For each worker. None shares out the host's CPUs."""
+
+
+class Dealer(Protocol):
+    """A scheduler of this host's workers, or of a cluster's."""
+
+    set_aside: set[Device]
+
+    def run(self, tasks: Sequence[Task], devices: Sequence[Device]) -> Generator[list[Answer], None, None]: ...
 
 
 @dataclass
@@ -77,7 +87,7 @@ class Scheduler:
         """Yield answers as they come. `devices` has an entry for each worker, so it may repeat a device."""
         self._backlog = Backlog(tasks)
         self._lanes = [_Lane(device) for device in devices]
-        self._threads = max(1, usable_cpus() // max(1, min(len(devices), len(tasks))))
+        self._threads = self.limits.threads or max(1, usable_cpus() // max(1, min(len(devices), len(tasks))))
         try:
             self._feed()
             while (running := [lane for lane in self._lanes if lane.running]) and not self.cancelled.is_set():
@@ -98,7 +108,8 @@ class Scheduler:
             others = [other for other in self._lanes if other.running]
             fair_share = math.ceil(len(self._backlog) / (2 * len(self._lanes)))
             tasks = self._backlog.take(
-                (lane.device,) if lane.device in self.set_aside else (lane.device, None),
+                lane.device,
+                lane.device in self.set_aside,
                 lane.group,
                 {other.group for other in others if other.group is not None},
                 most=min(lane.batch_size, fair_share) if self.limits.reuse_workers else 1,
@@ -142,7 +153,7 @@ class Scheduler:
     def _rest(self, lane: _Lane, seconds: float) -> None:
         assert lane.worker is not None
         lane.running = False
-        lane.batch_size = min(512, 4 * lane.batch_size) if seconds < _BATCH_SECONDS else max(1, lane.batch_size // 2)
+        lane.batch_size = next_batch_size(lane.batch_size, seconds, _BATCH_SECONDS)
         hoards = lane.memory > self.limits.memory / (2 * len(self._lanes))
         if lane.worker.spoiled or hoards or not self.limits.reuse_workers:
             self._dismiss(lane)
@@ -172,6 +183,11 @@ class Scheduler:
         else:
             self.pool.give_back(lane.worker)
             lane.worker, lane.peak_memory = None, 0
+
+
+def next_batch_size(size: int, seconds: float, aim_seconds: float) -> int:
+    """Quick cases travel together, so that messages cost little. Slow ones go singly, so that they are shared."""
+    return min(512, 4 * size) if seconds < aim_seconds else max(1, size // 2)
 
 
 def call_in_worker(pool: Pool, mode: str, function: Callable[[Any], Any], item: object, seconds: float) -> Any:

@@ -5,6 +5,7 @@ import faulthandler
 import importlib
 import os
 import resource
+import select
 import signal
 import sys
 from multiprocessing.connection import Connection
@@ -12,9 +13,10 @@ from multiprocessing.connection import Connection
 from ttk_mcp.runs.workers import mailbox
 from ttk_mcp.runs.workers.batch import Batch, LastAnswer
 from ttk_mcp.runs.workers.freshness import Watcher
-from ttk_mcp.tensors.memory import keep_freed_memory
+from ttk_mcp.tensors.memory import keep_freed_memory, release_freed_memory
 
 _PR_SET_PDEATHSIG = 1
+_IDLE_SECONDS = 0.5
 
 
 def main(mode: str, parent: int, channel: int, outbox: int, log: int) -> None:
@@ -27,6 +29,8 @@ def main(mode: str, parent: int, channel: int, outbox: int, log: int) -> None:
     watcher = Watcher(mode)
     try:
         while True:
+            if not select.select([connection], [], [], _IDLE_SECONDS)[0]:
+                release_freed_memory()
             batch: Batch = connection.recv()
             _prepare(batch)
             spoiled = False

@@ -1,0 +1,46 @@
+import subprocess
+import sys
+
+import pytest
+from project import row
+
+
+@pytest.fixture(autouse=True)
+def files(project):
+    rows = row("right"), row("wrong, so", golden_api="torch.neg"), row("off", is_enabled="False"), row("unwanted")
+    project.write_cases(*rows, name="abs_cases.csv")
+    project.write("data.csv", "a,b\n1,2\n")
+
+
+def run_pytest(project, *arguments):
+    command = [sys.executable, "-m", "pytest", "-rs", "-p", "no:hypothesispytest", *arguments]
+    return subprocess.run(command, cwd=project.root, capture_output=True, text=True, timeout=120).stdout
+
+
+def test_the_selected_cases_of_a_file_are_one_run_and_a_failure_shows_its_diagnosis(project):
+    project.write("pytest.ini", "[pytest]\nttk_files = *_cases.csv\nttk_flags = --cpu --seed 1")
+    output = run_pytest(project, "-k", "not unwanted", "--ttk=--seed 5")
+    assert "1 failed, 1 passed, 1 skipped, 1 deselected" in output
+    assert "abs_cases.csv:4: the row is disabled" in output
+    assert "ttk e2e -i abs_cases.csv -t 'wrong, so' --seed 5 --backend cpu" in output
+    (rows,) = project.root.glob(".ttk/runs/*/rows.jsonl")
+    assert len(rows.read_text().splitlines()) == 3
+
+
+def test_a_file_that_is_named_is_collected_and_one_that_holds_no_cases_says_so(project):
+    output = run_pytest(project, "abs_cases.csv", "data.csv", "--collect-only", "-q")
+    assert "abs_cases.csv::wrong, so" in output
+    assert "data.csv" in output.partition("ERROR collecting")[2]
+    assert "Traceback" not in output
+
+
+def test_unasked_it_collects_nothing_and_loads_nothing(project):
+    project.write(
+        "test_plain.py",
+        """
+        import sys
+        def test_it():
+            assert {name for name in sys.modules if name.startswith("ttk")} == {"ttk_mcp", "ttk_mcp.pytest_plugin"}
+        """,
+    )
+    assert " 1 passed in " in run_pytest(project)

@@ -1,0 +1,149 @@
+"""Runs cases from Python, and gives the results as a pandas DataFrame."""
+
+import hashlib
+import os
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from statistics import median
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, get_args
+
+from ttk_mcp.api import Workspace
+from ttk_mcp.cases.write import prepare_cases, write_rows
+from ttk_mcp.cli.commands import run as run_command
+from ttk_mcp.cli.commands.show import report
+from ttk_mcp.cli.parser import Parser
+from ttk_mcp.cli.run_flags import add_run_flags
+from ttk_mcp.diagnose.diagnosis import Diagnosis, findings
+from ttk_mcp.errors import UsageError, did_you_mean
+from ttk_mcp.reports.summary import summarise
+from ttk_mcp.runs.result import UNWELL, Result
+from ttk_mcp.runs.store import Record, StoredRow
+from ttk_mcp.runs.workers.pool import Pool
+from ttk_mcp.settings import Mode
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+__all__ = ["Session", "UsageError", "run"]
+
+Cases: TypeAlias = "str | os.PathLike[str] | Sequence[Mapping[str, Any]] | DataFrame | None"
+
+_COLUMNS = (
+    "name", "status", "kind", "reason", "operator", "mode", "device", "golden_source", "method", "warnings",
+    "time_us", "file", "line",
+)  # fmt: skip
+
+
+def run(cases: Cases = None, /, *, workspace: str | os.PathLike[str] = ".", **options: Any) -> "DataFrame":
+    """`Session.run`, in a session of its own."""
+    with Session(workspace) as session:
+        return session.run(cases, **options)
+
+
+class Session:
+    """Keeps workers warm between runs, until it is closed. What the `ttk` command would refuse raises UsageError."""
+
+    def __init__(self, workspace: str | os.PathLike[str] = ".") -> None:
+        self._pool = Pool()
+        self.workspace = Workspace(Path(workspace), self._pool)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._pool.close()
+
+    def run(self, cases: Cases = None, /, *, mode: Mode | None = None, **options: Any) -> "DataFrame":
+        """Run a file, a folder, or rows keyed by CSV column. Options are `ttk e2e`'s flags, such as `seed=1`."""
+        if mode not in (None, *get_args(Mode)):
+            raise UsageError(f"mode is {mode!r}; it must be kernel, aclnn or e2e")
+        if cases is None and not options.get("resume"):
+            raise UsageError("give the cases to run, or resume=RUN")
+        parser = flag_parser()
+        flags = parser.parse_args(list(_arguments(parser, options)))
+        flags.input, flags.command = None if cases is None else str(self._case_file(cases)), mode
+        return _frame(*self.run_flags(flags))
+
+    def run_flags(self, flags: Namespace) -> tuple[Record, int]:
+        """Run what `flag_parser` has read. Gives the exit status too, and writes only the reports asked for."""
+        started, files = run_command.start(self.workspace, flags, csv_by_default=False)
+        started.execute()
+        return started.record, report(self.workspace, started.record, files, flags)[1]
+
+    def results(self, run_id: str = "last") -> "DataFrame":
+        """Of a stored run, whoever made it."""
+        record = self.workspace.open_run(run_id)
+        return _frame(record, summarise(record).exit_status)
+
+    def diagnose(self, case: str | None = None, run_id: str = "last") -> Diagnosis:
+        return self.workspace.diagnose(self.workspace.open_run(run_id), case)
+
+    def _case_file(self, cases: Any) -> Path:
+        if isinstance(cases, str | os.PathLike):
+            return Path(cases).expanduser().absolute()
+        if hasattr(cases, "notna"):
+            cases = cases.astype(object).where(cases.notna(), None).to_dict("records")
+        given = [{column: value for column, value in case.items() if value is not None} for case in cases]
+        # Read as if they lay in the workspace, which makes the paths of their manual binaries absolute.
+        rows = prepare_cases(self.workspace.root / f".{os.urandom(8).hex()}.csv", given)
+        cells = [StoredRow.of(row).cells for row in rows]
+        path = self.workspace.rows_file(hashlib.sha256(ascii(cells).encode()).hexdigest()[:16])
+        write_rows(path, prepare_cases(path, cells))
+        return path
+
+
+def flag_parser() -> ArgumentParser:
+    parser = Parser(prog="ttk e2e", add_help=False)
+    add_run_flags(parser)
+    parser.set_defaults(command=None, json=False)
+    return parser
+
+
+def _arguments(parser: ArgumentParser, options: Mapping[str, Any]) -> Iterator[str]:
+    flags = parser._option_string_actions
+    actions = {flag[2:].replace("-", "_"): (flag, action) for flag, action in flags.items() if flag.startswith("--")}
+    for name, value in options.items():
+        if name not in actions or name == "input":
+            raise UsageError(f"there is no option {name!r}{did_you_mean(name, actions.keys() - {name})}")
+        flag, action = actions[name]
+        texts = list(map(str, value)) if isinstance(value, list | tuple | set | range) else [str(value)]
+        if not texts:  # Dropping the flag would turn a selection of nothing into one of everything.
+            raise UsageError(f"{name} is empty; leave it out, or name something")
+        if value is None or (value is False and (action.nargs == 0 or action.const not in (None, True))):
+            continue
+        if action.nargs == 0 and value is not True:
+            raise UsageError(f"{name} must be True or False, not {value!r}")
+        if value is True and action.nargs in (0, "?"):
+            yield flag
+        elif action.nargs == "+":
+            yield from (flag, *texts)
+        elif isinstance(action.default, list):
+            yield from (f"{flag}={text}" for text in texts)
+        else:
+            yield f"{flag}={','.join(texts)}"
+
+
+def _frame(record: Record, exit_status: int) -> "DataFrame":
+    import pandas  # Late: it takes longer to load than a small run does to finish.
+
+    own = dict.fromkeys(
+        column for columns in dict.fromkeys(tuple(row.cells) for row in record.rows) for column in columns
+    )
+    lines = [row.cells | _line(row, result) for row, result in zip(record.rows, record.results, strict=True)]
+    frame = pandas.DataFrame(lines, columns=list(dict.fromkeys((*_COLUMNS, *own)))).astype({"time_us": float})
+    frame.attrs = {"run_id": record.run_id, "seed": record.manifest.request.settings.seed, "exit_status": exit_status}
+    return frame
+
+
+def _line(row: StoredRow, result: Result) -> dict[str, Any]:
+    kind = findings(result)[0].kind if result.status in UNWELL else ""
+    times = next((leg.times_us for leg in result.legs if leg.times_us), None)
+    values = (
+        row.name, result.status, kind, result.reason, row.operator, row.mode, result.device, result.golden_source,
+        result.method, "; ".join(result.warnings), times and median(times), row.file, row.line,
+    )  # fmt: skip
+    return dict(zip(_COLUMNS, values, strict=True))

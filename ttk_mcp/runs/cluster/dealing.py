@@ -1,0 +1,83 @@
+"""Takes planned rows through a cluster, as the engine takes them through local workers."""
+
+import math
+import threading
+import time
+from functools import partial
+from typing import Any
+
+import ray
+
+from ttk_mcp.devices.model import Device
+from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.runs.cluster.crew import CPU, Crew, Node, living_nodes
+from ttk_mcp.runs.cluster.link import Order
+from ttk_mcp.runs.cluster.luggage import pack_code
+from ttk_mcp.runs.cluster.scheduler import ClusterScheduler
+from ttk_mcp.runs.cluster.station import Duty
+from ttk_mcp.runs.engine import Outcomes, outcomes_of
+from ttk_mcp.runs.hardware import backend_named
+from ttk_mcp.runs.planning import Planner
+from ttk_mcp.runs.workers.scheduler import Limits
+from ttk_mcp.settings import Mode
+
+_RESOURCES = {"cpu": CPU, "emulator": CPU, "cann": "NPU", "cuda": "GPU"}
+"""By backend, where it is not the name in capitals."""
+_TICK_SECONDS = 0.05
+_MUSTER_SECONDS = 60
+
+
+def deal(order: Order, cancelled: threading.Event) -> Outcomes:
+    planner = Planner(order.request, order.workspace, order.rows)
+    planner.pass_over(order.done)
+    code = ray.put(pack_code(planner))
+    for mode in planner.modes:
+        yield from _deal_mode(planner, mode, code, cancelled)
+
+
+def _deal_mode(planner: Planner, mode: Mode, code: Any, cancelled: threading.Event) -> Outcomes:
+    request, scheduling, nodes = planner.request, planner.request.scheduling, living_nodes()
+    named = request.devices.backend
+    backend = (named and backend_named(mode, named)) or _best_backend(mode, planner.config.libraries, nodes)
+    resource = _resource_of(backend)
+    nodes = [node for node in nodes if node.resources.get(resource, 0) >= 1]
+    if not nodes:
+        step = f"Start a node with the resource {resource}, or choose another --backend."
+        absent = CaseError("error", Fault("environment", f"no node of the cluster has a {resource}", step))
+        yield from outcomes_of(planner.plan(mode, absent))
+        return
+    if scheduling.memory_check:
+        planner.memory = max(node.resources.get("memory", math.inf) for node in nodes)
+    limits = Limits(scheduling.timeout_s or math.inf, reuse_workers=scheduling.reuse_workers)
+    duty = Duty(mode, backend, planner.config, request.settings, limits)
+    crew = Crew(duty, code, resource, scheduling.workers_per_device)
+    try:
+        if devices := _await_devices(crew, cancelled):
+            scheduler = partial(ClusterScheduler, crew, request, cancelled)
+            yield from outcomes_of(planner.plan(mode, devices), scheduler, crew.lanes, watch_cards=True)
+    finally:
+        crew.disband()
+
+
+def _resource_of(backend: str) -> str:
+    return _RESOURCES.get(backend, backend.upper())
+
+
+def _best_backend(mode: Mode, libraries: tuple[str, ...], nodes: list[Node]) -> str:
+    cards = (*libraries, "cuda", "mlu") if mode == "e2e" else ("cann",)
+    return next((name for name in cards if any(node.resources.get(_resource_of(name)) for node in nodes)), "cpu")
+
+
+def _await_devices(crew: Crew, cancelled: threading.Event) -> list[Device]:
+    """A busy cluster is waited for. Rows are planned by the cards that there are, so the others get time to answer."""
+    deadline = math.inf
+    while not cancelled.is_set():
+        crew.muster()
+        if crew.lanes:
+            deadline = min(deadline, time.monotonic() + _MUSTER_SECONDS)
+            if not (crew.lanes[0].is_card and crew.openings and time.monotonic() < deadline):
+                return list(dict.fromkeys(lane.plain for lane in crew.lanes))
+        elif not crew.openings:
+            raise ConnectionError("; ".join(dict.fromkeys(["no node can run the cases", *crew.notes])))
+        time.sleep(_TICK_SECONDS)
+    return []

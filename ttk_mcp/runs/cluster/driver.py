@@ -1,0 +1,70 @@
+"""The process that holds a run's connection to Ray. It lives as long as its channel to the coordinator is open."""
+
+import os
+import shutil
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from multiprocessing.connection import Connection
+
+from ttk_mcp.runs.cluster.link import LOCAL, Order
+from ttk_mcp.runs.cluster.private import NO_TPU, keep_ray_private
+
+_SHUTDOWN_SECONDS = 15
+_OBJECT_STORE_BYTES = 1 << 29
+
+
+def main() -> None:
+    channel = Connection(os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    order: Order = channel.recv()
+    cancelled = threading.Event()
+    threading.Thread(target=_await_hang_up, args=(channel, cancelled), daemon=True).start()
+    trouble = None
+    try:
+        with _connected(order.address):
+            from ttk_mcp.runs.cluster.dealing import deal  # Late: it imports Ray.
+
+            with closing(deal(order, cancelled)) as outcome_lists:
+                for outcomes in filter(None, outcome_lists):
+                    channel.send(outcomes)
+    except Exception as error:  # Ray raises many kinds, and each is to be told the same way.
+        trouble = str(error).strip().rstrip(".") or repr(error)
+    with suppress(ConnectionError):
+        channel.send(trouble)
+    os._exit(0)
+
+
+def _await_hang_up(channel: Connection, cancelled: threading.Event) -> None:
+    channel.poll(None)
+    cancelled.set()
+    time.sleep(_SHUTDOWN_SECONDS)  # A call into Ray may never return.
+    os._exit(1)
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[None]:
+    if address == LOCAL:
+        keep_ray_private()
+    import ray
+
+    folder = tempfile.mkdtemp(prefix="ray")
+    own = {
+        "include_dashboard": False,
+        "resources": NO_TPU,
+        "object_store_memory": _OBJECT_STORE_BYTES,
+        "_node_ip_address": "127.0.0.1",
+        "_temp_dir": folder,
+    }
+    try:
+        ray.init(address, log_to_driver=False, logging_level="error", **own if address == LOCAL else {})
+        yield
+    finally:
+        ray.shutdown()
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+if __name__ == "__main__":
+    main()
