@@ -82,14 +82,14 @@ size_t Sites::Hash::operator()(const Stack& stack) const {
   return hash;
 }
 
-SiteId Sites::here() { return capture(__builtin_frame_address(0)); }
-
 SiteId Sites::capture(const void* frame, uintptr_t instruction) {
   // The same on x86-64 and aarch64.
   struct Frame {
     const Frame* caller;
     uintptr_t return_address;
   };
+  // Taken here, since a tail call would have given up a frame that the caller passed.
+  if (!frame) frame = __builtin_frame_address(0);
   Stack stack{};
   size_t depth = 0;
   if (in_kernel(instruction)) stack[depth++] = instruction - begin_;

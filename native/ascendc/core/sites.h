@@ -25,9 +25,9 @@ class Sites {
   explicit Sites(const void* symbol);
 
   bool in_kernel(uintptr_t address) const { return address - begin_ < size_; }
-  SiteId here();
-  // From a frame pointer, and the instruction that was interrupted, if any.
-  SiteId capture(const void* frame, uintptr_t instruction = 0);
+  SiteId here() { return capture(nullptr, 0); }
+  // From the frame pointer and the instruction that a signal interrupted.
+  SiteId capture(const void* frame, uintptr_t instruction);
   // In the source, since the compiler reorders and duplicates code.
   bool precedes(SiteId first, SiteId second);
   // The kernel's own lines, innermost first.
