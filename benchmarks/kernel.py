@@ -87,7 +87,7 @@ def time_emulator(soc: str, elements: int, rounds: int) -> None:
     operation = operation_on(ADD, settings, elements)
     x1, x2 = np.random.default_rng().random((2, elements), np.float32)
     (y,), outcome = run_operation(card, settings, operation, [x1, x2])
-    assert not outcome.faults
+    assert not outcome.faults and y is not None
     assert np.array_equal(y, x1 + x2)
     _, cpu = best(lambda: run_operation(card, settings, operation, [x1, x2]), rounds)
     print(f"float32 add, all checks on           {elements / cpu / 1e6:5.0f} million elements a CPU second")
@@ -97,7 +97,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--plat", default="ascend950")
     parser.add_argument("--elements", type=int, default=2**24)
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=8)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         time_edit_loop(Path(folder), options.plat, options.rounds)

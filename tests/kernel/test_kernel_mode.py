@@ -88,7 +88,7 @@ def test_each_bad_row_ends_alone_with_its_cause(project):
 
 
 def test_an_unknown_attribute_is_invalid_unless_it_cannot_stand_for_one_that_is_unset(project):
-    project.write_cases(ldexp_row("misspelt", invert=True), ldexp_row("spare", negate=False, origin="a model"))
+    project.write_cases(ldexp_row("misspelt", invert=True), ldexp_row("spare", origin="a model"))
     done = run(project, op_dir=LIBRARY)
     assert done.statuses == {"misspelt": "invalid", "spare": "pass"}
     assert "no attribute 'origin'" in done.cases["spare"]["warnings"][0]

@@ -21,6 +21,7 @@ def build(operator, *options):
         (KERNEL, "yQueue_.EnQue(y);", "yQueue_.EnQueue(y);", "compile_error", "no member named 'EnQueue'"),
         (KERNEL, "Add(y, x1, x2, count);", "LayerNormGradBeta(y, x1);", "unsupported_api", "LayerNormGradBeta"),
         (KERNEL, '#include "kernel_operator.h"', '#include "other.h"', "compile_error", "other.h: No such file"),
+        (KERNEL, '#include "kernel_operator.h"', '#include "adv_api/new.h"', "unsupported_api", "adv_api/new.h"),
         (TILING, "context->SetBlockDim(", "context->SetBlockDims(", "compile_error", "SetBlockDims"),
         (TILING, "uint64_t ubBytes = 0;", "matmul_tiling::MatmulApiTiling t;", "unsupported_api", "matmul_tiling"),
     ],
@@ -41,6 +42,7 @@ def test_a_compile_error_points_at_the_users_line_and_says_whose_it_is(tmp_path,
     [
         ("void add(", "void plus(", "defines no __global__ function add"),
         ("GM_ADDR workspace, ", "", "add takes 4 arguments; it is given x1, x2, y, workspace, tiling"),
+        ("TPipe pipe;", "TPipe pipe; __ubuf__ float shared[8];", "__ubuf__ arrays that a function declares"),
         ("REGISTER_TILING_DEFAULT(AddTilingData);", "", "GET_TILING_DATA needs a tiling struct"),
     ],
 )

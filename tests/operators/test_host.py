@@ -101,6 +101,8 @@ def test_a_refusal_carries_what_the_operator_logged_and_where():
 
 def test_shape_inference_is_held_against_the_row():
     assert prepare_ldexp(1).faults == ()
+    padded = prepare_ldexp(1, output=(1, 5))
+    assert (padded.faults, len(padded.warnings)) == ((), 1)
     (fault,) = prepare_ldexp(1, output=(6,)).faults
     assert (fault.kind, fault.message) == (
         "wrong_shape",

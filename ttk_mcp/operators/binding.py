@@ -28,9 +28,21 @@ def bind(
 
 
 def spare_attributes(definition: Definition, attributes: Mapping[str, Any]) -> list[str]:
-    """Names that the definition lacks, if none can have been meant for an attribute that the row leaves unset."""
-    names = [attribute.name for attribute in definition.attributes]
-    return [name for name in attributes if name not in names] if set(names) <= set(attributes) else []
+    """Names that the definition lacks, and that cannot have been meant for an attribute which the row leaves unset."""
+    unset = [attribute for attribute in definition.attributes if attribute.name not in attributes]
+    return [
+        name
+        for name in attributes.keys() - {attribute.name for attribute in definition.attributes}
+        if not any(did_you_mean(name, [each.name]) or _takes(each, attributes[name]) for each in unset)
+    ]
+
+
+def _takes(attribute: Attribute, value: Any) -> bool:
+    try:
+        _convert(attribute.type, value)
+    except (TypeError, OverflowError):
+        return False
+    return True
 
 
 def column_of(definition: Definition, call: Call) -> int:

@@ -69,10 +69,11 @@ class CpuToolchain:
         """Every leg gets the same program: the CPU build has only the dynamic one."""
         exported = export_call(self.definition, call, self._soc, self._deterministic)
         tiling = self.host.tile(exported, self.directory)
-        faults = self.host.check_shapes(self.definition, call, exported, self.directory)
+        faults, warnings = self.host.check_shapes(self.definition, call, exported, self.directory)
         kernel = self.kernel(call, tiling.key)
         seconds, self._compile_seconds = self._compile_seconds, 0.0
-        return Program(tiling, kernel, seconds, tuple(faults), self._options.warnings + self.host.warnings)
+        warnings += (*self._options.warnings, *self.host.warnings)
+        return Program(tiling, kernel, seconds, tuple(faults), tuple(warnings))
 
     def kernel(self, call: Call, key: int) -> Kernel:
         column = column_of(self.definition, call)

@@ -13,12 +13,15 @@ _LONGEST_LINE = 400
 
 _LOCATED = re.compile(r"(?:In file included from | +from )?(?P<file>[^:]+):(?P<line>\d+)(?::\d+)?[:,] *(?P<text>.*)")
 _ERROR = re.compile(r"(?:fatal )?error: (.*)")
+_CRASH = re.compile(r"^([^:\n]+):(\d+):(?:\d+:)? internal compiler error", re.MULTILINE)
 _UNDEFINED = re.compile(r"undefined reference to [`'](.*)'")
 _UNKNOWN_NAME = re.compile(
     r"'(?:[\w:]*::)?(\w+)' (?:was not declared|is not a member of|has not been declared|does not name a|in namespace)"
     r"|has no member named '(\w+)'|no arguments to '(\w+)' that depend|^(\S+): No such file"
     r"|'(?:[\w:]*::)?(\w+)' is not a (?:namespace-name|type|class|template)"
 )
+_IN_INNER_SCOPE = re.compile(r"(?:not a member of|in namespace) 'AscendC::|AscendC::.*' has no member")
+_IN_HOST_API = re.compile(r"'(?:const )?(?:class |struct )?(?:gert|ge|fe|platform_ascendc|Ops::Base)\b")
 _OVERLOAD = re.compile(r"no matching function for call to '(?:[^(]*::)?(\w+)[<(]")
 _DECLARED_GAP = re.compile(r"static assertion failed: unsupported_api: (.*)")
 
@@ -43,6 +46,9 @@ def undefined_symbols(output: str) -> list[str]:
 
 
 def explain(output: str, cwd: Path) -> Fault:
+    if crash := _CRASH.search(output):
+        next_step = "If a template declares a static constexpr config there, move it outside the function."
+        return Fault("environment", f"g++ crashed on {(cwd / crash[1]).resolve()}:{crash[2]}", next_step)
     errors = _errors(output, cwd)
     if not errors:
         return _explain_without_location(output)
@@ -91,23 +97,30 @@ def _gap(text: str) -> str | None:
     """The API or header that an error is about, if CANN has it and we do not."""
     if declared := _DECLARED_GAP.search(text):
         return declared[1]
+    if (call := _OVERLOAD.search(text)) and "AscendC::Reg::" in text and call[1] in _kernel_api():
+        return f"this form of Reg::{call[1]}"
     if not (unknown := _UNKNOWN_NAME.search(text)):
         return None
     name = unknown[unknown.lastindex or 0]
     if any(re.fullmatch(pattern, name) for pattern in _listed(HOST_DIR / "missing_names.txt")):
         return name
-    is_header = "No such file" in text
-    return (
-        name if name in _listed(KERNEL_DIR / "api_names.txt") and (is_header or name not in _kernel_words()) else None
-    )
+    # A name that our headers have is being misused, unless it is asked of an inner scope that lacks it.
+    absent = name not in _kernel_words() or "No such file" in text or _IN_INNER_SCOPE.search(text)
+    return name if absent and name in _kernel_api() else None
 
 
 def _advice(text: str) -> str:
     if "No such file" in text:
         return "If the header belongs to a library, install that, or add its folder with --compile-opts=-IDIR."
-    if (call := _OVERLOAD.search(text)) and call[1] in _listed(KERNEL_DIR / "api_names.txt"):
+    if (call := _OVERLOAD.search(text)) and call[1] in _kernel_api():
         return f"Check the arguments. If AscendC documents this form of {call[1]}, the CPU build lacks it."
+    if _UNKNOWN_NAME.search(text) and _IN_HOST_API.search(text):
+        return "Check the name. If CANN documents it, the CPU build lacks it."
     return ""
+
+
+def _kernel_api() -> frozenset[str]:
+    return _listed(KERNEL_DIR / "api_names.txt")
 
 
 @cache

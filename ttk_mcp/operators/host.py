@@ -75,21 +75,27 @@ class HostLibrary:
         struct = by_name.get(type_name) if type_name else self.tiling_struct(op_type, key)
         return described_layout(struct) if struct else plain_layout(self.path, type_name, size)
 
-    def check_shapes(self, definition: Definition, call: Call, exported: TtkCall, directory: Path) -> list[Fault]:
-        """What the operator's shape inference, if it has one, holds against the row's output shapes."""
+    def check_shapes(
+        self, definition: Definition, call: Call, exported: TtkCall, directory: Path
+    ) -> tuple[list[Fault], list[str]]:
+        """What the operator's shape inference, if it has one, holds against the row: faults, and warnings."""
         reply = self._library.ttk_infer_shapes(ctypes.byref(exported)).contents
         if reply.status != DONE:
-            return [_refusal("shape inference", reply.log, directory)] if reply.status == REFUSED else []
+            return [_refusal("shape inference", reply.log, directory)] if reply.status == REFUSED else [], []
         present = [(output, spec) for output, slot in enumerate(call.outputs) for spec in flatten([slot]) if spec]
-        faults = []
+        faults, warnings = [], []
         for index, (output, spec) in enumerate(present):
             inferred = tuple(reply.shapes[index].dims[: reply.shapes[index].rank])
             declared = spec.shape if spec.ori_shape is None else spec.ori_shape
-            if not call.reports_shape(definition, output) and not _agrees(inferred, declared):
-                name = definition.outputs[output].name
-                message = f"shape inference gives output {name} the shape {inferred}; the row says {declared}"
+            if call.reports_shape(definition, output) or _agrees(inferred, declared):
+                continue
+            name = definition.outputs[output].name
+            message = f"shape inference gives output {name} the shape {inferred}; the row says {declared}"
+            if [dim for dim in inferred if dim != 1] == [dim for dim in declared if dim != 1]:
+                warnings.append(message)
+            else:
                 faults.append(Fault("wrong_shape", message, "Correct the row's output_shapes, or the InferShape."))
-        return faults
+        return faults, warnings
 
 
 @cache

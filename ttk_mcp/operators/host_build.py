@@ -89,8 +89,13 @@ class HostBuild:
     @cached_property
     def _include_flags(self) -> list[str]:
         repository = repository_of(self.directory)
-        own = [self.directory / folder for folder in ("op_host", *(f"op_host/{name}" for name in self.soc.folders), "")]
-        folders = (*own, *(repository / folder for folder in _SHARED_INCLUDES), self.directory.parent)
+        inside = ("op_host", *(f"op_host/{name}" for name in self.soc.folders), "")
+        folders = (
+            *(self.directory / folder for folder in inside),
+            *(repository / folder for folder in _SHARED_INCLUDES),
+            self.directory.parent,
+            *(operator / folder for operator in self._dependencies for folder in inside),
+        )
         return [f"-I{self._relative(folder)}" for folder in dict.fromkeys(folders) if folder.is_dir()]
 
     def _still_needed(self, undefined: list[str], inputs: set[str], tried: list[str]) -> list[str]:
@@ -110,12 +115,13 @@ class HostBuild:
         for source in map(Path, self.options.host_sources):
             files += sorted(source.rglob("*.cpp")) if source.is_dir() else [source]
         operators = [folder.parent for header in headers for folder in header.parents if folder.name == "op_host"]
-        for operator in dict.fromkeys((*operators, *self._dependencies())):
+        for operator in dict.fromkeys((*operators, *self._dependencies)):
             names = sorted(side_files(operator, "op_host"), key=lambda name: not self.soc.builds(name))
             files += [operator / name for name in names if _is_source(name) and not name.endswith("_def.cpp")]
         files += sorted((repository_of(self.directory) / "common" / "src").glob("**/op_host/*.cpp"))
         return (self._relative(file) for file in dict.fromkeys(files) if file.is_file())
 
+    @cached_property
     def _dependencies(self) -> list[Path]:
         cmake = self._text("CMakeLists.txt") + self._text("op_host/CMakeLists.txt")
         names = " ".join(re.findall(r"\bDEPENDENCIES((?:\s+[a-z]\w*)+)", cmake)).split()

@@ -89,17 +89,20 @@ class KernelBuild:
         """Preprocess to learn how the entry is to be called, then compile it with a caller."""
         flags = [*kernel_header(self.soc).arguments(), *self._include_flags(entry_file)]
         opening, kernel = [*self._macros(), '#include "ttk/tiling_macros.h"'], f'#include "{entry_file}"'
+        if b"<<<" in entry_file.read_bytes():  # A launcher that only CANN can compile, which this macro guards.
+            opening.append("#define ASCENDC_CPU_DEBUG 1")
 
         def compile_lines(lines: Iterable[str], output: str, *then: str) -> list[str]:
             source = folder / "variant.cpp"
             source.write_text("\n".join([*lines, ""]), encoding="utf-8")
             return compile_file(str(source), flags, folder / output, self.directory, then)
 
-        markers = ["#define TTK_SURVEY", "#undef __global__"]
+        markers = ["#define TTK_SURVEY", "#undef __global__", "#undef __ubuf__"]
         inputs = compile_lines([*markers, *opening, kernel], "survey.ii", "-E", "-P", "-fpch-preprocess")
         survey = Survey((folder / "survey.ii").read_text(encoding="utf-8", errors="replace"))
         (folder / "survey.ii").unlink()
         try:
+            _refuse_static_ub_array(survey)
             entry = self._entry(survey, entry_file)
             arguments = self._key_arguments(survey)
             structs = list(self._tiling_declarations(survey, arguments))
@@ -107,10 +110,8 @@ class KernelBuild:
             raise BuildError(error.fault, inputs) from None
         lines = [*opening, *structs, *_avoid_libc(entry), kernel, self._caller(entry, arguments)]
         # A finding should name a sibling's file where it lies, not through the link that it was included by.
-        folders = {file.rpartition("/")[0]: Path(file).parent.resolve() for file in inputs}
-        renames = (
-            f"-ffile-prefix-map={seen}/={real}/" for seen, real in sorted(folders.items()) if "=" not in str(real)
-        )
+        real = {file.rpartition("/")[0]: str(Path(file).parent.resolve()) for file in inputs}
+        renames = (f"-ffile-prefix-map={seen}/={real[seen]}/" for seen in sorted(real) if "=" not in real[seen])
         return inputs + compile_lines(lines, "kernel.so", *renames, *LINK_FLAGS)
 
     def _entry_file(self, files: list[str]) -> Path:
@@ -215,6 +216,14 @@ def _declare(struct: Json) -> Iterator[str]:
         extent = f"[{field['count']}]" if field["count"] else ""
         members.append(f"{field['type']['name'] if nested else field['type']} {field['name']}{extent};")
     yield f"struct alignas(8) {struct['name']} {{ {' '.join(members)} }};"
+
+
+def _refuse_static_ub_array(survey: Survey) -> None:
+    """Here each thread would get a copy of its own, and the values would be wrong."""
+    if name := survey.static_ub_array:
+        message = f"the CPU build does not have __ubuf__ arrays that a function declares, such as {name}, yet"
+        next_step = "This is a gap in ttk-mcp. Run the case on a card, or pass the threads a LocalTensor's address."
+        raise BuildError(Fault("unsupported_api", message, next_step, facts={"api": "__ubuf__ array"}))
 
 
 def _avoid_libc(entry: Entry) -> list[str]:

@@ -49,6 +49,12 @@ class Survey:
         return next((entry for entry in entries if plain_name(entry.name) == plain_name(name)), None)
 
     @property
+    def static_ub_array(self) -> str | None:
+        """The name of an array that a function declares in the unified buffer, for its SIMT threads to share."""
+        declared = re.search(r"[;{}]\s*__ubuf__\s[\w:<>\s]*?(\w+)\s*\[[^;(]*\];", self._source)
+        return declared[1] if declared else None
+
+    @property
     def has_plain_tiling(self) -> bool:
         return bool(re.search(r"\bREGISTER_(?:TILING_DEFAULT|NONE_TILING)\b", self._source))
 

@@ -35,7 +35,7 @@ alias(host.h
   register/tilingdata_base.h
   tiling/platform/platform_ascendc.h kernel_tiling/kernel_tiling.h securec.h)
 alias(template_key.h ascendc/host_api/tiling/template_argument.h tiling/template_argument.h)
-alias(scratch_sizes.h tiling/tiling_api.h tiling/math/power_tiling.h)
+alias(scratch_sizes.h tiling/tiling_api.h tiling/math/power_tiling.h adv_api/math/power_tiling.h)
 alias(log.h log/log.h op_common/log/log.h)
 alias_utility(log.h util/opbase_export.h)
 alias_utility(math_util.h util/math_util.h)

@@ -67,7 +67,7 @@ class KernelTrial(KernelReference):
         keys = {attribute.name: fixing_key(attribute.name, written) for attribute in definition.attributes}
         given = {name: written[key] for name, key in keys.items() if key in written}
         given |= {key: value for key, value in self.attributes.items() if key not in keys.values()}
-        for name in spare_attributes(definition, given):
+        for name in sorted(spare_attributes(definition, given)):
             self.warnings.append(f"{definition.op_type} has no attribute {name!r}, so only the plugin is given it")
             del given[name]
         return given

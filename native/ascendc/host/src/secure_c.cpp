@@ -31,6 +31,12 @@ errno_t strcpy_s(char* target, size_t capacity, const char* source) {
   return source ? memcpy_s(target, capacity, source, std::strlen(source) + 1) : EINVAL;
 }
 
+errno_t strcat_s(char* target, size_t capacity, const char* source) {
+  if (!target) return EINVAL;
+  const size_t used = strnlen(target, capacity);
+  return strcpy_s(target + used, capacity - used, source);
+}
+
 int sprintf_s(char* target, size_t capacity, const char* format, ...) {
   va_list values;
   va_start(values, format);

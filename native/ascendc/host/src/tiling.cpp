@@ -12,18 +12,7 @@ size_t AlignUp(size_t offset, size_t unit) { return (offset + unit - 1) / unit *
 
 }  // namespace
 
-TilingDef::TilingDef(const char* name) : name_(name) {}
-
-TilingDef::TilingDef(const TilingDef& other)
-    : name_(other.name_), entries_(other.entries_), end_(other.end_), own_words_(other.own_words_.size()) {
-  *this = other;
-}
-
-// The nested structs are members of the derived class, which copies them.
-TilingDef& TilingDef::operator=(const TilingDef& other) {
-  if (end_ > 0) std::memmove(ttk_at(0), other.ttk_at(0), GetDataSize());
-  return *this;
-}
+TilingDef::TilingDef(const char* name) : name_(name), words_(std::make_shared<std::vector<uint64_t>>()) {}
 
 TilingDef::~TilingDef() = default;
 
@@ -56,7 +45,7 @@ size_t TilingDef::ttk_add(const char* type, const char* name, size_t item_bytes,
   const size_t offset = AlignUp(end_, item_bytes);
   entries_.push_back({{type, name, offset, count, nullptr}, 0});
   end_ = offset + item_bytes * std::max<size_t>(count, 1);
-  own_words_.resize(GetDataSize() / 8);
+  words_->resize(GetDataSize() / 8);
   return offset;
 }
 
@@ -68,7 +57,7 @@ size_t TilingDef::ttk_nest(const char* name, TilingDef& nested) {
 }
 
 void* TilingDef::ttk_at(size_t offset) const {
-  return static_cast<char*>(borrowed_ ? borrowed_ : own_words_.data()) + offset;
+  return static_cast<char*>(borrowed_ ? borrowed_ : words_->data()) + offset;
 }
 
 }  // namespace optiling

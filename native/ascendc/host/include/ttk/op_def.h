@@ -55,6 +55,18 @@ struct AttributeFacts {
 
 }  // namespace ttk::host
 
+namespace optiling {
+
+using OP_CHECK_FUNC = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
+
+#define FUNC_CHECK_SUPPORTED "check_supported"
+
+struct OpCheckFuncHelper {
+  OpCheckFuncHelper(const char*, const char*, OP_CHECK_FUNC) {}
+};
+
+}  // namespace optiling
+
 namespace ops {
 
 class OpParamDef {
@@ -140,8 +152,6 @@ class OpAICoreConfig {
 };
 
 class OpAICoreDef {
-  using GraphCallback = ge::graphStatus (*)(const ge::Operator&, ge::AscendString&);
-
  public:
   explicit OpAICoreDef(const char* op_type) : registration_(op_type) {}
 
@@ -149,10 +159,11 @@ class OpAICoreDef {
   OpAICoreDef& AddConfig(const char* soc, const OpAICoreConfig& config);
   OpAICoreDef& SetTiling(gert::OpImplRegisterV2::TilingKernelFunc tiling);
 
-  OpAICoreDef& SetCheckSupport(GraphCallback) { return *this; }
-  OpAICoreDef& SetOpSelectFormat(GraphCallback) { return *this; }
-  OpAICoreDef& SetOpSupportInfo(GraphCallback) { return *this; }
-  OpAICoreDef& SetOpSpecInfo(GraphCallback) { return *this; }
+  OpAICoreDef& SetCheckSupport(optiling::OP_CHECK_FUNC) { return *this; }
+  optiling::OP_CHECK_FUNC GetCheckSupport() const { return nullptr; }
+  OpAICoreDef& SetOpSelectFormat(optiling::OP_CHECK_FUNC) { return *this; }
+  OpAICoreDef& SetOpSupportInfo(optiling::OP_CHECK_FUNC) { return *this; }
+  OpAICoreDef& SetOpSpecInfo(optiling::OP_CHECK_FUNC) { return *this; }
   OpAICoreDef& LaunchWithZeroEleOutputTensors(bool) { return *this; }
 
   std::map<std::string, OpAICoreConfig> configs;

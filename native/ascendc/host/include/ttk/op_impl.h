@@ -56,6 +56,7 @@ class OpImplRegisterV2 {
   OpImplRegisterV2& InferDataType(InferDataTypeKernelFunc) { return *this; }
   OpImplRegisterV2& InferOutDataTypeSameWithFirstInput() { return *this; }
   OpImplRegisterV2& HostInputs(std::initializer_list<int32_t>) { return *this; }
+  OpImplRegisterV2& GenSimplifiedKey(ge::graphStatus (*)(TilingContext*, ge::char_t*)) { return *this; }
   template <class... Default>
   OpImplRegisterV2& PrivateAttr(const char*, const Default&...) {
     return *this;

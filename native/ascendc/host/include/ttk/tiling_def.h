@@ -33,11 +33,10 @@ bool AddTilingStruct(const char* owner, optiling::TilingDef* (*make)());
 namespace optiling {
 
 // The fields lie in one block of bytes, each aligned to its size; a struct is aligned and padded to 8.
+// As in CANN, an object is a handle: a copy writes to the same bytes.
 class TilingDef {
  public:
   explicit TilingDef(const char* name);
-  TilingDef(const TilingDef& other);
-  TilingDef& operator=(const TilingDef& other);
   virtual ~TilingDef();
 
   size_t GetDataSize() const { return (end_ + 7) / 8 * 8; }
@@ -62,7 +61,7 @@ class TilingDef {
   const char* name_;
   std::vector<Entry> entries_;
   size_t end_ = 0;
-  mutable std::vector<uint64_t> own_words_;
+  std::shared_ptr<std::vector<uint64_t>> words_;
   void* borrowed_ = nullptr;
 };
 

@@ -38,7 +38,9 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
   const float factors[] = {0, PowerOfTwo(exponent), -PowerOfTwo(exponent)};
   LdexpTiling tiling;
   tiling.set_generation(Generation());
-  tiling.factors.set_values(factors);
+  Factors handle;
+  handle = tiling.factors;
+  handle.set_values(factors);
   tiling.set_hasBias(context->GetOptionalInputShape(2) != nullptr);
   tiling.set_count(context->GetInputShape(0)->GetStorageShape().GetShapeSize());
   const LdexpTiling copy = tiling;
