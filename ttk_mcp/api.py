@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from ttk_mcp.diagnose.diagnosis import Diagnosis
     from ttk_mcp.diagnose.picture import Picture
     from ttk_mcp.diagnose.shrink import Shrunk
-    from ttk_mcp.generate.describe import Description, GoldenTrial
+    from ttk_mcp.generate.answers import GoldenTrial
+    from ttk_mcp.generate.describe import Description
     from ttk_mcp.generate.scaffold import Scaffold
     from ttk_mcp.generate.subject import Subject
     from ttk_mcp.generate.suite import Suite

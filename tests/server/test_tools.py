@@ -204,6 +204,8 @@ async def test_the_tool_list_is_small_and_in_the_subset_that_every_client_takes(
         "get_run",
         "diagnose_failure",
         "shrink_case",
+        "describe_operator",
+        "generate_cases",
         "audit_cases",
         "plan_casts",
     ]

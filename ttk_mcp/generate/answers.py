@@ -1,14 +1,16 @@
 """What workers answer about a draft."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
+from ttk_mcp.errors import Fault
+from ttk_mcp.reply import Lines, after
 from ttk_mcp.tensors.spec import Shape
 
 
 @dataclass(frozen=True)
 class Refusal:
-    by: Literal["rules", "limit", "host", "golden", "operator"]
+    by: Literal["rules", "limit", "golden", "operator"]
     reason: str
 
 
@@ -29,23 +31,25 @@ class Results:
     dtypes: tuple[str, ...]
     is_telling: bool = True
     """False when they are mostly NaN and infinities, which hide what an operator computes."""
-    raised: str = ""
-    """The error of a user's function, where it did not refuse on purpose."""
+    is_slow: bool = False
 
 
 @dataclass(frozen=True)
-class Sample:
-    """A glimpse of one tensor."""
+class GoldenTrial:
+    case: str
+    golden: str = ""
+    inputs: list[str] = field(default_factory=list)
+    outputs: list[str] = field(default_factory=list)
+    """As the golden computed them, which is in a wider dtype where there is one."""
+    warnings: list[str] = field(default_factory=list)
+    error: Fault | None = None
+    left_out: str = ""
 
-    shape: Shape
-    dtype: str
-    first: str
-    least: str = ""
-    greatest: str = ""
-    not_finite: int = 0
-
-    def __str__(self) -> str:
-        span = f", from {self.least} to {self.greatest}" * bool(self.least)
-        return f"{self.dtype} {self.shape}: {self.first}{span}" + f", {self.not_finite} not finite" * bool(
-            self.not_finite
-        )
+    def lines(self) -> Lines:
+        yield f"golden alone on {self.case}: {self.golden or 'none'}"
+        yield from (f"  input {index}: {text}" for index, text in enumerate(self.inputs))
+        yield from (f"  output {index}: {text}" for index, text in enumerate(self.outputs))
+        yield from (f"warning: {warning}" for warning in self.warnings)
+        if error := self.error:
+            yield from (f"error: {error.message}", error.detail or None, after("next: ", error.next_step) or None)
+        yield self.left_out or None

@@ -7,9 +7,10 @@ from itertools import pairwise
 from math import prod
 
 from ttk_mcp.generate.answers import Split
+from ttk_mcp.generate.candidates import ROW_BYTES, Candidate
 from ttk_mcp.generate.drafts import Draft
 from ttk_mcp.generate.goals import Knob, knobs_of, turned
-from ttk_mcp.generate.oracle import ROW_BYTES, Candidate, Oracle
+from ttk_mcp.generate.oracle import Oracle
 from ttk_mcp.generate.recipes import Recipe, Unfit
 from ttk_mcp.generate.traits import BOUNDARY, Trait
 from ttk_mcp.tensors.spec import Shape
@@ -19,14 +20,6 @@ _SURVEYED_BYTES = 1 << 36
 """Tilings are asked about sizes far beyond those of rows, to say what a suite leaves out."""
 _LEAST_TILE = 64
 _MOST_EDGES = 8
-
-
-@dataclass(frozen=True)
-class Point:
-    """A row that only the tiling has seen."""
-
-    candidate: Candidate
-    traits: tuple[Trait, ...]
 
 
 @dataclass
@@ -72,7 +65,8 @@ class _Line:
         return 3 * (len(set(self.recipe.shape[-2:])) > 1)
 
 
-def find_boundaries(oracle: Oracle, parents: Sequence[Recipe], most_lines: int) -> list[Point]:
+def find_boundaries(oracle: Oracle, parents: Sequence[Recipe], most_lines: int) -> list[tuple[Candidate, list[Trait]]]:
+    """Rows that only the tiling has seen, each with the boundaries that it lies at."""
     lines = _anchored(oracle, _lines(parents)[:most_lines])
     _visit(oracle, [(line, 4**power) for line in lines for power in range(16)])
     edges = [(line, edge) for line in lines for edge in _edges(line)]
@@ -96,7 +90,7 @@ def find_boundaries(oracle: Oracle, parents: Sequence[Recipe], most_lines: int) 
         if size in line.seen:
             _, labels = found.setdefault((id(line), size), (Candidate(line.at(size), *line.seen[size]), []))
             labels += [Trait(BOUNDARY, name), Trait("boundary along", f"{line.label}: {name}, {cause}")] * bool(name)
-    return [Point(candidate, tuple(dict.fromkeys(labels))) for candidate, labels in found.values()]
+    return [(candidate, list(dict.fromkeys(labels))) for candidate, labels in found.values()]
 
 
 def _lines(parents: Sequence[Recipe]) -> list[_Line]:

@@ -1,7 +1,7 @@
 """Says what an operator takes, scaffolds a golden for it, and tries one alone."""
 
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from math import inf
 from pathlib import Path
 
@@ -10,10 +10,11 @@ from ttk_mcp.cases.read import read_rows
 from ttk_mcp.cases.rows import build_row
 from ttk_mcp.cases.select import Selection, select_rows
 from ttk_mcp.errors import Fault, UsageError
+from ttk_mcp.generate.answers import GoldenTrial
+from ttk_mcp.generate.candidates import Candidate
 from ttk_mcp.generate.discovery import Discovery
-from ttk_mcp.generate.exploration import cells_of, no_valid_row
-from ttk_mcp.generate.interface import Interface
-from ttk_mcp.generate.oracle import Candidate, Oracle
+from ttk_mcp.generate.exploration import cells_of
+from ttk_mcp.generate.oracle import Oracle
 from ttk_mcp.generate.recipes import TRIED_DTYPES
 from ttk_mcp.generate.subject import Subject, Target
 from ttk_mcp.generate.traits import dtypes_of
@@ -24,27 +25,6 @@ from ttk_mcp.runs.result import Result
 from ttk_mcp.settings import Ascend, Settings
 
 _GOLDEN_SECONDS = 40
-
-
-@dataclass(frozen=True)
-class GoldenTrial:
-    case: str
-    golden: str
-    inputs: list[str] = field(default_factory=list)
-    outputs: list[str] = field(default_factory=list)
-    """As the golden computed them, which is in a wider dtype where there is one."""
-    warnings: list[str] = field(default_factory=list)
-    error: Fault | None = None
-    left_out: str = ""
-
-    def lines(self) -> Lines:
-        yield f"golden alone on {self.case}: {self.golden or 'none'}"
-        yield from (f"  input {index}: {text}" for index, text in enumerate(self.inputs))
-        yield from (f"  output {index}: {text}" for index, text in enumerate(self.outputs))
-        yield from (f"warning: {warning}" for warning in self.warnings)
-        if error := self.error:
-            yield from (f"error: {error.message}", error.detail or None, after("next: ", error.next_step) or None)
-        yield self.left_out or None
 
 
 @dataclass(frozen=True)
@@ -86,7 +66,7 @@ def describe(engine: Engine, subject: Subject, seconds: float = inf) -> Descript
     first = discovery.first_row()
     interface = first.recipe.interface if first else operator.interfaces[0]
     row = cells_of(oracle, first, "start") if first else {}
-    warnings = [] if first else [no_valid_row(oracle, discovery)]
+    warnings = [] if first else [discovery.why_none()]
     trial = _try(engine, oracle.target.request(_GOLDEN_SECONDS), _row(subject, row)) if row else None
     if trial and trial.error:
         warnings.append(f"{trial.error.message}{after('. ', trial.error.next_step)}")
@@ -100,7 +80,7 @@ def describe(engine: Engine, subject: Subject, seconds: float = inf) -> Descript
         list(map(str, interface.combinations)) or _dtypes_taken(oracle, first),
         [f"{soc} (described)" if soc == operator.soc else soc for soc in operator.socs],
         (trial and trial.golden) or "unknown, as there is no row to try it on",
-        _relations(interface, first),
+        _relations(first),
         row,
         warnings,
     )
@@ -110,7 +90,7 @@ def try_on_first_row(engine: Engine, subject: Subject, seconds: float = inf) -> 
     oracle = Oracle(engine, Target(subject, engine.workspace), seconds)
     discovery = Discovery(oracle)
     if (first := discovery.first_row()) is None:
-        raise UsageError(no_valid_row(oracle, discovery))
+        raise UsageError(discovery.why_none())
     return _try(engine, oracle.target.request(_GOLDEN_SECONDS), _row(subject, cells_of(oracle, first, "start")))
 
 
@@ -131,22 +111,19 @@ def _row(subject: Subject, cells: dict[str, str]) -> Row:
 
 
 def _try(engine: Engine, request: RunRequest, row: Row) -> GoldenTrial:
-    (answer,) = engine.probe(request, [row], "ttk_mcp.generate.inside.goldens:sample")
+    answer: GoldenTrial | Result = engine.probe(request, [row], "ttk_mcp.generate.inside.goldens:sample")[0]
     if isinstance(answer, Result):
-        return GoldenTrial(
-            row.name, "", error=answer.faults[0] if answer.faults else Fault("invalid_case", answer.reason)
-        )
-    source, inputs, outputs, warnings, error = answer
-    return GoldenTrial(row.name, source, list(map(str, inputs)), list(map(str, outputs)), warnings, error)
+        return GoldenTrial(row.name, error=answer.faults[0] if answer.faults else Fault("invalid_case", answer.reason))
+    return answer
 
 
 def _dtypes_taken(oracle: Oracle, first: Candidate | None) -> list[str]:
     recipes = [replace(first.recipe, column=column) for column in range(len(TRIED_DTYPES))] if first else []
     valid = (each for each in oracle.judge(recipes) if isinstance(each, Candidate))
-    return sorted({dtypes_of(each) for each in valid if not (each.results and each.results.raised)})
+    return sorted({dtypes_of(each) for each in valid if each.trouble == (first and first.trouble)})
 
 
-def _relations(interface: Interface, first: Candidate | None) -> list[str]:
+def _relations(first: Candidate | None) -> list[str]:
     """Without the rules that say nothing."""
     rules = first.recipe.rules.values() if first else ()
     return [rule.text for rule in rules if not rule.text.endswith(("= DEFAULT", "= SHAPE", "= DTYPE", "= None"))]

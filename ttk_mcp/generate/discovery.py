@@ -4,23 +4,26 @@ import heapq
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 from math import log
 
 from ttk_mcp.generate.answers import Refusal
-from ttk_mcp.generate.guesses import Choice, Option, choices
+from ttk_mcp.generate.candidates import Candidate
+from ttk_mcp.generate.guesses import Option, choices
 from ttk_mcp.generate.interface import Interface
-from ttk_mcp.generate.oracle import Candidate, Oracle
+from ttk_mcp.generate.oracle import Oracle
 from ttk_mcp.generate.recipes import TRIED_DTYPES, Recipe
 from ttk_mcp.generate.rules import Rule, applies_to, read_rules
+from ttk_mcp.tensors.spec import Shape
 
 # Sizes that differ, so that a wrong relation seldom holds by chance. Square and aligned ones come when those fail.
 _SHAPES = ((7, 5), (7, 5, 3), (7,), (2, 5, 11, 9), (32, 32), (2, 4, 32, 64), (2, 3, 5, 7, 9))
+_PLAIN_SHAPES = 4
 _ALIGNED = dict.fromkeys("KMN", 32)
 _BATCHES = (8, 56, 192, 768, 2048, 4096)
 _HOPELESS_AFTER = 256
 _MOST_OVERLOADS = 6
-_PARENTS = 3
+_PARENTS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +36,12 @@ class Family:
     witnesses: tuple[Candidate, ...] = ()
     unmet: tuple[tuple[Rule, str], ...] = ()
     """The user's rules that gave no valid row, and why."""
+
+    @property
+    def alternatives(self) -> list[Option]:
+        """The options that are not the only one for their target."""
+        counts = Counter(option[0].target for option in self.options)
+        return [option for option in self.options if counts[option[0].target] > 1]
 
 
 class Discovery:
@@ -61,18 +70,24 @@ class Discovery:
         yield from rows
 
     def why_none(self) -> str:
-        reasons = (self._commonest(by) for by in ("operator", "host", "golden"))
-        return "; ".join(filter(None, reasons)) or self._commonest("rules") or "the rules fit no one overload"
+        reasons = "; ".join(filter(None, map(self._commonest, ("operator", "golden"))))
+        reasons = reasons or self._commonest("rules") or self._commonest("limit") or "the rules fit no one overload"
+        return (
+            f"found no valid row for {self._oracle.operator.name}: {reasons}\n"
+            "State what it needs in rules, such as `w.shape = (x.shape[-1], N)` or `mode = 'sum'`."
+        )
 
     def family(self, first: Candidate) -> Family:
         varied = [choice for choice in choices(first.recipe.interface, self._stated) if choice.is_varied]
-        untried = list(dict.fromkeys(option for choice in varied for option in choice.options if option))
-        reshaped = self._oracle.judge([replace(first.recipe, shape=shape) for shape in _SHAPES[:4]])
-        witnesses = {each.draft.identity: each for each in (first, *reshaped) if isinstance(each, Candidate)}
-        valid = [option for option in untried if all(rule in first.recipe.rules.values() for rule in option)]
-        parents, reasons = [first.recipe, *(replace(first.recipe, shape=shape) for shape in _SHAPES[:4])], {}
+        options = list(dict.fromkeys(option for choice in varied for option in choice.options if option))
+        found = [first, *filter(None, (self._at_shape(first.recipe, shape) for shape in _SHAPES[:_PLAIN_SHAPES]))]
+        witnesses = {each.draft.identity: each for each in found}
+        valid = [option for option in options if any(set(option) <= set(each.recipe.rules.values()) for each in found)]
+        parents, reasons = [each.recipe for each in witnesses.values()], {}
         for _ in range(2):  # Some rules are valid only beside another, such as a bias beside a weight.
-            trials = [(option, parent.with_rules(option)) for parent in parents for option in untried]
+            trials = [
+                (option, parent.with_rules(option)) for parent in parents for option in options if option not in valid
+            ]
             parents = []
             for (option, recipe), verdict in zip(trials, self._oracle.judge([each for _, each in trials]), strict=True):
                 if isinstance(verdict, Refusal):
@@ -80,28 +95,34 @@ class Discovery:
                 # A guess that gives a row we already have may be valid only by chance.
                 elif verdict.draft.identity not in witnesses or option[0] in self._stated:
                     witnesses[verdict.draft.identity] = verdict
-                    if option not in valid:
-                        valid.append(option)
-                        parents.append(recipe)
-            untried = [option for option in untried if option not in valid]
-            parents = parents[:: len(parents) // (4 * _PARENTS) + 1]
-        unmet = tuple((option[0], reasons[option]) for option in untried if option[0] in self._stated)
-        return Family(first, tuple(valid), tuple(witnesses.values()), unmet)
+                    valid += [option] * (option not in valid)
+                    parents += [recipe] * all(1 not in spec.shape for spec in verdict.draft.input_specs)
+            parents = parents[:: len(parents) // _PARENTS + 1]
+        unmet = (
+            (option[0], reasons[option]) for option in options if option not in valid and option[0] in self._stated
+        )
+        return Family(first, tuple(valid), tuple(witnesses.values()), tuple(unmet))
+
+    def _at_shape(self, recipe: Recipe, shape: Shape) -> Candidate | None:
+        """A valid row of that shape, by the same rules or else by others."""
+        alike = _likeliest_first(recipe.interface, self._stated, [shape], [recipe.column])
+        return self._first_of(chain([replace(recipe, shape=shape)], alike), (1, *_BATCHES[1:3]))
 
     def _first_rows(self) -> Iterator[Candidate]:
         batches: Sequence[int] = _BATCHES
         for interface in self._interfaces:
-            if found := self._first_row(interface, batches):
+            recipes = _likeliest_first(interface, self._stated, _SHAPES, _columns(interface))
+            if found := self._first_of(recipes, batches):
                 batches = _BATCHES[:3]  # A further overload is not worth a long search.
                 yield found
 
-    def _first_row(self, interface: Interface, batches: Sequence[int]) -> Candidate | None:
-        recipes, reasons = _likeliest_first(interface, self._stated), Counter[Refusal]()
+    def _first_of(self, recipes: Iterator[Recipe], batches: Sequence[int]) -> Candidate | None:
+        reasons = Counter[Refusal]()
         for size in batches:
             for verdict in self._oracle.judge(list(islice(recipes, size))):
-                if isinstance(verdict, Candidate) and _is_sound(verdict):
+                if isinstance(verdict, Candidate) and (verdict.split or not self._oracle.operator.kernel):
                     return verdict
-                refusal = verdict if isinstance(verdict, Refusal) else _doubt(verdict)
+                refusal = verdict if isinstance(verdict, Refusal) else Refusal("operator", verdict.trouble)
                 reasons[refusal] += 1
                 self._refusals.append(refusal)
             # A golden that gives one answer to every guess is missing or broken.
@@ -115,26 +136,24 @@ class Discovery:
         return reasons.most_common(1)[0][0] if reasons else ""
 
 
-def _is_sound(candidate: Candidate) -> bool:
-    return candidate.split is not None or not candidate.warning
+def _columns(interface: Interface) -> Sequence[int]:
+    """Goldens are likeliest to take float32."""
+    combinations = interface.combinations
+    if not combinations:
+        return range(len(TRIED_DTYPES))
+    return sorted(range(len(combinations)), key=lambda column: combinations[column].dtypes[0] != "float32")
 
 
-def _doubt(candidate: Candidate) -> Refusal:
-    return Refusal("host", candidate.warning)
-
-
-def _likeliest_first(interface: Interface, stated: Sequence[Rule]) -> Iterator[Recipe]:
+def _likeliest_first(
+    interface: Interface, stated: Sequence[Rule], shapes: Sequence[Shape], columns: Sequence[int]
+) -> Iterator[Recipe]:
     conditions = tuple(rule for rule in stated if not rule.target)
-    ways: list[Choice] = choices(interface, stated)
-    columns = sorted(
-        range(len(interface.combinations or TRIED_DTYPES)),
-        key=lambda column: bool(interface.combinations) and interface.combinations[column].dtypes[0] != "float32",
-    )
-    counts = [len(_SHAPES), len(columns), *(len(choice.options) for choice in ways)]
-    for shape, column, *picks in _cheapest_first(counts, [1, 2, *(choice.reluctance for choice in ways)]):
+    ways = choices(interface, stated)
+    counts = [len(shapes), len(columns), *(len(choice.options) for choice in ways)]
+    for shape, column, *picks in _cheapest_first(counts, [1, 3, *(choice.reluctance for choice in ways)]):
         rules = {rule.target: rule for choice, at in zip(ways, picks, strict=True) for rule in choice.options[at]}
-        sizes = _ALIGNED if _SHAPES[shape][-1] % 32 == 0 else {}
-        yield Recipe(interface, rules, conditions, columns[column], _SHAPES[shape], sizes=sizes)
+        sizes = _ALIGNED if shapes[shape][-1] % 32 == 0 else {}
+        yield Recipe(interface, rules, conditions, columns[column], shapes[shape], sizes=sizes)
 
 
 def _cheapest_first(counts: Sequence[int], weights: Sequence[float]) -> Iterator[tuple[int, ...]]:

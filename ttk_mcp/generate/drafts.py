@@ -42,12 +42,12 @@ class Draft:
 
     def with_outputs(self, shapes: Sequence[Shape | None], dtypes: Sequence[str] = ()) -> "Draft":
         """By output tensor that is present. None, and a shape that is settled, leave one as it is."""
-        found = iter(zip(shapes, dtypes or [None] * len(shapes), strict=True))
+        found = iter(zip(shapes, dtypes or [""] * len(shapes), strict=True))
 
         def changed(slot: Any, is_settled: bool) -> Any:
             if isinstance(slot, tuple):
                 return tuple(changed(member, is_settled) for member in slot)
-            shape, dtype = next(found, (None, None)) if slot else (None, None)
+            shape, dtype = next(found, (None, "")) if slot else (None, "")
             return slot if shape is None or is_settled else replace(slot, shape=shape, dtype=dtype or slot.dtype)
 
         return replace(self, outputs=tuple(map(changed, self.outputs, self.settled)))

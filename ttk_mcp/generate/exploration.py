@@ -1,6 +1,5 @@
-"""A pool of valid rows for one operator, as varied as can be found. Suites and proposals are picked from it."""
+"""A stock of valid rows for one operator, as varied as can be found. Suites and proposals are picked from it."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
@@ -8,21 +7,21 @@ from random import Random
 from ttk_mcp.cases.write import case_cells
 from ttk_mcp.errors import UsageError
 from ttk_mcp.generate import data, traits
-from ttk_mcp.generate.answers import Refusal
 from ttk_mcp.generate.boundaries import find_boundaries
-from ttk_mcp.generate.discovery import Discovery, Family
-from ttk_mcp.generate.goals import Goal, goals_for, knobs_of, resized, turned
-from ttk_mcp.generate.oracle import ROW_BYTES, Candidate, Oracle
+from ttk_mcp.generate.breeding import Breeder
+from ttk_mcp.generate.candidates import ROW_BYTES, TOO_LARGE, Candidate
+from ttk_mcp.generate.discovery import Discovery
+from ttk_mcp.generate.goals import knobs_of, turned
+from ttk_mcp.generate.oracle import Oracle
 from ttk_mcp.generate.recipes import Recipe
 from ttk_mcp.generate.selection import ASPECTS, Entry, select
+from ttk_mcp.generate.stock import Stock
 from ttk_mcp.generate.traits import Trait
 
-_TRIES = (3, 6, 16)
-_MIXING_ROUNDS = 8
-_LEAST_POOL, _POOL_PER_ROW = 600, 3
-_PARENT_BYTES = 1 << 16
-_LINE_PARENTS, _LINES = 24, 64
-_RESELECTIONS = 4
+_LEAST_STOCK, _STOCK_PER_ROW = 800, 3
+_LINE_PARENTS, _LINES = 24, 72
+_SELECTIONS = 4
+_STEERED = 16
 
 
 @dataclass(frozen=True)
@@ -36,6 +35,7 @@ class Gap:
     """One of `traits.size_classes`."""
     values: str = ""
     """One of `data.VALUES`."""
+    formats: tuple[str, ...] = ()
 
 
 class Exploration:
@@ -43,199 +43,105 @@ class Exploration:
 
     def __init__(self, oracle: Oracle, seed: int = 0, rows: int = 0) -> None:
         self._oracle, self._random = oracle, Random(seed)
-        self._entries: dict[str, Entry] = {}
-        self._goals: dict[Family, list[Goal]] = {}
-        self._reasons: dict[Trait, Counter[str]] = defaultdict(Counter)
-        self._unsupported: dict[Trait, str] = {}
-        self.discovery = discovery = Discovery(oracle)
+        discovery = Discovery(oracle)
         families = [discovery.family(first) for first in discovery.first_rows()]
         if not families:
-            raise UsageError(no_valid_row(oracle, discovery))
-        self._varied = {
-            option[0] for family in families for option in family.options if _is_a_choice(option[0].target, family)
-        }
-        for family in families:
-            self._pursue(family, max(_LEAST_POOL, _POOL_PER_ROW * rows) // len(families))
-        if oracle.operator.kernel:
-            self._probe_tiling()
+            raise UsageError(discovery.why_none())
+        self.golden_problem = discovery.golden_problem
+        self._stock = Stock(families, oracle.operator.cores)
+        self._breeders = [Breeder(oracle, self._stock, family, self._random) for family in families]
+        for breeder in self._breeders:
+            breeder.breed(max(_LEAST_STOCK, _STOCK_PER_ROW * rows) // len(families))
+        if oracle.operator.kernel and not oracle.is_late:
+            self._probe_tiling(families[0].first.recipe)
 
     @property
     def reached(self) -> dict[str, list[str]]:
         """By aspect, the values that valid rows can have."""
-        return by_aspect(trait for entry in self._entries.values() for trait in entry.traits)
+        return by_aspect(self._stock.reached)
 
     @property
     def unreached(self) -> dict[Trait, str]:
-        """What a suite should have and no valid row was found to, with the commonest reason."""
-        reached = {trait for entry in self._entries.values() for trait in entry.traits}
-        return {trait: reasons.most_common(1)[0][0] for trait, reasons in self._reasons.items() if trait not in reached}
+        """What a suite should have and no valid row was found to, and why."""
+        return self._stock.unreached
 
     def pick(self, count: int) -> list[Entry]:
-        for _ in range(_RESELECTIONS):
-            picked = select(list(self._entries.values()), count)
-            if self._check(picked):
-                return picked
-        return select([entry for entry in self._entries.values() if entry.is_checked], count)
+        """The most varied first."""
+        entries = self._stock.entries
+        for _ in range(_SELECTIONS):
+            if self._confirm(picked := select(list(entries.values()), count)):
+                return [entries[entry.identity] for entry in picked]
+        confirmed = [entry for entry in entries.values() if entry.is_confirmed]
+        return select(confirmed, count)
+
+    def sample(self, count: int, prefix: str = "sample") -> list[dict[str, str]]:
+        return [self.cells(entry, f"{prefix}_{number:03}") for number, entry in enumerate(self.pick(count), 1)]
 
     def propose(self, gaps: Sequence[Gap], prefix: str = "gap") -> list[dict[str, str] | None]:
         """The cells of a cheap row for each gap; None where none was found."""
         found = [self._fill(gap) for gap in gaps]
-        return [entry and self.cells(entry, f"{prefix}_{number:03}") for number, entry in enumerate(found, 1)]
+        return [self.cells(entry, f"{prefix}_{at:03}") if entry else None for at, entry in enumerate(found, 1)]
 
     def cells(self, entry: Entry, suffix: str) -> dict[str, str]:
         return cells_of(self._oracle, entry.candidate, suffix)
 
-    def _pursue(self, family: Family, size: int) -> None:
-        """First each goal alone, and then the ones that were met, in random combinations."""
-        random, start = self._random, len(self._entries)
-        self._add(family.witnesses)
-        self._goals[family] = goals = list(goals_for(family, has_views=self._oracle.operator.mode != "kernel"))
-        goals = [
-            goal
-            for goal in goals
-            if goal.trait.aspect != traits.RULE or goal.trait.value in {r.text for r in self._varied}
-        ]
-        for rule, reason in family.unmet:
-            self._reasons[Trait(traits.RULE, rule.text)][reason] += 1
-        self._try_dtypes(family, [goal for goal in goals if goal.trait.aspect == traits.DTYPE])
-        met: set[Trait] = set()
-        for tries in _TRIES:
-            parents = self._parents(family)
-            attempts = [(goal, random.choice(parents)) for goal in goals if goal.trait not in met for _ in range(tries)]
-            recipes = [
-                goal.edit(resized(parent, random, 6, 10) if random.random() < 0.5 else parent, random)
-                for goal, parent in attempts
-            ]
-            for (goal, _), verdict in zip(attempts, self._oracle.judge(recipes), strict=True):
-                reason = verdict.reason if isinstance(verdict, Refusal) else ""
-                if isinstance(verdict, Candidate) and goal.trait in self._traits(verdict):
-                    met.add(goal.trait)
-                    self._add([verdict])
-                self._reasons[goal.trait][reason or "no valid row has it"] += 2 if reason else 1
-        ways = defaultdict(list)
-        for goal in goals:
-            if goal.trait in met:
-                ways[goal.trait.aspect].append(goal)
-        for _ in range(_MIXING_ROUNDS):
-            if (lacking := start + size - len(self._entries)) <= 0 or self._oracle.is_late:
-                break
-            parents = self._parents(family)
-            self._add(self._oracle.judge([self._mixed(random.choice(parents), ways) for _ in range(lacking)]))
-
-    def _try_dtypes(self, family: Family, goals: Sequence[Goal]) -> None:
-        """A user's function that fails on the plainest row of a dtype, and not of all, was not written for it."""
-        verdicts = self._oracle.judge([goal.edit(family.first.recipe, self._random) for goal in goals])
-        raised = [each.results.raised if isinstance(each, Candidate) and each.results else None for each in verdicts]
-        if "" in raised:
-            self._unsupported |= {goal.trait: error for goal, error in zip(goals, raised, strict=True) if error}
-        for trait, error in self._unsupported.items():
-            self._reasons[trait][error] += sum(_TRIES) * 4
-
-    def _mixed(self, recipe: Recipe, ways: dict[str, list[Goal]]) -> Recipe:
-        random = self._random
-        recipe = replace(recipe, values=data.PLAIN, view="", indices=data.INDICES[0])
-        for aspect, chance in (("dtypes", 1), ("rank", 0.3), ("rule", 0.6), ("rule", 0.4), ("list length", 0.7)):
-            if ways.get(aspect) and random.random() < chance:
-                recipe = random.choice(ways[aspect]).edit(recipe, random)
-        if random.random() < 0.9:
-            recipe = resized(recipe, random)
-        for aspect, chance in (("values", 0.8), ("indices", 0.6), ("view", 0.4), ("size", 0.35)):
-            if ways.get(aspect) and random.random() < chance:
-                goal = random.choice(ways[aspect])
-                if goal.mixes or random.random() < (0.3 if goal.trait.value == traits.LARGE else 1):
-                    recipe = goal.edit(recipe, random)
-        return recipe
-
-    def _parents(self, family: Family) -> list[Recipe]:
-        interface = family.first.recipe.interface
-        candidates = (entry.candidate for entry in self._entries.values())
-        small = [
-            replace(each.recipe, view="", indices=data.INDICES[0])
-            for each in candidates
-            if each.recipe.interface is interface
-            and each.draft.nbytes <= _PARENT_BYTES
-            and each.recipe.values == data.PLAIN
-            and traits.is_substantial(each)
-        ]
-        return small or [family.first.recipe]
-
-    def _probe_tiling(self) -> None:
-        """Lines start from small rows that between them have each dtype, tiling key and rule."""
-        spread = (traits.DTYPE, traits.KEY, traits.RULE)
-        plain = [
+    def _probe_tiling(self, first: Recipe) -> None:
+        """The lines start from small rows that between them have each dtype, tiling key and rule."""
+        stock, spread = self._stock, (traits.DTYPE, traits.KEY, traits.RULE)
+        choices = [
             Entry(entry.candidate, tuple(trait for trait in entry.traits if trait.aspect in spread))
-            for entry in self._entries.values()
-            if len(entry.candidate.recipe.shape) <= max(3, len(next(iter(self._goals)).first.recipe.shape))
+            for entry in stock.entries.values()
+            if len(entry.candidate.recipe.shape) <= max(3, len(first.shape))
         ]
-        parents = [self._shrunk(entry.candidate.recipe) for entry in select(plain, _LINE_PARENTS)]
-        verdicts = self._oracle.judge(parents)
-        parents = [each.recipe for each in verdicts if isinstance(each, Candidate)]
-        for point in find_boundaries(self._oracle, parents or [next(iter(self._goals)).first.recipe], _LINES):
-            candidate, found = point.candidate, (*self._traits(point.candidate), *point.traits)
-            if candidate.draft.nbytes > ROW_BYTES:
-                for trait in found:
-                    if trait.aspect in (traits.KEY, traits.CORES, traits.BOUNDARY):
-                        self._reasons[trait][f"it needs tensors of more than {ROW_BYTES >> 20} MiB"] += 1
-            else:
-                self._entries[candidate.draft.identity] = Entry(candidate, found, is_checked=False)
+        small = [self._shrunk(entry.candidate.recipe, bool(first.sizes)) for entry in select(choices, _LINE_PARENTS)]
+        parents = [each.recipe for each in self._oracle.judge(small) if isinstance(each, Candidate)]
+        for candidate, marks in find_boundaries(self._oracle, parents or [first], _LINES):
+            found = (*stock.traits(candidate), *marks)
+            if candidate.draft.nbytes <= ROW_BYTES:
+                stock.entries[candidate.draft.identity] = Entry(candidate, found)
+                continue
+            for trait in found:
+                if trait.aspect in (traits.KEY, traits.CORES, traits.BOUNDARY):
+                    stock.miss(trait, TOO_LARGE.reason)
 
-    def _shrunk(self, recipe: Recipe) -> Recipe:
-        """Sizes stay aligned if they were, and equal if they all were."""
-        first = next(iter(self._goals)).first.recipe
-        knobs = knobs_of(recipe)
-        sizes = {knob: 32 if first.sizes else self._random.choice((2, 3, 5, 7, 9)) for knob in knobs}
+    def _shrunk(self, recipe: Recipe, is_aligned: bool) -> Recipe:
+        sizes = {knob: 32 if is_aligned else self._random.choice((3, 5, 6, 7, 9)) for knob in knobs_of(recipe)}
         values = self._random.choice((data.PLAIN, data.PLAIN, "positive"))
-        return replace(
-            turned(recipe, sizes), values=values, view="", indices=data.INDICES[0], members=min(recipe.members, 3)
-        )
+        members = min(recipe.members, 3)
+        return replace(turned(recipe, sizes), values=values, view="", indices=data.INDICES[0], members=members)
 
-    def _check(self, entries: Sequence[Entry]) -> bool:
-        """Has the golden see those that it has not. False if any was not what it seemed."""
-        unchecked = [entry for entry in entries if not entry.is_checked]
-        is_unchanged = True
-        for entry, verdict in zip(
-            unchecked, self._oracle.judge([each.candidate.recipe for each in unchecked]), strict=True
-        ):
-            identity = entry.candidate.draft.identity
+    def _confirm(self, picked: Sequence[Entry]) -> bool:
+        """Drops from the stock those that do not stand up to the golden on other data. True if all do."""
+        doubted = [entry for entry in picked if not entry.is_confirmed]
+        verdicts = self._oracle.confirm([entry.candidate for entry in doubted])
+        for entry, verdict in zip(doubted, verdicts, strict=True):
             if isinstance(verdict, Candidate) and verdict.split == entry.candidate.split:
-                self._entries[identity] = Entry(verdict, entry.traits)
-                is_unchanged &= verdict.draft.outputs == entry.candidate.draft.outputs
+                self._stock.entries[entry.identity] = Entry(verdict, entry.traits, is_confirmed=True)
             else:
-                del self._entries[identity]
-                is_unchanged = False
-        return is_unchanged
+                del self._stock.entries[entry.identity]
+        return all(entry.identity in self._stock.entries for entry in doubted)
 
     def _fill(self, gap: Gap) -> Entry | None:
-        wanted = {Trait(traits.SIZE, gap.size), Trait("values", gap.values)}
-        wanted = {trait for trait in wanted if trait.value}
+        wanted = [trait for trait in (Trait(traits.SIZE, gap.size), Trait("values", gap.values)) if trait.value]
+        if not self._fitting(gap, wanted):
+            recipes = [entry.candidate.recipe for entry in self._fitting(gap, [])[:_STEERED]]
+            for breeder in self._breeders:
+                breeder.steer(recipes, wanted)
+        sound = (entry for entry in self._fitting(gap, wanted)[:_SELECTIONS] if self._confirm([entry]))
+        return next((self._stock.entries[entry.identity] for entry in sound), None)
 
-        def fitting(needs: set[Trait]) -> list[Entry]:
-            found = (entry for entry in self._entries.values() if needs <= set(entry.traits) and _has_path(entry, gap))
-            return sorted(
-                found, key=lambda entry: (not traits.is_substantial(entry.candidate), not entry.is_checked, entry.cost)
-            )
+    def _fitting(self, gap: Gap, wanted: Sequence[Trait]) -> list[Entry]:
+        """The plainest first."""
 
-        if not fitting(wanted):
-            recipes = [entry.candidate.recipe for entry in fitting(set())[: _TRIES[-1]]]
-            for family, goals in self._goals.items():
-                for goal in (goal for goal in goals if goal.trait in wanted):
-                    interface = family.first.recipe.interface
-                    recipes = [
-                        goal.edit(each, self._random) if each.interface is interface else each for each in recipes
-                    ]
-            self._add(self._oracle.judge(recipes))
-        self._check(fitting(wanted)[:1])
-        return next((entry for entry in fitting(wanted) if entry.is_checked), None)
+        def fuss(entry: Entry) -> tuple[bool, bool, bool, int]:
+            candidate = entry.candidate
+            is_odd = candidate.recipe.values != data.PLAIN or bool(candidate.recipe.view)
+            return not traits.is_substantial(candidate), is_odd, not entry.is_full, entry.cost
 
-    def _traits(self, candidate: Candidate) -> list[Trait]:
-        if Trait(traits.DTYPE, traits.dtypes_of(candidate)) in self._unsupported:
-            return []
-        return traits.traits_of(candidate, self._varied, self._oracle.operator.cores)
-
-    def _add(self, verdicts: Iterable[Candidate | Refusal]) -> None:
-        for each in verdicts:
-            if isinstance(each, Candidate) and (found := self._traits(each)):
-                self._entries.setdefault(each.draft.identity, Entry(each, tuple(found)))
+        entries = self._stock.entries.values()
+        return sorted(
+            (each for each in entries if set(wanted) <= set(each.traits) and _takes_path(each, gap)), key=fuss
+        )
 
 
 def by_aspect(found: Iterable[Trait]) -> dict[str, list[str]]:
@@ -251,18 +157,10 @@ def cells_of(oracle: Oracle, candidate: Candidate, suffix: str) -> dict[str, str
     return case_cells(replace(case, golden_api=subject.golden_api, soc_series=socs))
 
 
-def no_valid_row(oracle: Oracle, discovery: Discovery) -> str:
-    example = "such as `w.shape = (x.shape[-1], N)` or `mode = 'sum'`"
-    return f"found no valid row for {oracle.operator.name}: {discovery.why_none()}\nState what it needs in rules, {example}."
-
-
-def _is_a_choice(target: str, family: Family) -> bool:
-    return sum(option[0].target == target for option in family.options) > 1
-
-
-def _has_path(entry: Entry, gap: Gap) -> bool:
+def _takes_path(entry: Entry, gap: Gap) -> bool:
     candidate = entry.candidate
-    combination = candidate.recipe.combination
+    combination, split = candidate.recipe.combination, candidate.split
     dtypes = combination.dtypes if combination else tuple(spec.dtype for spec in candidate.draft.input_specs)
-    has_key = gap.tiling_key is None or (candidate.split is not None and candidate.split.key == gap.tiling_key)
-    return has_key and dtypes[: len(gap.dtypes)] == gap.dtypes
+    has_formats = not combination or combination.formats[: len(gap.formats)] == gap.formats
+    has_key = gap.tiling_key is None or (split is not None and split.key == gap.tiling_key)
+    return has_key and has_formats and dtypes[: len(gap.dtypes)] == gap.dtypes

@@ -9,7 +9,6 @@ from random import Random
 from ttk_mcp.generate import data, traits
 from ttk_mcp.generate.discovery import Family
 from ttk_mcp.generate.guesses import Option
-from ttk_mcp.generate.oracle import Candidate
 from ttk_mcp.generate.recipes import MOST_RANK, TRIED_DTYPES, Recipe
 from ttk_mcp.generate.traits import Trait
 
@@ -29,21 +28,21 @@ _AXES = {"first": 0, "middle": 1, "last": -1, "negative": -2}
 class Goal:
     trait: Trait
     edit: Edit
-    mixes: bool = True
-    """Whether it is cheap enough, and leaves a row enough to compute, to be combined at random with others."""
+    share: float = 1
+    """Among the goals of its aspect, when they are combined at random."""
 
 
 def goals_for(family: Family, has_views: bool) -> Iterator[Goal]:
     interface, witnesses = family.first.recipe.interface, family.witnesses
     for column, dtypes in enumerate(interface.combinations or TRIED_DTYPES):
         yield Goal(Trait(traits.DTYPE, str(dtypes)), _setting(column=column))
-    for option in family.options:
+    for option in family.alternatives:
         yield Goal(Trait(traits.RULE, option[0].text), partial(_with_option, option))
     if not interface.inputs:
         return
     for rank in range(MOST_RANK + 1):
         yield Goal(Trait("rank", str(rank)), partial(_with_rank, rank))
-    yield from _size_goals(family.first)
+    yield from _size_goals()
     for values in data.VALUES:
         yield Goal(Trait("values", values), _setting(values=values))
     if any(witness.draft.has_indices for witness in witnesses):
@@ -85,18 +84,19 @@ def resized(recipe: Recipe, random: Random, least_bits: int = 5, most_bits: int 
     return replace(turned(recipe, sizes), axis=random.randrange(-MOST_RANK, MOST_RANK), seed=random.getrandbits(32))
 
 
-def _size_goals(first: Candidate) -> Iterator[Goal]:
-    def goal(name: str, edit: Edit, mixes: bool = False) -> Goal:
-        return Goal(Trait(traits.SIZE, name), edit, mixes)
+def _size_goals() -> Iterator[Goal]:
+    def goal(name: str, edit: Edit, share: float = 1) -> Goal:
+        return Goal(Trait(traits.SIZE, name), edit, share)
 
     yield goal(traits.EMPTY, _emptied)
     yield goal(traits.SINGLE, lambda recipe, _: turned(recipe, dict.fromkeys(knobs_of(recipe), 1)))
     for block_bytes in traits.BLOCK_BYTES:
         for side, step in traits.SIDES.items():
-            yield goal(traits.block_size(side, block_bytes), partial(_with_row_bytes, block_bytes, step), mixes=True)
+            yield goal(traits.block_size(side, block_bytes), partial(_with_row_bytes, block_bytes, step))
     yield goal(traits.LONG, partial(_stretched, -1, traits.LONG_ROW))
     yield goal(traits.MANY, partial(_stretched, 0, traits.MANY_ROWS))
-    yield goal(traits.LARGE, _enlarged)
+    yield goal(traits.LARGE, partial(_enlarged, traits.LARGE_SIZE, (1, 2)), share=0.5)
+    yield goal(traits.BROAD, partial(_enlarged, traits.BROAD_SIDE**2, (2,)), share=2)
 
 
 def _setting(**fields: object) -> Edit:
@@ -142,13 +142,22 @@ def _stretched(at: int, beyond: int, recipe: Recipe, random: Random) -> Recipe:
     return turned(recipe, short | {knobs[at]: _ragged(random.randint(beyond + 1, 5 * beyond), random)})
 
 
-def _enlarged(recipe: Recipe, random: Random) -> Recipe:
-    """Sums run along one long axis, and the last two together make a large matrix."""
+def _enlarged(beyond: int, axis_counts: tuple[int, ...], recipe: Recipe, random: Random) -> Recipe:
+    """The last one or two axes grow, and the others shrink."""
     knobs = _lead_knobs(recipe)
-    grown = random.choice((knobs[-1:], knobs[-2:], knobs[-2:]))
-    short = {knob: min(_size(recipe, knob), 3) for knob in knobs if knob not in grown}
-    size = traits.LARGE_SIZE * random.uniform(1.1, 2.2) / prod(short.values() or [1]) if all(short.values()) else 0
-    return turned(recipe, short | dict.fromkeys(grown, _ragged(round(size ** (1 / (len(grown) or 1))), random)))
+    grown = knobs[-random.choice(axis_counts) :]
+    short = {knob: max(1, min(_size(recipe, knob), 2)) for knob in knobs if knob not in grown}
+    size = (
+        beyond * random.uniform(1.1, 2.2) / prod(short.values())
+        if beyond >= traits.LARGE_SIZE
+        else beyond * random.uniform(1.1, 4)
+    )
+    side = round(size ** (1 / max(1, len(grown))))
+    is_square = random.random() < 0.4
+    return turned(
+        recipe,
+        short | {knob: _ragged(side + random.randrange(50), random) if not is_square else side | 1 for knob in grown},
+    )
 
 
 def _ragged(size: int, random: Random) -> int:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ttk_mcp.generate.interface import Attribute, Interface, Operand
 from ttk_mcp.generate.rules import Rule, rule
@@ -17,11 +17,12 @@ _TARGET_NAME = re.compile(r"(?i)targets?")
 _MASK_NAME = re.compile(r"(?i)(\w*_)?(mask|cond|condition)")
 _VECTOR_NAME = re.compile(r"(?i)(\w*_)?(gamma|beta|bias|mean|variance|scale|offset)s?|running_var")
 _SMALL_NAME = re.compile(r"(?i)(\w*_)?eps(ilon)?|\w*tol")
+_SIZE_NAME = re.compile(r"(?i)(?!kernel|window|block)(\w*_)?(shape|sizes?|length|k|n)|num_\w+")
 _DTYPE_NAME = re.compile(r"(?i)(\w*_)?dtype|(dst|out|output|y)_?type")
 
 _SAME = ("{previous}.shape", "{lead}.shape")
 _VECTORS = ("{lead}.shape[-1:]", "{lead}.shape[1:2]", "{lead}.shape[:1]", "({lead}.shape[{axis}],)")
-_BROADCASTS = ("broadcast({lead}.shape)", "SHAPE", "broadcast(SHAPE)", "()", "(1,)")
+_BROADCASTS = ("broadcast({lead}.shape)", "()", "(1,)")
 _CONTRACTIONS = (
     "({lead}.shape[-1], N)",
     "(N, {lead}.shape[-1])",
@@ -46,11 +47,13 @@ _INDEX_SHAPES = (*_FREE, *_SAME, "()", "{lead}.shape[:1]", "{lead}.shape[:-1]", 
 _INDEX_BOUNDS = ("{data}.shape[{axis}]", "{data}.shape[0]", "{data}.shape[1]", "{data}.shape[-1]", "min({data}.shape)")
 
 _AXES = ("(AXIS,)", "axes({lead}.rank)", "permutation({lead}.rank)")
-_INTEGERS = ("1", "2", "0", "-1", "3", "{lead}.shape[-1]")
+_INTEGERS = ("1", "2", "0", "-1", "3")
 _INTEGER_LISTS = (
-    "{lead}.shape[-1:]", "(2, 2)", "(1,) * {lead}.rank", "(2,) * {lead}.rank", "{lead}.shape", "({lead}.size,)", "(2,)",
-    "(1, 1)", "(1, 2)", "(0,) * {lead}.rank", "(N,) + {lead}.shape", "((1, 2),) * {lead}.rank",
+    "(2, 2)", "(1,) * {lead}.rank", "(2,) * {lead}.rank", "(2,)", "(1, 1)", "(1, 2)", "(0,) * {lead}.rank",
+    "((1, 2),) * {lead}.rank",
 )  # fmt: skip
+_SIZES = ("{lead}.shape[-1]",)
+_SIZE_LISTS = ("{lead}.shape[-1:]", "{lead}.shape", "({lead}.size,)", "(N,) + {lead}.shape", "(M, N)")
 _FLOATS = ("0.5", "2.0", "-1.5", "0.0", "1.0")
 
 
@@ -63,13 +66,12 @@ class Choice:
     """How late the search for a first valid row leaves the first option."""
     is_varied: bool = True
     """Whether a suite should have each option that is valid, rather than only the first."""
-    is_stated: bool = False
 
 
 def choices(interface: Interface, stated: Sequence[Rule]) -> list[Choice]:
     """Several rules that the user states for one target are its options."""
     targets = dict.fromkeys(each.target for each in stated if each.target)
-    own = [Choice(tuple((each,) for each in stated if each.target == target), is_stated=True) for target in targets]
+    own = [Choice(tuple((each,) for each in stated if each.target == target)) for target in targets]
     guessed = []
     for choice in _Guesser(interface, set(targets)).choices():
         left = (tuple(each for each in option if each.target not in targets) for option in choice.options)
@@ -82,12 +84,13 @@ class _Guesser:
         self._interface, self._stated = interface, stated
         self._tensors = [each for each in interface.inputs if not self._is_spelt_out(each)]
         indices = [each.name for each in self._tensors if self._is_index(each)]
-        names = [each.name for each in (*interface.attributes, *interface.inputs)]
-        data = (each.name for each in self._tensors if each.name not in indices and not _MASK_NAME.fullmatch(each.name))
+        names = [each.name for each in interface.attributes] + [each.name for each in interface.inputs]
+        self._data = [
+            each.name for each in self._tensors if each.name not in indices and not _MASK_NAME.fullmatch(each.name)
+        ]
         self._axis_names = list(filter(AXIS_NAME.fullmatch, names))
         found = {
             "lead": next((each.name for each in self._tensors), None),
-            "data": next(data, None),
             "axis": next(iter(self._axis_names), None),
         }
         self._names = {role: name for role, name in found.items() if name}
@@ -97,21 +100,38 @@ class _Guesser:
             if operand in self._tensors:
                 yield from self._tensor(operand)
             else:
-                kind = "int" if self._holds_integers(operand) else "float"
-                guesses = self._values(Attribute(operand.name, kind, is_list=True))
-                yield self._choice(operand.name, ["None"] * operand.optional + guesses)
+                yield from self._spelt_out(operand)
         for attribute in self._interface.attributes:
             # An OpDef's output dtype is in the row, and a default that contradicts it is never right.
             has_default = not attribute.required and not self._is_output_dtype(attribute)
-            guesses = ["DEFAULT"] * has_default + self._values(attribute)
+            others = [value for value in self._values(attribute) if not has_default or value != repr(attribute.default)]
+            guesses = ["DEFAULT"] * has_default + others
             yield self._choice(attribute.name, guesses or ["None"], 2.5 if has_default else 1)
+
+    def _spelt_out(self, operand: Operand) -> Iterator[Choice]:
+        name = operand.name
+        guesses = self._values(Attribute(name, "int" if self._holds_integers(operand) else "float", is_list=True))
+        yield self._choice(name, ["None"] * operand.optional + guesses)
+        if self._is_index(operand):
+            self._names["index"] = name
+        if not self._interface.combinations:
+            yield replace(self._choice(f"{name}.dtype", ["'int64'", "DTYPE"]), is_varied=False)
 
     def _tensor(self, operand: Operand) -> Iterator[Choice]:
         name = operand.name
-        earlier = [each for each in self._tensors[: self._tensors.index(operand)]]
+        earlier = self._tensors[: self._tensors.index(operand)]
         shapes = self._shapes(operand, earlier)
         omitted = operand.optional and bool(earlier)
-        yield self._choice(f"{name}.shape", ["None"] * omitted + shapes, 2 if omitted else 1)
+        choice = self._choice(f"{name}.shape", ["None"] * omitted + shapes, 2 if omitted else 1)
+        if (
+            len(earlier) == 1
+            and f"{earlier[0].name}.shape" not in self._stated
+            and not (operand.scalar or self._is_index(operand))
+        ):
+            narrowed = rule(f"{earlier[0].name}.shape", "broadcast(SHAPE)")
+            mutual = ((rule(f"{name}.shape", shape), narrowed) for shape in ("SHAPE", "broadcast(SHAPE)"))
+            choice = replace(choice, options=(*choice.options, *mutual))
+        yield choice
         self._names["previous"] = name
         if self._is_index(operand):
             self._names["index"] = name
@@ -124,7 +144,7 @@ class _Guesser:
             return ["(1,)"]
         if not earlier:
             varied = ["vary(SHAPE, {axis})", "vary(SHAPE, 0)"] if operand.is_list else []
-            return [*varied, "SHAPE"] + ["broadcast(SHAPE)"] * (len(self._tensors) > 1)
+            return [*varied, "SHAPE"]
         if self._is_index(operand):
             return list(_INDEX_SHAPES)
         same, third = (_SAME, _THIRD) if len(earlier) > 1 else (_SAME[1:], ())
@@ -139,9 +159,12 @@ class _Guesser:
             typed = () if has_definition else (rule(f"{name}.dtype", dtype),)
             return [(*typed, each) for each in self._rules(f"{name}.range", ranges)] if ranges else [typed]
 
-        like_data = "DTYPE" if self._names.get("data", name) == name else f"{self._names['data']}.dtype"
+        model = f"{self._data[0]}.dtype" if self._data else ""
+        like_data = model if model in self._stated and name != self._data[0] else "DTYPE"
         data = role(like_data) + role(like_data, "(1, 3)", "(0, 1)")
-        indices = role("'int64'", *(f"(0, {bound} - 1)" for bound in _INDEX_BOUNDS), "(0, 1)")
+        indexed = [other for other in self._data if other != name][:1]
+        bounds = (bound.replace("{data}", other) for other in indexed for bound in _INDEX_BOUNDS)
+        indices = role("'int64'", *(f"(0, {bound} - 1)" for bound in bounds), "(0, 1)")
         mask = [] if has_definition else role("'bool'")
         if self._is_index(operand):
             return indices + data
@@ -163,9 +186,9 @@ class _Guesser:
             case "int" if name in self._axis_names or AXES_NAME.fullmatch(name):
                 return ["AXIS", "-1", "0"] * (not attribute.is_list) + list(_AXES) * (attribute.is_list is not False)
             case "int":
-                return list(_INTEGERS) * (not attribute.is_list) + list(_INTEGER_LISTS) * (
-                    attribute.is_list is not False
-                )
+                is_size = bool(_SIZE_NAME.fullmatch(name))
+                numbers, lists = _INTEGERS + _SIZES * is_size, _SIZE_LISTS * is_size + _INTEGER_LISTS
+                return [*numbers * (not attribute.is_list), *lists * (attribute.is_list is not False)]
             case "float" | "number" if _SMALL_NAME.fullmatch(name):
                 singles = ["1e-05", "0.01"]
             case "float":
@@ -200,7 +223,10 @@ class _Guesser:
         return all(DTYPES[dtype].kind in ("int", "uint") for dtype in self._dtypes(operand))
 
     def _is_index(self, operand: Operand) -> bool:
-        has_a_target = _TARGET_NAME.fullmatch(operand.name) and self._interface.combinations
+        has_classes = self._interface.combinations or any(
+            _INDEX_NAME.fullmatch(each.name) for each in self._interface.attributes
+        )
+        has_a_target = _TARGET_NAME.fullmatch(operand.name) and has_classes
         return bool(_INDEX_NAME.fullmatch(operand.name) or has_a_target) and self._holds_integers(operand)
 
     def _is_spelt_out(self, operand: Operand) -> bool:

@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
+from itertools import combinations, islice
 from math import prod
 
-from ttk_mcp.generate.oracle import Candidate
-from ttk_mcp.generate.traits import BOUNDARY, CORES, DTYPE, KEY, RULE, SIZE, Trait
+from ttk_mcp.generate.candidates import Candidate
+from ttk_mcp.generate.traits import BOUNDARY, CORES, DTYPE, KEY, RULE, SIZE, Trait, dtypes_of
 from ttk_mcp.tensors.dtypes import DTYPES
 
 ASPECTS = (DTYPE, KEY, CORES, BOUNDARY, "rank", SIZE, "values", "indices", "view", "axis", "list length", RULE)
@@ -19,7 +19,8 @@ _CODE_PATHS = (DTYPE, KEY)
 """Each of these is other code, so every other trait should meet each of them."""
 _FIRST_TIME, _WITH_A_PATH, _DETAIL = 1000, 4, 2
 _SUITE_COST = 640 << 20
-_HALVING_COST = 12 << 20
+_HALVING_COST = 24 << 20
+_MAIN_DTYPES = ("float32", "float16", "bfloat16")
 _ROW_COST = 256
 """What a kernel spends on a row or an index beyond its bytes, in bytes."""
 
@@ -28,8 +29,17 @@ _ROW_COST = 256
 class Entry:
     candidate: Candidate
     traits: tuple[Trait, ...]
-    is_checked: bool = True
-    """False while only the tiling has seen it."""
+    is_confirmed: bool = False
+
+    @property
+    def identity(self) -> str:
+        return self.candidate.draft.identity
+
+    @cached_property
+    def is_full(self) -> bool:
+        """No input is tiny and the first is not a sliver, so that each loop of an operator goes round."""
+        shapes = [spec.shape for spec in self.candidate.draft.input_specs]
+        return all(prod(shape) >= 4 for shape in shapes) and all(min(s[0], s[-1]) >= 3 for s in shapes[:1])
 
     @cached_property
     def cost(self) -> int:
@@ -40,18 +50,24 @@ class Entry:
         return draft.nbytes + _ROW_COST * (rows + (min(integers, default=0) if draft.has_indices else 0))
 
     @cached_property
-    def merits(self) -> list[tuple[Hashable, int]]:
-        merits: list[tuple[Hashable, int]] = [(t, _FIRST_TIME if t.aspect in ASPECTS else _DETAIL) for t in self.traits]
-        for pair in combinations(sorted(self.traits), 2):
-            aspects = [trait.aspect for trait in pair]
-            if all(aspect in ASPECTS for aspect in aspects) or KEY in aspects:
-                merits.append((pair, _WITH_A_PATH if any(aspect in _CODE_PATHS for aspect in aspects) else 1))
+    def merits(self) -> list[tuple[Hashable, float]]:
+        """What it would add to a suite that lacks them, and how much each is worth."""
+        # Without an OpDef every dtype that happens to work is tried, and most matter little.
+        is_main = self.candidate.recipe.combination or dtypes_of(self.candidate) in _MAIN_DTYPES
+        share = (1 if is_main else 0.2) * (1 if self.is_full else 0.4)
         path = tuple(trait for trait in self.traits if trait.aspect in _CODE_PATHS)
-        return [*merits, (path, _FIRST_TIME // 10)]
+        merits: list[tuple[Hashable, float]] = [(path, _FIRST_TIME / 10)]
+        merits += [(trait, _FIRST_TIME if trait.aspect in ASPECTS else _DETAIL) for trait in self.traits]
+        for pair in combinations(sorted(self.traits), 2):
+            aspects = {trait.aspect for trait in pair}
+            if aspects.issubset(ASPECTS) or KEY in aspects:
+                weight = 1 if aspects.isdisjoint(_CODE_PATHS) else _WITH_A_PATH
+                merits.append(((pair, self.is_full), weight * share))
+        return merits
 
 
 def select(entries: Sequence[Entry], count: int) -> list[Entry]:
-    return [entry for entry, _ in zip(_best_first(entries), range(count), strict=False)]
+    return list(islice(_best_first(entries), count))
 
 
 def _best_first(entries: Sequence[Entry]) -> Iterator[Entry]:

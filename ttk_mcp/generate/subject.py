@@ -66,7 +66,7 @@ class Target:
     def request(self, seconds: float) -> RunRequest:
         """Only an installed aclnn function is asked on a card: all else is answered by sources and goldens."""
         subject, is_installed = self.subject, self.mode == "aclnn" and self.directory is None
-        ascend = Ascend(op_dir=self.directory and str(self.directory), soc=subject.soc)
+        ascend = Ascend(op_dir=str(self.directory) if self.directory else None, soc=subject.soc)
         return RunRequest(
             subject.file,
             plugins=subject.plugins,

@@ -2,8 +2,8 @@
 
 import os
 import secrets
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import inf
 from pathlib import Path
@@ -27,6 +27,7 @@ __all__ = ["DEFAULT_ROWS", "MOST_ROWS", "Gap", "Suite", "explore", "generate"]
 DEFAULT_ROWS = 128
 MOST_ROWS = 2000
 
+_SHOWN_REASONS = 3
 _REMARKED = (traits.BOUNDARY, traits.SIZE, "values", "indices", "view", traits.KEY)
 
 
@@ -48,7 +49,8 @@ class Suite:
     left_out: str = ""
 
     def lines(self) -> Lines:
-        yield f"wrote {self.rows} {self.mode} rows for {self.operator} to {self.path} (seed {self.seed}{after(', ', self.soc)})"
+        made_with = f"seed {self.seed}{after(', ', self.soc)}"
+        yield f"wrote {self.rows} {self.mode} rows for {self.operator} to {self.path} ({made_with})"
         yield "covered:"
         yield from (f"  {aspect}: {values}" for aspect, values in self.covered.items())
         yield "not covered:" if self.not_covered else None
@@ -88,7 +90,10 @@ def generate(
         len(entries),
         seed,
         operator.soc,
-        {aspect: _listed(values) for aspect, values in covered.items()},
+        {
+            aspect: _by_target(values) if aspect == traits.RULE else _listed(values)
+            for aspect, values in covered.items()
+        },
         _not_covered(exploration, covered),
         list(_warnings(oracle, exploration, entries, count)),
         str(directory) if directory and find_operator(operator.name, path) != directory else "",
@@ -130,6 +135,13 @@ def _listed(values: Sequence[str]) -> str:
     return ("; " if any("," in value for value in values) else ", ").join(values)
 
 
+def _by_target(rules: Sequence[str]) -> str:
+    expressions = defaultdict(list)
+    for target, _, expression in (rule.partition(" = ") for rule in rules):
+        expressions[target].append(expression)
+    return "; ".join(f"{target} = {' | '.join(options)}" for target, options in expressions.items())
+
+
 def _not_covered(exploration: Exploration, covered: dict[str, list[str]]) -> list[str]:
     reasons = dict(exploration.unreached)
     for aspect, values in exploration.reached.items():
@@ -137,26 +149,39 @@ def _not_covered(exploration: Exploration, covered: dict[str, list[str]]) -> lis
         reasons |= {Trait(aspect, value): "a suite of more rows would have it" for value in left}
     grouped: dict[tuple[str, str], list[Trait]] = defaultdict(list)
     for trait in sorted(reasons, key=lambda trait: ASPECTS.index(trait.aspect)):
-        # Refusals that differ only in their numbers or their dtypes are one.
-        words = (word for word in reasons[trait].split() if word.isalpha())
-        grouped[trait.aspect, " ".join(words)].append(trait)
+        grouped[trait.aspect, _gist(reasons[trait])].append(trait)
     return [
         f"{aspect} {_listed([trait.value for trait in group])}: {reasons[group[0]]}"
         for (aspect, _), group in grouped.items()
     ]
 
 
+def _gist(message: str) -> str:
+    """What messages that differ only in their numbers and dtypes have in common."""
+    return " ".join(word for word in message.split() if word.isalpha())
+
+
+def _commonest(messages: Iterable[str]) -> list[str]:
+    groups = defaultdict(list)
+    for message in filter(None, messages):
+        groups[_gist(message)].append(message)
+    return [group[0] for group in sorted(groups.values(), key=len, reverse=True)[:_SHOWN_REASONS]]
+
+
 def _warnings(oracle: Oracle, exploration: Exploration, entries: Sequence[Entry], count: int) -> Iterator[str]:
     operator, candidates = oracle.operator, [entry.candidate for entry in entries]
-    if problem := exploration.discovery.golden_problem:
+    if problem := exploration.golden_problem:
         yield f"no golden took any row, so it has checked none and could not give output shapes: {problem}"
     if len(entries) < count:
         yield f"only {len(entries)} different valid rows were found"
     if oracle.is_late:
-        yield "the search was cut short, so the same seed may give other rows; `ttk generate` has no time limit"
-    troubles = Counter(each.warning or (each.results.raised if each.results else "") for each in candidates)
-    for trouble, times in [pair for pair in troubles.most_common() if pair[0]][:3]:
-        yield f"on {times} of the rows, which the golden takes, {trouble}; if the operator need not take them, state a rule"
+        yield "time ran out, so the same seed may give other rows; `ttk generate` has no time limit"
+    if oracle.most_work < inf:
+        yield "the golden is slow, so larger rows were left out, and the same seed may give other rows elsewhere"
+    for trouble in _commonest(each.trouble for each in candidates):
+        yield f"some rows will fail, though the golden takes them ({trouble}); a rule can leave them out"
+    for refusal in _commonest(oracle.disputes.elements()):
+        yield f"rows that the golden takes were left out, as {refusal}"
     is_own_golden = operator.mode == "e2e" and not (
         operator.is_users or oracle.target.subject.golden_api or oracle.target.subject.plugins
     )

@@ -5,7 +5,7 @@ from math import prod
 from typing import NamedTuple
 
 from ttk_mcp.generate import data
-from ttk_mcp.generate.oracle import Candidate
+from ttk_mcp.generate.candidates import Candidate
 from ttk_mcp.generate.recipes import TRIED_DTYPES
 from ttk_mcp.generate.rules import Rule
 from ttk_mcp.tensors.dtypes import DTYPES
@@ -18,10 +18,10 @@ class Trait(NamedTuple):
 
 
 DTYPE, KEY, CORES, SIZE, BOUNDARY, RULE = "dtypes", "tiling key", "cores", "size", "boundary", "rule"
-EMPTY, SINGLE, LONG, MANY, LARGE = "empty", "one element", "long rows", "many rows", "large"
+EMPTY, SINGLE, LONG, MANY, BROAD, LARGE = "empty", "one element", "long rows", "many rows", "many long rows", "large"
 SIDES = {"just under": -1, "exactly": 0, "just over": 1}
 BLOCK_BYTES = (32, 256)
-LONG_ROW, MANY_ROWS, LARGE_SIZE = 4096, 1024, 1 << 20
+LONG_ROW, MANY_ROWS, BROAD_SIDE, LARGE_SIZE = 4096, 1024, 512, 1 << 20
 
 _ENOUGH_ELEMENTS = 24
 """With fewer, planted values crowd out the drawn ones, and a wrong result is often right by chance."""
@@ -40,6 +40,7 @@ def size_classes(spec: TensorSpec) -> list[str]:
     if size < 2:
         return [SINGLE if size else EMPTY]
     holds = {LONG: row > LONG_ROW, MANY: size // row > MANY_ROWS, LARGE: size > LARGE_SIZE}
+    holds[BROAD] = min(row, size // row) > BROAD_SIDE
     for block_bytes in BLOCK_BYTES:
         length = block_length(block_bytes, spec.dtype)
         holds |= {block_size(side, block_bytes): row == length + step for side, step in SIDES.items()}

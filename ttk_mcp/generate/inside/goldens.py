@@ -1,8 +1,10 @@
-"""Runs a golden without its operator."""
+"""Runs a golden without its operator, and an operator without looking at its outputs."""
 
 import linecache
 import os
 import resource
+import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -12,7 +14,8 @@ import numpy as np
 
 from ttk_mcp.devices.model import Device
 from ttk_mcp.errors import CaseError, Fault
-from ttk_mcp.generate.answers import Refusal, Results, Sample
+from ttk_mcp.generate.answers import GoldenTrial, Refusal, Results
+from ttk_mcp.modes.declared import held_shape
 from ttk_mcp.modes.trial import Arrays, Trial
 from ttk_mcp.runs.job import Job
 from ttk_mcp.runs.pipeline import open_trial
@@ -21,70 +24,76 @@ from ttk_mcp.tensors.arrays import Array, cast, dtype_name
 from ttk_mcp.tensors.dtypes import DTYPES
 
 _SPARE_BYTES = (1 << 30) + (os.cpu_count() or 1) * (16 << 20)
+_LEAST_SECONDS, _SECONDS_PER_BYTE = 0.3, 1e-7
+_REFUSING = ("raise ", "assert ", "torch._check")
 _SAMPLED = 4096
 _SHOWN_VALUES = 6
 
 
-def consult(
-    promote: bool, uses_golden: bool, asks_operator: bool, settings: Settings, device: Device, job: Job
-) -> Results | Refusal:
-    """Whether the golden takes the case, and what it returns. An operator is asked only whether it refuses."""
+def consult(promote: bool, settings: Settings, device: Device, job: Job) -> Results | Refusal:
+    """Whether the golden takes the case, and what it returns."""
+    started, modules = time.process_time(), len(sys.modules)
     try:
         trial = open_trial(_without_build(settings, job), device, job)
         with _bounded_memory(), np.errstate(all="ignore"):
             inputs = trial.make_inputs()
-            goldens = trial.golden(inputs, promote=promote and trial.can_promote) if uses_golden else []
-            raised = _ask_operator(trial, inputs) if asks_operator else ""
+            goldens = trial.golden(inputs, promote=promote and trial.can_promote)
+            # An API that is its own golden may write to an input under some options, which a row would have to declare.
+            is_checked = not trial.golden_is_independent and trial.context.case.nbytes <= _SAMPLED
+            if is_checked and (breaches := trial.execute(inputs, trial.legs[0]).faults):
+                return Refusal("golden", breaches[0].message)
     except (CaseError, MemoryError) as error:
         return Refusal("golden", str(error) or "out of memory")
-    if isinstance(raised, Refusal):
-        return raised
-    if raised and not uses_golden:
-        return Refusal("operator", raised)
     arrays = [array for array in goldens if array is not None]
     is_telling = not arrays or any(_finite(array.flat[:_SAMPLED]).mean() > 0.25 for array in arrays if array.size)
-    return Results(tuple(array.shape for array in arrays), tuple(map(dtype_name, arrays)), is_telling, raised)
+    allowed = _LEAST_SECONDS + _SECONDS_PER_BYTE * trial.context.case.nbytes
+    is_slow = time.process_time() - started > allowed and len(sys.modules) == modules  # Imports happen only once.
+    return Results(tuple(array.shape for array in arrays), tuple(map(dtype_name, arrays)), is_telling, is_slow)
 
 
-def sample(
-    settings: Settings, device: Device, job: Job
-) -> tuple[str, list[Sample], list[Sample], list[str], Fault | None]:
-    """The golden's source, its inputs and outputs, warnings, and what stopped it."""
-    source, inputs, outputs, warnings = "", [], [], []
+def call(settings: Settings, device: Device, job: Job) -> str | Refusal:
+    """Whether an operator without a tiling to ask refuses the case; if not, any other error that it ends with.
+
+    An aclnn function refuses in its first phase, and a Python function with a `raise` or an `assert` of its own.
+    """
+    is_aclnn = job.row.mode == "aclnn"
+    try:
+        trial = open_trial(settings, device, job)
+        with _bounded_memory():
+            (trial.build if is_aclnn else trial.execute)(trial.make_inputs(), trial.legs[0])
+    except CaseError as error:
+        facts = error.fault.facts
+        statement = linecache.getline(str(facts.get("file", "")), int(facts.get("line", 0))).lstrip()
+        is_meant = is_aclnn or error.status == "invalid" or statement.startswith(_REFUSING)
+        return Refusal("operator", str(error)) if is_meant else str(error)
+    return ""
+
+
+def sample(settings: Settings, device: Device, job: Job) -> GoldenTrial:
+    found = GoldenTrial(job.row.name)
     try:
         trial = open_trial(_without_build(settings, job), device, job)
-        source, warnings = trial.golden_source, trial.warnings
-        arrays = trial.make_inputs()
-        inputs = [_sample(array) for array in arrays if array is not None]
-        goldens = trial.golden(arrays, promote=trial.can_promote)
+        found = replace(found, golden=trial.golden_source, warnings=trial.warnings)
+        inputs = trial.make_inputs()
+        found = replace(found, inputs=[_glimpse(array) for array in inputs if array is not None])
+        goldens = trial.golden(inputs, promote=trial.can_promote)
     except CaseError as error:
-        return source, inputs, outputs, warnings, error.fault
-    outputs = [_sample(golden) for golden in goldens if golden is not None]
-    declared = [spec.shape for spec in trial.output_specs if spec]
-    for index, (output, shape) in enumerate(zip(outputs, declared, strict=False)):
-        if output.shape != shape and index not in trial.context.case.unknown_shape_indexes:
-            message = f"the golden gives output {index} the shape {output.shape}; the row says {shape}"
-            return source, inputs, outputs, warnings, Fault("wrong_shape", message, "Correct the golden or the row.")
-    return source, inputs, outputs, warnings, None
+        return replace(found, error=error.fault)
+    outputs = [_glimpse(golden) for golden in goldens if golden is not None]
+    return replace(found, outputs=outputs, error=_wrong_shape(trial, goldens))
+
+
+def _wrong_shape(trial: Trial, goldens: Arrays) -> Fault | None:
+    for index, (golden, spec) in enumerate(zip(goldens, trial.output_specs, strict=False)):
+        is_declared = index not in trial.context.case.unknown_shape_indexes
+        if spec and golden is not None and is_declared and golden.shape != held_shape(golden, spec):
+            message = f"the golden gives output {index} the shape {golden.shape}; the row says {spec.shape}"
+            return Fault("wrong_shape", message, "Correct the golden or the row.")
+    return None
 
 
 def _without_build(settings: Settings, job: Job) -> Settings:
     return replace(settings, dumps=replace(settings.dumps, prepare_only=job.row.mode == "kernel"))
-
-
-def _ask_operator(trial: Trial, inputs: Arrays) -> str | Refusal:
-    """A `raise` or `assert` of the function's own is a refusal. Any other error may be the fault that a row should find."""
-    try:
-        if trial.context.case.mode == "aclnn":
-            trial.build(inputs, trial.legs[0])
-        else:
-            trial.execute(inputs, trial.legs[0])
-    except CaseError as error:
-        file, line = str(error.fault.facts.get("file", "")), int(error.fault.facts.get("line", 0))
-        statement = linecache.getline(file, line).lstrip()
-        is_meant = trial.context.case.mode == "aclnn" or statement.startswith(("raise ", "assert ", "torch._check"))
-        return Refusal("operator", str(error)) if is_meant else str(error)
-    return ""
 
 
 @contextmanager
@@ -109,12 +118,16 @@ def _finite(array: Array) -> Array:
     return np.asarray(np.isfinite(_numbers(array)))
 
 
-def _sample(array: Array) -> Sample:
+def _glimpse(array: Array) -> str:
     values = _numbers(array).reshape(-1)
     finite = values[_finite(values)]
     shown = [_text(value) for value in values[:_SHOWN_VALUES]] + ["..."] * (values.size > _SHOWN_VALUES)
-    span = (_text(finite.min()), _text(finite.max())) if finite.size > 1 and values.dtype.kind != "c" else ("", "")
-    return Sample(array.shape, dtype_name(array), f"[{', '.join(shown)}]", *span, values.size - finite.size)
+    parts = [f"{dtype_name(array)} {array.shape}: [{', '.join(shown)}]"]
+    if finite.size > _SHOWN_VALUES and values.dtype.kind != "c":
+        parts.append(f"from {_text(finite.min())} to {_text(finite.max())}")
+    if finite.size < values.size:
+        parts.append(f"{values.size - finite.size} not finite")
+    return ", ".join(parts)
 
 
 def _text(value: np.generic) -> str:

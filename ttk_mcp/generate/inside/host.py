@@ -3,7 +3,7 @@
 import ctypes
 from pathlib import Path
 
-from ttk_mcp.cases.model import Case, flatten
+from ttk_mcp.cases.model import flatten
 from ttk_mcp.devices.model import Device
 from ttk_mcp.errors import CaseError
 from ttk_mcp.generate.answers import Refusal, Split
@@ -29,24 +29,24 @@ _built: dict[str, CpuToolchain] = {}
 def infer(search: str, settings: Settings, device: Device, job: Job) -> list[Shape] | Refusal | None:
     """The shape of each output tensor; None when the operator has no shape inference."""
     try:
-        toolchain, case, call = _export(search, settings, device, job)
+        toolchain, call = _export(search, settings, device, job)
         function = ctypes.CDLL(str(toolchain.host.path)).ttk_infer_shapes
         function.restype = ctypes.POINTER(TtkInference)
         reply = function(ctypes.byref(call)).contents
         if reply.status == REFUSED:
-            return Refusal("host", _refusal("shape inference", reply.log, toolchain.directory).message)
+            return Refusal("operator", _refusal("shape inference", reply.log, toolchain.directory).message)
         return [tuple(s.dims[: s.rank]) for s in reply.shapes[: call.output_count]] if reply.status == DONE else None
     except CaseError as error:
-        return Refusal("host", str(error))
+        return Refusal("operator", str(error))
 
 
 def tile(search: str, settings: Settings, device: Device, job: Job) -> Split | Refusal:
     try:
-        toolchain, _, call = _export(search, settings, device, job)
+        toolchain, call = _export(search, settings, device, job)
         tiling = toolchain.host.tile(call, toolchain.directory)
     except CaseError as error:
-        return Refusal("host", str(error))
-    fields = {}
+        return Refusal("operator", str(error))
+    fields: dict[str, int] = {}
     for name, value in tiling.values.items():
         named = (
             {f"{name}[{at}]": item for at, item in enumerate(value[:_LIST_ITEMS])} if isinstance(value, list) else {}
@@ -55,7 +55,7 @@ def tile(search: str, settings: Settings, device: Device, job: Job) -> Split | R
     return Split(tiling.key, tiling.block_dim, fields)
 
 
-def _export(search: str, settings: Settings, device: Device, job: Job) -> tuple[CpuToolchain, Case, TtkCall]:
+def _export(search: str, settings: Settings, device: Device, job: Job) -> tuple[CpuToolchain, TtkCall]:
     case = job.row.case
     assert case and settings.ascend.op_dir
     if search not in _built:
@@ -71,4 +71,4 @@ def _export(search: str, settings: Settings, device: Device, job: Job) -> tuple[
         if parameter.value_dependent and spec:
             array = fixed_array(parameter.name, case.attributes.get(parameter.name), spec)
             call.values[index] = to_device_bytes(array, spec.dtype).tobytes()
-    return toolchain, case, export_call(definition, call, SOCS[toolchain.soc], 0)
+    return toolchain, export_call(definition, call, SOCS[toolchain.soc], 0)

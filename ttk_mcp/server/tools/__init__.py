@@ -6,6 +6,7 @@ from ttk_mcp.server.tools.cases import WriteCase
 from ttk_mcp.server.tools.casts import PlanCasts
 from ttk_mcp.server.tools.devices import ListDevices
 from ttk_mcp.server.tools.diagnosis import DiagnoseFailure, ShrinkCase
+from ttk_mcp.server.tools.generation import DescribeOperator, GenerateCases
 from ttk_mcp.server.tools.runs import GetRun, RunCases
 
 TOOLS: tuple[type[Tool], ...] = (
@@ -15,6 +16,8 @@ TOOLS: tuple[type[Tool], ...] = (
     GetRun,
     DiagnoseFailure,
     ShrinkCase,
+    DescribeOperator,
+    GenerateCases,
     AuditCases,
     PlanCasts,
 )

@@ -1,0 +1,99 @@
+"""A draft on its way to being a valid row, and what each answer of a worker makes of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from math import prod
+
+from ttk_mcp.generate import data
+from ttk_mcp.generate.answers import Refusal, Results, Split
+from ttk_mcp.generate.drafts import Draft
+from ttk_mcp.generate.recipes import Recipe, Unfit
+from ttk_mcp.runs.result import Result
+from ttk_mcp.tensors.dtypes import DTYPES
+from ttk_mcp.tensors.spec import Shape
+
+ROW_BYTES = 48 << 20
+"""The most that the tensors of one generated row take."""
+
+TOO_LARGE = Refusal("limit", f"it needs tensors of more than {ROW_BYTES >> 20} MiB")
+
+
+@dataclass(frozen=True)
+class Candidate:
+    recipe: Recipe
+    draft: Draft
+    split: Split | None = None
+    results: Results | None = None
+    is_inferred: bool = False
+    trouble: str = ""
+    """What went wrong in the operator without being a refusal. The row stays valid: it has found a fault."""
+
+
+Verdict = Candidate | Refusal
+
+
+def drafted(recipe: Recipe) -> Verdict:
+    try:
+        return _within_limit(Candidate(recipe, recipe.draft()))
+    except Unfit as unfit:
+        return Refusal("rules", str(unfit))
+
+
+def with_inference(candidate: Candidate, shapes: list[Shape] | Result | None) -> Verdict:
+    if not isinstance(shapes, list):
+        return candidate
+    draft = candidate.draft
+    most = max((prod(spec.shape) for spec in draft.input_specs), default=1)
+    known: list[Shape | None] = []
+    for operand, shape in zip(draft.output_operands(), shapes, strict=True):
+        bounded = tuple(most if size < 0 else size for size in shape)
+        known.append(bounded if operand.data_dependent or bounded == shape else None)
+    return _within_limit(replace(candidate, draft=draft.with_outputs(known), is_inferred=None not in known))
+
+
+def with_results(candidate: Candidate, results: Results | Result) -> Verdict:
+    if isinstance(results, Result):
+        return Refusal("golden", f"the golden did not finish: {results.reason}")
+    draft, trouble = candidate.draft, ""
+    if sum(map(prod, results.shapes)) > ROW_BYTES // (1 if draft.outputs else 4):
+        return TOO_LARGE
+    if draft.outputs:
+        if len(results.shapes) != len(draft.output_specs):
+            return Refusal("golden", f"the golden gives {len(results.shapes)} tensors, not {len(draft.output_specs)}")
+        pairs = zip(draft.output_operands(), results.shapes, strict=True)
+        shapes = [None if operand.data_dependent else shape for operand, shape in pairs]
+        # The golden has the last word, or a fault of the shape inference would be written into the rows.
+        shaped = draft.with_outputs(shapes, () if draft.interface.combinations else results.dtypes)
+        if candidate.is_inferred and shaped.outputs != draft.outputs:
+            trouble = "the shape inference disagrees with the golden"
+        draft = shaped
+    if _leaves_the_integers(candidate, [spec.dtype for spec in draft.output_specs] or results.dtypes):
+        return Refusal("limit", "floats that an integer output cannot hold have no defined result")
+    return _within_limit(replace(candidate, draft=draft, results=results, trouble=trouble))
+
+
+def with_split(candidate: Candidate, split: Split | Result) -> Verdict:
+    if isinstance(split, Split):
+        return replace(candidate, split=split)
+    return with_call(candidate, f"the tiling did not finish: {split.reason}")
+
+
+def with_call(candidate: Candidate, error: str | Result) -> Verdict:
+    """With no golden to vouch for a row, any failure of the operator has to count as a refusal."""
+    trouble = error if isinstance(error, str) else f"the operator did not finish: {error.reason}"
+    if trouble and candidate.results is None:
+        return Refusal("operator", trouble)
+    return replace(candidate, trouble=trouble or candidate.trouble)
+
+
+def _within_limit(candidate: Candidate) -> Verdict:
+    return TOO_LARGE if candidate.draft.nbytes > ROW_BYTES else candidate
+
+
+def _leaves_the_integers(candidate: Candidate, output_dtypes: Sequence[str]) -> bool:
+    values, outputs = candidate.recipe.values, [DTYPES[dtype] for dtype in output_dtypes]
+    floats = [spec for spec in candidate.draft.input_specs if not DTYPES[spec.dtype].is_integral]
+    if values == data.PLAIN or not floats or not outputs or any(each.kind not in ("int", "uint") for each in outputs):
+        return False
+    least, greatest = outputs[0].integer_range
+    return values in data.NOT_FINITE or any(s.data_range.low < least or s.data_range.high > greatest for s in floats)
