@@ -75,17 +75,23 @@ class HostLibrary:
         struct = by_name.get(type_name) if type_name else self.tiling_struct(op_type, key)
         return described_layout(struct) if struct else plain_layout(self.path, type_name, size)
 
+    def infer_shapes(self, exported: TtkCall, directory: Path) -> list[tuple[int, ...]] | Fault | None:
+        """The shape of each output tensor, or the refusal; None if the operator has no shape inference."""
+        reply = self._library.ttk_infer_shapes(ctypes.byref(exported)).contents
+        if reply.status != DONE:
+            return _refusal("shape inference", reply.log, directory) if reply.status == REFUSED else None
+        return [tuple(shape.dims[: shape.rank]) for shape in reply.shapes[: exported.output_count]]
+
     def check_shapes(
         self, definition: Definition, call: Call, exported: TtkCall, directory: Path
     ) -> tuple[list[Fault], list[str]]:
         """What the operator's shape inference, if it has one, holds against the row: faults, and warnings."""
-        reply = self._library.ttk_infer_shapes(ctypes.byref(exported)).contents
-        if reply.status != DONE:
-            return [_refusal("shape inference", reply.log, directory)] if reply.status == REFUSED else [], []
+        shapes = self.infer_shapes(exported, directory)
+        if not isinstance(shapes, list):
+            return [shapes] if shapes else [], []
         present = [(output, spec) for output, slot in enumerate(call.outputs) for spec in flatten([slot]) if spec]
         faults, warnings = [], []
-        for index, (output, spec) in enumerate(present):
-            inferred = tuple(reply.shapes[index].dims[: reply.shapes[index].rank])
+        for inferred, (output, spec) in zip(shapes, present, strict=True):
             declared = spec.shape if spec.ori_shape is None else spec.ori_shape
             if call.reports_shape(definition, output) or _agrees(inferred, declared):
                 continue

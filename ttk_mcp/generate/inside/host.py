@@ -1,19 +1,17 @@
 """Asks an operator's host side about a case. No data is drawn and no kernel is compiled."""
 
-import ctypes
 from pathlib import Path
 
 from ttk_mcp.cases.model import flatten
 from ttk_mcp.devices.model import Device
-from ttk_mcp.errors import CaseError
+from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.generate.answers import Refusal, Split
 from ttk_mcp.modes.inputs import fixed_array
 from ttk_mcp.modes.toolchains import cpu_toolchain
 from ttk_mcp.modes.trial import Context
 from ttk_mcp.operators.binding import bind
 from ttk_mcp.operators.cpu import CpuToolchain
-from ttk_mcp.operators.host import _refusal
-from ttk_mcp.operators.host_abi import DONE, REFUSED, TtkCall, TtkInference, export_call
+from ttk_mcp.operators.host_abi import TtkCall, export_call
 from ttk_mcp.operators.socs import SOCS
 from ttk_mcp.runs.job import Job
 from ttk_mcp.settings import Settings
@@ -30,14 +28,10 @@ def infer(search: str, settings: Settings, device: Device, job: Job) -> list[Sha
     """The shape of each output tensor; None when the operator has no shape inference."""
     try:
         toolchain, call = _export(search, settings, device, job)
-        function = ctypes.CDLL(str(toolchain.host.path)).ttk_infer_shapes
-        function.restype = ctypes.POINTER(TtkInference)
-        reply = function(ctypes.byref(call)).contents
-        if reply.status == REFUSED:
-            return Refusal("operator", _refusal("shape inference", reply.log, toolchain.directory).message)
-        return [tuple(s.dims[: s.rank]) for s in reply.shapes[: call.output_count]] if reply.status == DONE else None
     except CaseError as error:
         return Refusal("operator", str(error))
+    shapes = toolchain.host.infer_shapes(call, toolchain.directory)
+    return Refusal("operator", shapes.message) if isinstance(shapes, Fault) else shapes
 
 
 def tile(search: str, settings: Settings, device: Device, job: Job) -> Split | Refusal:
