@@ -31,7 +31,13 @@ def run_request(flags: Namespace, seed: int) -> RunRequest:
         settings=_settings(flags, seed),
         devices=DeviceChoice(flags.backend, ids, excluded_ids + flags.device_blacklist[0], flags.dev),
         scheduling=Scheduling(
-            flags.pc, flags.proc_timeout, not flags.proc_no_reuse, not flags.no_memory_check, flags.limit, flags.ray
+            flags.pc,
+            flags.proc_timeout,
+            not flags.proc_no_reuse,
+            not flags.no_memory_check,
+            flags.limit,
+            flags.ray,
+            flags.skip_over,
         ),
     )
 

@@ -130,6 +130,7 @@ def _add_device_flags(parser: ArgumentParser) -> None:
         "-l", "--limit", type=values.at_least(0, float), default=Scheduling.limit_gib, metavar="GIB",
         help="a case whose tensors are larger is invalid (default: %(default)s)",
     )  # fmt: skip
+    add("--skip-over", type=values.at_least(0, float), metavar="MIB", help="skip the cases whose tensors are larger")
     add("--run", type=values.at_least(1), metavar="N", help="repeats for timing and for --dl (default: 3)")
     add("--warmup", type=values.boolean, metavar="BOOL", help="call the operator before timing it (default: true)")
     add("--task-prof", type=values.boolean, metavar="BOOL", help="time each case (default: on a card, or with --run)")

@@ -71,7 +71,7 @@ def separator(record: Record, results: Sequence[Result]) -> Callable[[list[Resul
     @cache
     def traits(position: int) -> Traits | None:
         case = build_row(record.rows[position].cells).case
-        return case and traits_of(case, record.finished[position])
+        return traits_of(case, record.finished[position]) if case else None
 
     def described(some: list[Result]) -> list[Traits]:
         drawn = Random(0).sample(some, _SAMPLE) if len(some) > _SAMPLE else some

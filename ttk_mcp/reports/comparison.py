@@ -4,15 +4,22 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from statistics import median
-from typing import Literal, Self
+from typing import Any, Self
 
 from ttk_mcp.cases.select import Selection
 from ttk_mcp.reply import Lines, after
-from ttk_mcp.reports.performance import FEWEST_REPEATS, Counted, is_slower, measurement
-from ttk_mcp.runs.history.ledger import read_caveats
+from ttk_mcp.reports.performance import (
+    FEWEST_REPEATS,
+    Counted,
+    Timed,
+    Trend,
+    measurement,
+    trend_of_counts,
+    trend_of_times,
+)
+from ttk_mcp.runs.history.pages import read_caveats
 from ttk_mcp.runs.history.terms import Terms, TermsOfRun, changed_columns, doubt, is_the_tests_fault
-from ttk_mcp.runs.result import UNWELL, Leg, Result
+from ttk_mcp.runs.result import UNWELL, Result
 from ttk_mcp.runs.store import Record
 
 SLOWDOWN_PERCENT = 10
@@ -25,6 +32,7 @@ TITLES = {
     "added": "added",
     "removed": "removed",
     "slower": "slower",
+    "noisy": "maybe slower, but too noisy to tell",
     "faster": "faster",
 }
 """Of the fields that list cases."""
@@ -46,10 +54,10 @@ class Change:
 class Shift:
     name: str
     leg: str
-    unit: Literal["us", "bytes moved", "vector calls"]
+    unit: str
     before: float
     after: float
-    trend: Literal["slower", "faster", "same"]
+    trend: Trend
 
     @property
     def ratio(self) -> float:
@@ -73,6 +81,7 @@ class Comparison:
     added: list[Change] = field(default_factory=list)
     removed: list[Change] = field(default_factory=list)
     slower: list[Shift] = field(default_factory=list)
+    noisy: list[Shift] = field(default_factory=list)
     faster: list[Shift] = field(default_factory=list)
     """The greatest change first."""
     html_file: str = ""
@@ -100,7 +109,7 @@ def compare_runs(before: Record, now: Record, slowdown: float = SLOWDOWN_PERCENT
     """With it, every measurement that the two runs have in common. `slowdown` is the percentage to let pass."""
     old, new = _by_name(before, now), _by_name(now, before)
     old_terms, new_terms = TermsOfRun(before), TermsOfRun(now)
-    changes: dict[str, list[Change]] = {name: [] for name in TITLES if name not in ("slower", "faster")}
+    changes: dict[str, Any] = {name: [] for name in TITLES}
     others: Counter[str] = Counter(still_failing=0, measured=0, not_run=0)
     dropped = {caveat.case for caveat in read_caveats(now) if caveat.kind == "dropped"}
     lacks_for_good, lacked_for_good = _is_whole(now, before), _is_whole(before, now)
@@ -123,11 +132,11 @@ def compare_runs(before: Record, now: Record, slowdown: float = SLOWDOWN_PERCENT
             others["not_run"] += 1
     changes["added"].sort(key=lambda change: change.after not in UNWELL)
     changes["removed"].sort(key=lambda change: change.before not in UNWELL)
-    slower = sorted((each for each in shifts if each.trend == "slower"), key=lambda each: -each.ratio)
-    faster = sorted((each for each in shifts if each.trend == "faster"), key=lambda each: each.ratio)
-    counts = {name: len(each) for name, each in changes.items()} | {"slower": len(slower), "faster": len(faster)}
-    comparison = Comparison(before.run_id, now.run_id, counts | others, _changed_files(before, now))
-    return replace(comparison, slower=slower, faster=faster, **changes), shifts  # type: ignore[arg-type]
+    changed = (each for each in shifts if each.trend != "same")
+    for shift in sorted(changed, key=lambda each: each.ratio if each.trend == "faster" else -each.ratio):
+        changes[shift.trend].append(shift)
+    counts = {name: len(each) for name, each in changes.items()} | others
+    return Comparison(before.run_id, now.run_id, counts, _changed_files(before, now), **changes), shifts
 
 
 def _transition(was: Result, result: Result, then: TermsOfRun, now: TermsOfRun) -> tuple[str, str] | None:
@@ -171,28 +180,17 @@ def _same_work(then: Terms, now: Terms) -> bool:
 
 
 def _shifts(name: str, was: Result, result: Result, allowed: float) -> Iterator[Shift]:
-    earlier = {leg.name: leg for leg in was.legs}
-    for leg in (leg for leg in result.legs if leg.name in earlier):
-        yield from _shifts_of_leg(name, earlier[leg.name], leg, allowed)
-
-
-def _shifts_of_leg(name: str, old: Leg, new: Leg, allowed: float) -> Iterator[Shift]:
-    a, b = old.times_us, new.times_us
-    if min(len(a), len(b)) >= FEWEST_REPEATS:
-        trend = _trend(is_slower(a, b, allowed), is_slower(b, a, allowed))
-        yield Shift(name, new.name, "us", round(median(a), 1), round(median(b), 1), trend)
-    elif isinstance(then := measurement(name, old), Counted) and isinstance(now := measurement(name, new), Counted):
-
-        def exact(unit: Literal["bytes moved", "vector calls"], first: int, second: int) -> Shift:
-            trend = _trend(second > (1 + allowed) * first, first > (1 + allowed) * second)
-            return Shift(name, new.name, unit, first, second, trend)
-
-        yield exact("bytes moved", then.moved_bytes, now.moved_bytes)
-        yield exact("vector calls", then.vector_calls, now.vector_calls)
-
-
-def _trend(slower: bool, faster: bool) -> Literal["slower", "faster", "same"]:
-    return "slower" if slower else "faster" if faster else "same"
+    for old, new in ((old, new) for old in was.legs for new in result.legs if old.name == new.name):
+        then, now = measurement(name, old), measurement(name, new)
+        if isinstance(then, Timed) and isinstance(now, Timed) and min(then.repeats, now.repeats) >= FEWEST_REPEATS:
+            trend = trend_of_times(old.times_us, new.times_us, allowed)
+            yield Shift(name, new.name, "us", round(then.median_us, 1), round(now.median_us, 1), trend)
+        elif isinstance(then, Counted) and isinstance(now, Counted):
+            for unit, first, second in (
+                ("bytes moved", then.moved_bytes, now.moved_bytes),
+                ("vector calls", then.vector_calls, now.vector_calls),
+            ):
+                yield Shift(name, new.name, unit, first, second, trend_of_counts(first, second, allowed))
 
 
 def _changed_files(before: Record, now: Record) -> list[str]:

@@ -29,7 +29,7 @@ from ttk_mcp.runs.store import Record
 _TEMPLATES = Path(__file__).with_name("templates")
 _CLUSTERS_SHOWN = 12
 _LISTED = 100
-_MEASUREMENTS_SHOWN = 15
+_MEASUREMENTS_SHOWN = 8
 _LOG_TAIL = 2000
 _PACKED_FROM = 200_000
 """Bytes of case data. Less stays plain, so that it can be searched."""

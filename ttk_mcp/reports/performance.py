@@ -5,9 +5,13 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import hypot
 from statistics import median
+from typing import Literal
 
 from ttk_mcp.diagnose.cores import writes_of
 from ttk_mcp.runs.result import Leg, Result
+
+Trend = Literal["slower", "faster", "same", "noisy"]
+"""`noisy` is slower than allowed, but within the noise."""
 
 _MAD_TO_SIGMA = 1.4826
 _SIGMAS = 3
@@ -93,11 +97,21 @@ def measurements(results: Iterable[Result]) -> list[Timed | Counted]:
     return sorted(filter(None, (measurement(*leg) for leg in legs)), key=lambda each: -each.cost)
 
 
-def is_slower(before: Sequence[float], after: Sequence[float], allowed: float) -> bool:
-    """By more than the share `allowed`, and beyond the noise. Other work only adds time, so the best must agree."""
-    noise = max(_LEAST_NOISE_US, _SIGMAS * hypot(_sigma(before), _sigma(after)))
-    beyond = median(after) - median(before) > max(noise, allowed * median(before))
-    return beyond and min(after) > (1 + allowed) * min(before)
+def trend_of_times(before: Sequence[float], after: Sequence[float], allowed: float) -> Trend:
+    """`allowed` is the share by which the median may grow."""
+    fast, slow = sorted((before, after), key=median)
+    gap = median(slow) - median(fast)
+    if gap <= max(_LEAST_NOISE_US, allowed * median(fast)):
+        return "same"
+    is_clear = gap > _SIGMAS * hypot(_sigma(fast), _sigma(slow)) or min(slow) > 2 * max(fast)
+    # Other work on the machine only adds time, so the best calls must agree with the medians.
+    if is_clear and min(slow) > (1 + allowed) * min(fast):
+        return "slower" if slow is after else "faster"
+    return "noisy" if slow is after else "same"
+
+
+def trend_of_counts(before: int, after: int, allowed: float) -> Trend:
+    return "slower" if after > (1 + allowed) * before else "faster" if before > (1 + allowed) * after else "same"
 
 
 def _sigma(times: Sequence[float]) -> float:

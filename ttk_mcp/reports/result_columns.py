@@ -77,7 +77,7 @@ def result_cells(row: StoredRow, result: Result, settings: Settings) -> dict[str
         return cells
     metrics = {leg.name: {v.output: v.metrics for v in leg.verdicts} for leg in result.legs}
     cells["precision_metrics"] = repr(metrics.get("aclnn", metrics))
-    if settings.deterministic_level:
+    if settings.deterministic_level or result.legs[0].deterministic is not None:
         cells["deterministic_status"] = _word(all(leg.deterministic for leg in result.legs))
     return cells | _MODE_CELLS[row.mode](result) | _performance_cells(result.legs[0])
 

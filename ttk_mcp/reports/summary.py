@@ -11,7 +11,7 @@ from ttk_mcp.errors import Status
 from ttk_mcp.reply import Lines, after
 from ttk_mcp.reports.comparison import Comparison
 from ttk_mcp.reports.performance import Counted, Timed, measurements
-from ttk_mcp.runs.history.ledger import read_caveats
+from ttk_mcp.runs.history.pages import read_caveats
 from ttk_mcp.runs.history.terms import Caveat, CaveatKind
 from ttk_mcp.runs.result import UNWELL, Result
 from ttk_mcp.runs.store import Record
@@ -22,6 +22,7 @@ _NAMES_SHOWN = 5
 _NOTES_SHOWN = 5
 _MEASUREMENTS_SHOWN = 10
 _CAUSES_SEPARATED = 3
+_AFTER_CAVEATS = "Run those cases as they were and fix the operator or, if the test was wrong, say so in your report."
 _NOTHING_COMPARED = "Nothing was compared, so nothing is shown to be right."
 _NOTHING_MEASURED = "No case was timed in both runs, so no speed was compared. Make the baseline with --run 20."
 
@@ -127,6 +128,7 @@ def summarise(record: Record, *, running: bool = False) -> RunSummary:
     counts = dict.fromkeys(get_args(Status), 0) | Counter(result.status for result in results)
     warnings = Counter(warning for result in results for warning in result.warnings)
     skipped = Counter(result.reason for result in results if result.status == "skip")
+    caveats = [] if running else _grouped(read_caveats(record))
     return RunSummary(
         run_id=record.run_id,
         state="running" if running else "finished" if record.complete else "stopped",
@@ -142,8 +144,9 @@ def summarise(record: Record, *, running: bool = False) -> RunSummary:
         ],
         exit_status=_exit_status(record, counts),
         folder=str(record.folder),
-        caveats=[] if running else _grouped(read_caveats(record)),
+        caveats=caveats,
         performance=measurements(results)[:_MEASUREMENTS_SHOWN] if settings.timing.enabled else [],
+        next_step=_AFTER_CAVEATS if caveats else "",
     )
 
 

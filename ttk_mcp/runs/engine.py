@@ -74,9 +74,14 @@ class Engine:
         except CaseError as error:
             yield from outcomes_of(planner.plan(mode, error))
             return
-        limits = Limits(scheduling.timeout_s or math.inf, planner.memory, scheduling.reuse_workers)
+        if mode != "e2e":
+            self.pool.warm(mode).preload(planner.shared_libraries)
+        # Workers that share a device would time each other, and a pool of threads would time the host's load.
+        timed = request.settings.timing.enabled and devices[0].backend != "emulator"
+        threads = 1 if timed and not devices[0].is_card else None
+        limits = Limits(scheduling.timeout_s or math.inf, planner.memory, scheduling.reuse_workers, threads)
         scheduler = partial(Scheduler, self.pool, mode, call, limits, cancelled)
-        workers = lanes(devices, scheduling.workers_per_device)
+        workers = lanes(devices, scheduling.workers_per_device or (1 if timed else None))
         yield from outcomes_of(planner.plan(mode, devices), scheduler, workers, watch_cards=watch_cards)
 
 

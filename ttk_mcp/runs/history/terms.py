@@ -77,7 +77,7 @@ class TermsOfRun:
         self._flags_on: dict[str, dict[str, str]] = {}
 
     def of(self, result: Result) -> Terms:
-        row, backend = self._record.rows[result.position], result.device.partition(":")[0]
+        row, backend = self._record.rows[result.position], result.device.partition("@")[0].partition(":")[0]
         if backend not in self._flags_on:
             self._flags_on[backend] = self._flags | {"--backend": backend}
         code = self._code.get((row.file, row.operator, row.cells.get("golden_api", "")))

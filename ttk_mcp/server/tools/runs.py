@@ -191,6 +191,9 @@ def _fitted(summary: RunSummary) -> RunSummary:
     listing = f"More cases failed than are named: {call_text('get_run', run_id=run_id, show='failed')} lists them."
     if any(cause.count > len(cause.cases) for cause in summary.causes):
         summary = replace(summary, left_out=listing)
+    elif caveat := next((each for each in summary.caveats if each.count > len(each.cases)), None):
+        comparing = call_text("get_run", run_id=run_id, baseline=caveat.failed_in)
+        summary = replace(summary, left_out=f"More cases have a caveat than are named: see {comparing}.")
     whole = f"{call_text('get_run', run_id=run_id, show='failed')} lists the failures"
     if comparison := summary.comparison:
         whole = f"`ttk compare {comparison.baseline} {run_id} --json` lists every change"
