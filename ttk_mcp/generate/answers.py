@@ -21,6 +21,7 @@ class Split:
     key: int
     cores: int
     fields: dict[str, int]
+    data: bytes | None
 
 
 @dataclass(frozen=True)

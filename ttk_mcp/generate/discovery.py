@@ -5,16 +5,17 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, islice
-from math import log
+from math import log, prod
+from typing import NamedTuple
 
 from ttk_mcp.generate.answers import Refusal
-from ttk_mcp.generate.candidates import Candidate
+from ttk_mcp.generate.candidates import Candidate, Verdict
 from ttk_mcp.generate.guesses import Option, choices
 from ttk_mcp.generate.interface import Interface
 from ttk_mcp.generate.oracle import Oracle
 from ttk_mcp.generate.recipes import TRIED_DTYPES, Recipe
 from ttk_mcp.generate.rules import Rule, applies_to, read_rules
-from ttk_mcp.tensors.spec import Shape
+from ttk_mcp.tensors.spec import Shape, TensorSpec
 
 # Sizes that differ, so that a wrong relation seldom holds by chance. Square and aligned ones come when those fail.
 _SHAPES = ((7, 5), (7, 5, 3), (7,), (2, 5, 11, 9), (32, 32), (2, 4, 32, 64), (2, 3, 5, 7, 9))
@@ -44,6 +45,12 @@ class Family:
         return [option for option in self.options if counts[option[0].target] > 1]
 
 
+class _Trial(NamedTuple):
+    option: Option
+    parent: Candidate
+    verdict: Verdict
+
+
 class Discovery:
     def __init__(self, oracle: Oracle) -> None:
         self._oracle = oracle
@@ -51,6 +58,8 @@ class Discovery:
         self._stated = read_rules(oracle.target.subject.rules, interfaces)
         self._interfaces = [each for each in interfaces if applies_to(self._stated, each)][:_MOST_OVERLOADS]
         self._refusals: list[Refusal] = []
+        self.unheeded: dict[str, None] = {}
+        """The shapes that the tiling does not look at."""
         self.golden_problem = ""
         """Why the search went on without the golden."""
 
@@ -82,26 +91,40 @@ class Discovery:
         options = list(dict.fromkeys(option for choice in varied for option in choice.options if option))
         found = [first, *filter(None, (self._at_shape(first.recipe, shape) for shape in _SHAPES[:_PLAIN_SHAPES]))]
         witnesses = {each.draft.identity: each for each in found}
-        valid = [option for option in options if any(set(option) <= set(each.recipe.rules.values()) for each in found)]
-        parents, reasons = [each.recipe for each in witnesses.values()], {}
+        valid = [option for option in options if any(_follows(each, option) for each in found)]
+        parents, reasons = list(witnesses.values()), {}
         for _ in range(2):  # Some rules are valid only beside another, such as a bias beside a weight.
-            trials = [
-                (option, parent.with_rules(option)) for parent in parents for option in options if option not in valid
-            ]
+            trials = self._try([option for option in options if option not in valid], parents)
             parents = []
-            for (option, recipe), verdict in zip(trials, self._oracle.judge([each for _, each in trials]), strict=True):
+            for option, _, verdict in trials:
                 if isinstance(verdict, Refusal):
                     reasons[option] = verdict.reason
                 # A guess that gives a row we already have may be valid only by chance.
                 elif verdict.draft.identity not in witnesses or option[0] in self._stated:
                     witnesses[verdict.draft.identity] = verdict
                     valid += [option] * (option not in valid)
-                    parents += [recipe] * all(1 not in spec.shape for spec in verdict.draft.input_specs)
+                    parents += [verdict] * all(1 not in spec.shape for spec in verdict.draft.input_specs)
             parents = parents[:: len(parents) // _PARENTS + 1]
-        unmet = (
-            (option[0], reasons[option]) for option in options if option not in valid and option[0] in self._stated
-        )
-        return Family(first, tuple(valid), tuple(witnesses.values()), tuple(unmet))
+        unmet = [option for option in options if option not in valid and option[0] in self._stated]
+        return Family(first, tuple(valid), tuple(witnesses.values()), tuple((o[0], reasons[o]) for o in unmet))
+
+    def _try(self, options: Sequence[Option], parents: Sequence[Candidate]) -> list[_Trial]:
+        """Each option on each parent, less those for a shape that the tiling pays no heed to.
+
+        A kernel gets only pointers. If its tiling is the same whatever an input's size, it takes just one size.
+        """
+        pairs = [(option, parent) for parent in parents for option in options]
+        verdicts = self._oracle.judge([parent.recipe.with_rules(option) for option, parent in pairs])
+        trials = [_Trial(*pair, verdict) for pair, verdict in zip(pairs, verdicts, strict=True)]
+        # An optional input that is new to its row is measured against the first shape that it was taken in.
+        firsts: dict[tuple[int, str], Candidate] = {}
+        for at, (option, parent, verdict) in enumerate(trials):
+            if isinstance(verdict, Candidate) and len(verdict.draft.input_specs) > len(parent.draft.input_specs):
+                trials[at] = _Trial(option, firsts.setdefault((id(parent), option[0].target), verdict), verdict)
+        telling = [trial for trial in trials if trial.option[0] not in self._stated and _resizes_one_input(trial)]
+        heeded = {trial.option[0].target for trial in telling if not _tiles_alike(trial)}
+        self.unheeded |= {trial.option[0].target: None for trial in telling if trial.option[0].target not in heeded}
+        return [trial for trial in trials if trial.option[0].target not in self.unheeded or _is_its_own_measure(trial)]
 
     def _at_shape(self, recipe: Recipe, shape: Shape) -> Candidate | None:
         """A valid row of that shape, by the same rules or else by others."""
@@ -134,6 +157,31 @@ class Discovery:
     def _commonest(self, by: str) -> str:
         reasons = Counter(refusal.reason for refusal in self._refusals if refusal.by == by)
         return reasons.most_common(1)[0][0] if reasons else ""
+
+
+def _follows(candidate: Candidate, option: Option) -> bool:
+    return all(candidate.recipe.rules.get(rule.target) == rule for rule in option)
+
+
+def _resizes_one_input(trial: _Trial) -> bool:
+    """The members of a list come with their shapes, so they do not count."""
+    if not isinstance(trial.verdict, Candidate) or len(trial.option) > 1 or trial.verdict.split is None:
+        return False
+    changed = [
+        pair for pair in zip(trial.parent.draft.inputs, trial.verdict.draft.inputs, strict=True) if pair[0] != pair[1]
+    ]
+    is_shape = trial.option[0].target.endswith(".shape")
+    return is_shape and any(
+        isinstance(a, TensorSpec) and isinstance(b, TensorSpec) and prod(a.shape) != prod(b.shape) for a, b in changed
+    )
+
+
+def _is_its_own_measure(trial: _Trial) -> bool:
+    return trial.parent is trial.verdict
+
+
+def _tiles_alike(trial: _Trial) -> bool:
+    return isinstance(trial.verdict, Candidate) and trial.verdict.split == trial.parent.split
 
 
 def _columns(interface: Interface) -> Sequence[int]:

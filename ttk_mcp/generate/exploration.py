@@ -47,7 +47,7 @@ class Exploration:
         families = [discovery.family(first) for first in discovery.first_rows()]
         if not families:
             raise UsageError(discovery.why_none())
-        self.golden_problem = discovery.golden_problem
+        self.golden_problem, self.unheeded = discovery.golden_problem, list(discovery.unheeded)
         self._stock = Stock(families, oracle.operator.cores)
         self._breeders = [Breeder(oracle, self._stock, family, self._random) for family in families]
         for breeder in self._breeders:

@@ -16,6 +16,7 @@ _INDEX_NAME = re.compile(r"(?i)(\w*_)?(index|indexes|indices|idx|ids?|labels?|po
 _TARGET_NAME = re.compile(r"(?i)targets?")
 _MASK_NAME = re.compile(r"(?i)(\w*_)?(mask|cond|condition)")
 _VECTOR_NAME = re.compile(r"(?i)(\w*_)?(gamma|beta|bias|mean|variance|scale|offset)s?|running_var")
+_SCALAR_NAME = re.compile(r"(?i)lr|alpha|beta\d|eps(ilon)?|momentum|rho|step|l[12]|\w+_(power|decay|rate)")
 _SMALL_NAME = re.compile(r"(?i)(\w*_)?eps(ilon)?|\w*tol")
 _SIZE_NAME = re.compile(r"(?i)(?!kernel|window|block)(\w*_)?(shape|sizes?|length|k|n)|num_\w+")
 _DTYPE_NAME = re.compile(r"(?i)(\w*_)?dtype|(dst|out|output|y)_?type")
@@ -132,7 +133,8 @@ class _Guesser:
             mutual = ((rule(f"{name}.shape", shape), narrowed) for shape in ("SHAPE", "broadcast(SHAPE)"))
             choice = replace(choice, options=(*choice.options, *mutual))
         yield choice
-        self._names["previous"] = name
+        if not _SCALAR_NAME.fullmatch(name):
+            self._names["previous"] = name
         if self._is_index(operand):
             self._names["index"] = name
         yield Choice(tuple(self._roles(operand)), 1 if self._is_index(operand) else 2, is_varied=False)
@@ -149,7 +151,8 @@ class _Guesser:
             return list(_INDEX_SHAPES)
         same, third = (_SAME, _THIRD) if len(earlier) > 1 else (_SAME[1:], ())
         likely = (*_VECTORS, *same) if _VECTOR_NAME.fullmatch(operand.name) else (*same, *_VECTORS)
-        return [*_AFTER_INDICES, *likely, *_CONTRACTIONS, *third, *_BROADCASTS, *_PARTS, *_FREE]
+        scalar = ["(1,)"] * bool(_SCALAR_NAME.fullmatch(operand.name))
+        return [*scalar, *_AFTER_INDICES, *likely, *_CONTRACTIONS, *third, *_BROADCASTS, *_PARTS, *_FREE]
 
     def _roles(self, operand: Operand) -> list[Option]:
         """A tensor holds data, which may have a narrow domain, or indices, or a mask."""

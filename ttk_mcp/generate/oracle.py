@@ -47,7 +47,8 @@ class Oracle:
         (found,) = self._ask([Case("interface", target.mode, target.name)], _BUILD_SECONDS, "reading:read_operator")
         if not isinstance(found, Operator):
             fault = found.faults[0] if isinstance(found, Result) else found
-            raise UsageError("\n".join(filter(None, (fault.message, fault.detail, fault.next_step))))
+            headline = fault.message * (fault.message not in fault.detail)
+            raise UsageError("\n".join(filter(None, (headline, fault.detail, fault.next_step))))
         self.operator = found
 
     @property

@@ -24,11 +24,22 @@ class Subject:
     plugins: tuple[str, ...] = ()
     golden_api: str | None = None
     rules: tuple[str, ...] = ()
+    compile_options: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, row: Row, request: RunRequest) -> Self:
         ascend, golden_api = request.settings.ascend, row.cells.get("golden_api") or None
-        return cls(row.operator, row.file, row.mode, ascend.op_dir, ascend.soc, request.plugins, golden_api)
+        return cls(
+            row.operator,
+            row.file,
+            row.mode,
+            ascend.op_dir,
+            ascend.soc,
+            request.plugins,
+            golden_api,
+            (),
+            ascend.compile_options,
+        )
 
 
 class Target:
@@ -66,7 +77,11 @@ class Target:
     def request(self, seconds: float) -> RunRequest:
         """Only an installed aclnn function is asked on a card: all else is answered by sources and goldens."""
         subject, is_installed = self.subject, self.mode == "aclnn" and self.directory is None
-        ascend = Ascend(op_dir=str(self.directory) if self.directory else None, soc=subject.soc)
+        ascend = Ascend(
+            op_dir=str(self.directory) if self.directory else None,
+            soc=subject.soc,
+            compile_options=subject.compile_options,
+        )
         return RunRequest(
             subject.file,
             plugins=subject.plugins,

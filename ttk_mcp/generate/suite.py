@@ -172,6 +172,8 @@ def _warnings(oracle: Oracle, exploration: Exploration, entries: Sequence[Entry]
     operator, candidates = oracle.operator, [entry.candidate for entry in entries]
     if problem := exploration.golden_problem:
         yield f"no golden took any row, so it has checked none and could not give output shapes: {problem}"
+    if unheeded := ", ".join(exploration.unheeded):
+        yield f"the tiling is the same whatever {unheeded}, so the likeliest was kept; a rule can state another"
     if len(entries) < count:
         yield f"only {len(entries)} different valid rows were found"
     if oracle.is_late:

@@ -31,6 +31,7 @@ def add_subject_flags(parser: ArgumentParser) -> None:
     add("--op-dir", type=values.path, metavar="DIR", help="where to look for an operator that is given by name")
     add("--plat", "--platform", metavar="SOC", help="the SoC (default: one that the operator declares)")
     add("--plugin", type=values.paths, action="extend", default=[], metavar="A,B", help="plugin files or folders")
+    add("--compile-opts", action="append", default=[], metavar="OPTION", help="as for `ttk kernel`; may be repeated")
     add("--golden-api", metavar="API", help="the reference function of a Python API")
     add("--rule", action="append", default=[], metavar="RULE", help="a relation between arguments; may be repeated")
 
@@ -39,4 +40,14 @@ def subject_of(flags: Namespace, file: str = "cases.csv") -> Subject:
     # A path is the shell's, which need not be in the workspace.
     name = values.path(flags.operator) if os.sep in flags.operator or flags.operator in (".", "..") else flags.operator
     plugins, rules = tuple(flags.plugin), tuple(flags.rule)
-    return Subject(name, values.path(file), flags.mode, flags.op_dir, flags.plat, plugins, flags.golden_api, rules)
+    return Subject(
+        name,
+        values.path(file),
+        flags.mode,
+        flags.op_dir,
+        flags.plat,
+        plugins,
+        flags.golden_api,
+        rules,
+        tuple(flags.compile_opts),
+    )

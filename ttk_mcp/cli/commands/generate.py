@@ -27,4 +27,5 @@ def run(workspace: Workspace, flags: Namespace) -> Outcome:
     command += ["--op-dir", suite.op_dir] * bool(suite.op_dir) + ["--plugin", ",".join(flags.plugin)] * bool(
         flags.plugin
     )
+    command += [f"--compile-opts={option}" for option in flags.compile_opts]
     return replace(suite, next_step=shlex.join(command)), 0

@@ -46,7 +46,7 @@ def tile(search: str, settings: Settings, device: Device, job: Job) -> Split | R
             {f"{name}[{at}]": item for at, item in enumerate(value[:_LIST_ITEMS])} if isinstance(value, list) else {}
         )
         fields |= {label: item for label, item in (named or {name: value}).items() if isinstance(item, int)}
-    return Split(tiling.key, tiling.block_dim, fields)
+    return Split(tiling.key, tiling.block_dim, fields, tiling.data)
 
 
 def _export(search: str, settings: Settings, device: Device, job: Job) -> tuple[CpuToolchain, TtkCall]:
