@@ -37,5 +37,5 @@ def _plot(unit: str, shifts: list[Shift]) -> Plot:
         (shift.trend != "same", place(x) // 4, place(y) // 4): (place(x), place(y), shift)
         for (x, y), shift in zip(exponents, shifts, strict=True)
     }
-    ticks = [(place(power), f"{10**power:,}" if power < 5 else f"1e{power}") for power in range(low, high + 1)]
+    ticks = [(place(power), f"{10**power:,}" if power < 4 else f"1e{power}") for power in range(low, high + 1)]
     return Plot(unit, _SIDE, ticks, [points[key] for key in sorted(points)])
