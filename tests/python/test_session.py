@@ -18,9 +18,8 @@ def session(root):
 
 
 def test_a_file_gives_a_frame_with_a_line_for_each_row_and_leaves_no_result_file(project):
-    project.write_cases(
-        row("right", owner="me"), row("wrong", golden_api="torch.neg"), row("off", is_enabled="False"), row("bad", shapes="(")
-    )  # fmt: skip
+    off, bad = row("off", is_enabled="False"), row("bad", shapes="(")
+    project.write_cases(row("right", owner="me"), row("wrong", golden_api="torch.neg"), off, bad)
     frame = run(project.root / "cases.csv", workspace=project.root, cpu=True, seed=7, run=2)
     assert frame[["name", "status"]].to_numpy().tolist() == [
         ["right", "pass"], ["wrong", "fail"], ["off", "skip"], ["bad", "invalid"],

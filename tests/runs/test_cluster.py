@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 from kernel.test_kernel_mode import ldexp_row
 from operators.samples import LIBRARY
-from project import BIN, REPOSITORY, Project, is_alive, row, wait_until
+from project import BIN, REPOSITORY, Project, row, wait_until
 
 OPS = """
     import json, os, time
@@ -133,11 +133,19 @@ def test_with_a_node_killed_midway_the_results_are_those_of_a_local_run(cluster,
         cluster.tell(f"kill {doomed}")
         remote = json.loads(process.communicate(timeout=120)[0])
     local = project.run(*flags).json
-    assert remote["counts"] == local["counts"] == {"pass": 293, "fail": 9, "invalid": 1, "error": 1, "crash": 1, "timeout": 0, "skip": 0}  # fmt: skip
+    counts = {status: count for status, count in remote["counts"].items() if count}
+    assert counts == {"pass": 293, "fail": 9, "invalid": 1, "error": 1, "crash": 1}
     assert stored(remote) == stored(local)
     assert dumps(remote) == dumps(local) != {}
     assert any("the node 127.0.0.1" in note["text"] for note in remote["warnings"])
     assert f"{project.root}/ops.py\n" in [path.read_text() for path in Path(remote["folder"]).glob("logs/*")]
+
+
+def test_a_case_that_kills_its_actor_each_time_is_a_crash_and_the_others_run(cluster, project):
+    project.write_cases(*(row(name, f"ops.{name}", golden_api="torch.neg") for name in ("slow", "kills_its_actor")))
+    done = project.run("--ray", cluster.address)
+    assert done.statuses == {"slow": "pass", "kills_its_actor": "crash"}
+    assert "died each of the 3 times" in done.cases["kills_its_actor"]["reason"]
 
 
 def test_an_operator_travels_with_the_siblings_and_shared_headers_that_it_includes(cluster, project):

@@ -99,3 +99,23 @@ def test_a_failure_against_a_golden_that_undoes_its_promotion_says_so(project):
     case = project.run("--plugin", "plugin.py").cases["a"]
     assert case["status"] == "fail"
     assert any("undoes the promotion" in warning for warning in case["warnings"])
+
+
+def test_a_golden_that_is_not_repeatable_is_granted_no_rounding(project):
+    project.write(
+        "ops.py", "import random\ndef twice(x): return x * 2\ndef noisy(x): return x * 2 + random.uniform(0.5, 1)\n"
+    )
+    dtypes = ("float16", "bfloat16", "float32", "float64")
+    project.write_cases(
+        *(row(f"{d}_{i}", "ops.twice", dtypes=(d,), golden_api="ops.noisy") for d in dtypes for i in range(10))
+    )
+    run = project.run()
+    assert set(run.statuses.values()) == {"fail"}
+    assert "the golden gave other values" in run.cases["float32_0"]["warnings"][0]
+
+
+def test_a_row_can_ask_for_the_determinism_check_itself(project):
+    project.write("ops.py", COUNTING)
+    project.write_cases(row("a", "ops.drifting", golden_api="torch.abs", attributes={"batch_deterministic_level": 1}))
+    assert project.run().json["causes"][0]["kind"] == "nondeterministic"
+    assert project.read_csv("cases_result.csv")[0]["deterministic_status"] == "FAIL"

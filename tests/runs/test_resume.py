@@ -1,19 +1,25 @@
 import json
+import os
 import random
 import resource
 import shutil
 import signal
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from kernel.test_kernel_mode import add_row
+from operators.samples import ADD, copy_of, edit
 from project import BIN, REPOSITORY, row, wait_until
 
-OPS = "import time\ndef f(x):\n    time.sleep(0.01)\n    print('noise')\n    return x.abs()\n"
+HELPER = "PAUSE = 0.01"
+OPS = "import time, helper\ndef f(x):\n    time.sleep(helper.PAUSE)\n    print('noise')\n    return x.abs()\n"
 COMMAND = [BIN / "ttk", "e2e", "-i", "cases.csv", "--cpu"]
 
 
 def suite(project, count):
+    project.write("helper.py", HELPER)
     project.write("ops.py", OPS)
     project.write_cases(
         *(row(f"c{i}", "ops.f", golden_api="torch.abs" if i % 7 else "torch.neg") for i in range(count))
@@ -50,11 +56,15 @@ def test_a_run_that_could_not_write_is_finished_later_unless_its_sources_changed
     project.write("ops.py", OPS + "# edited\n")
     assert "ops.py has changed" in project.run("--resume", "last").stderr
     project.write("ops.py", OPS)
+    project.write("helper.py", "PAUSE = 0")
+    assert "helper.py has changed" in project.run("--resume", "last").stderr
+    project.write("helper.py", HELPER)
     assert project.run("--resume", "last", "--pc", 1).statuses == expected
 
 
 def test_a_live_run_can_be_neither_resumed_nor_pruned(project):
-    project.write("ops.py", OPS.replace("0.01", "600"))
+    project.write("ops.py", OPS)
+    project.write("helper.py", "PAUSE = 600")
     project.write_cases(row("slow", "ops.f", golden_api="torch.abs"))
     with subprocess.Popen(COMMAND, cwd=project.root) as process:
         wait_until(lambda: project.ttk("show", "--json").json.get("state") == "running")
@@ -87,6 +97,25 @@ def test_old_runs_and_dumps_are_listed_and_pruned(project):
     assert listed() == {ids[0]: False, ids[1]: True}
     project.ttk("prune", "runs", "--keep", 1)
     assert listed() == {ids[1]: True}
+
+
+def test_what_a_kill_left_half_made_or_damaged_is_pruned_too(project):
+    project.write(".ttk/runs/damaged/manifest.json", "{\n")
+    for path in (project.write(".ttk/runs/half/rows.jsonl", "").parent, project.write(".ttk/rows-1.csv", "")):
+        os.utime(path, (0, 0))
+    project.write(".ttk/runs/being_made/rows.jsonl", "")
+    assert "cannot be opened" in project.ttk("runs").stdout
+    assert len(project.ttk("prune", "runs", "--keep", 0, "--json").json["removed"]) == 3
+    assert [path.name for path in (project.root / ".ttk/runs").iterdir()] == ["being_made"]
+
+
+def test_two_runs_share_a_workspace_and_a_build_at_once(project):
+    edit(copy_of(ADD, project.root / "operators") / "op_kernel/add.cpp", "#include", "#include")
+    project.write_cases(add_row())
+    with ThreadPoolExecutor() as pool:
+        runs = list(pool.map(lambda _: project.ttk("kernel", "-i", "cases.csv", "--json"), range(2)))
+    assert [run.statuses for run in runs] == [{"add": "pass"}] * 2
+    assert len(project.ttk("runs", "--json").json["runs"]) == 2
 
 
 @pytest.mark.parametrize("stored", sorted((REPOSITORY / "tests/runs/stored").glob("*")), ids=lambda path: path.name)

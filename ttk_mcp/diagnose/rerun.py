@@ -86,6 +86,10 @@ def request_for(record: Record, timeout_s: float) -> RunRequest:
     request = record.manifest.request
     dumps = Dumps(replay_dirs=request.settings.dumps.replay_dirs)
     settings = replace(request.settings, dumps=dumps, timing=Timing(request.settings.timing.repeats, enabled=False))
+    # A run made on a cluster may have had cards that this host lacks, and its CPU must not stand in for them.
+    ran_on = {result.device.partition(":")[0] for result in record.finished.values() if "@" in result.device}
+    if len(ran_on) == 1:
+        request = replace(request, devices=replace(request.devices, backend=ran_on.pop()))
     return replace(request, settings=settings, scheduling=replace(request.scheduling, timeout_s=timeout_s))
 
 

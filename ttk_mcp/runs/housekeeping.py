@@ -1,13 +1,17 @@
 """Lists and prunes what piles up: runs, their dumps, and builds."""
 
+import fcntl
+import os
 import shutil
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from ttk_mcp.errors import UsageError
 from ttk_mcp.operators.cache import cache_root
 from ttk_mcp.reply import Lines
-from ttk_mcp.runs.store import Store, is_running
+from ttk_mcp.runs.store import Store, is_running, try_lock
 
 _DAY = 24 * 3600
 _IN_USE_SECONDS = 600
@@ -60,23 +64,42 @@ def list_stored(store: Store) -> Stored:
     runs = []
     for run_id in store.run_ids():
         folder = store.folder(run_id)
-        path = store.manifest(folder).request.path
-        runs.append(RunInfo(run_id, path, _bytes(folder), _bytes(folder / "dump"), is_running(folder)))
+        try:
+            path, running = store.manifest(folder).request.path, is_running(folder)
+        except (UsageError, OSError):  # It is listed all the same, so that it can be pruned.
+            path, running = "(cannot be opened)", False
+        runs.append(RunInfo(run_id, path, _bytes(folder), _bytes(folder / "dump"), running))
     return Stored(runs, len(_builds()), _bytes(cache_root()), str(cache_root()))
 
 
 def prune(store: Store, pruning: Pruning) -> Pruned:
-    """Never a run that is going on, nor a build that one may be using."""
-    now, age = time.time(), pruning.older_than_days * _DAY
-    folders = [store.folder(run_id) for run_id in store.run_ids()[: -pruning.keep or None]]
-    old = [run for run in folders if now - (run / "results.jsonl").stat().st_mtime >= age and not is_running(run)]
-    doomed = old if pruning.runs else [run / "dump" for run in old if pruning.dumps and (run / "dump").is_dir()]
-    if pruning.builds:
-        doomed += [build for build in _builds() if now - build.stat().st_mtime >= max(age, _IN_USE_SECONDS)]
-    freed = sum(map(_bytes, doomed))
-    for folder in doomed:
-        shutil.rmtree(folder)
-    return Pruned(list(map(str, doomed)), freed)
+    """Never a run that is going on, nor a build that was asked for in the last minutes."""
+    age = pruning.older_than_days * _DAY
+    sizes: dict[Path, int] = {}
+    for run in map(store.folder, store.run_ids()[: -pruning.keep or None]):
+        doomed = run if pruning.runs else run / "dump"
+        if (pruning.runs or pruning.dumps) and doomed.is_dir():
+            with (run / "results.jsonl").open("ab") as results:
+                # Holding the lock keeps a resume from starting meanwhile.
+                if _age(run / "results.jsonl") >= age and try_lock(results, fcntl.LOCK_SH):
+                    sizes[doomed] = _remove(doomed)
+    builds = [build for build in _builds() if _age(build) >= max(age, _IN_USE_SECONDS)] if pruning.builds else []
+    sizes |= {path: _remove(path) for path in (*(store.remains() if pruning.runs else ()), *builds)}
+    return Pruned(list(map(str, sizes)), sum(sizes.values()))
+
+
+def _remove(path: Path) -> int:
+    size = _bytes(path)
+    if path.is_dir():
+        (path / "manifest.json").unlink(missing_ok=True)  # First, so that a kill leaves no half of a run to be opened.
+        shutil.rmtree(path)
+    else:
+        path.unlink()
+    return size
+
+
+def _age(path: Path) -> float:
+    return max(0, time.time() - path.stat().st_mtime)
 
 
 def _builds() -> list[Path]:
@@ -84,7 +107,11 @@ def _builds() -> list[Path]:
 
 
 def _bytes(folder: Path) -> int:
-    return sum(path.lstat().st_size for path in folder.rglob("*") if path.is_file())
+    total = 0
+    for parent, _, names in os.walk(folder):
+        with suppress(FileNotFoundError):  # A run or a build is at work there.
+            total += sum(Path(parent, name).lstat().st_size for name in names)
+    return total
 
 
 def _size(count: int) -> str:

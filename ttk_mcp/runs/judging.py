@@ -17,6 +17,8 @@ from ttk_mcp.tensors.arrays import dtype_name
 from ttk_mcp.tensors.dtypes import DTYPES
 from ttk_mcp.tensors.fill import case_key, jittered
 
+_NOT_REPEATABLE = "the golden gave other values for the same inputs when run again, so no rounding was allowed for"
+
 
 class Judge:
     def __init__(self, trial: Trial, inputs: Arrays, dump: CaseDump) -> None:
@@ -65,15 +67,23 @@ class Judge:
         self.golden_source = "replayed data" if stored else trial.golden_source
         dump.offer("golden", goldens)
 
-        def unpromoted() -> Arrays:
-            # The live golden's rounding says nothing about a stored one that it did not make.
-            is_its_own = not stored or identical(stored, trial.golden(inputs, promote=promote))
-            return trial.golden(inputs, promote=False) if is_its_own else []
+        repeated: list[bool] = []
 
         # None of these may hold `self`: a cycle would keep the case's tensors until the next collection.
+        def is_repeatable() -> bool:
+            """Other runs show a golden's rounding only if the same run gives the same bytes. A stored one's too."""
+            if not repeated:
+                repeated.append(identical(goldens, trial.golden(inputs, promote=promote)))
+                if not (repeated[0] or stored):
+                    trial.warnings.append(_NOT_REPEATABLE)
+            return repeated[0]
+
+        def unpromoted() -> Arrays:
+            return trial.golden(inputs, promote=False) if is_repeatable() else []
+
         def jitter(attempt: int) -> Arrays:
             key = case_key(trial.context.settings.seed, trial.context.case.name)
-            return trial.golden(jittered(inputs, key, attempt), promote=True)
+            return trial.golden(jittered(inputs, key, attempt), promote=True) if is_repeatable() else []
 
         def third_party() -> Arrays | None:
             results = dump.replayed("xpu") or trial.third_party(inputs)

@@ -36,10 +36,13 @@ def _check_whole(shards: Sequence[Record]) -> None:
     if given != [(index + 1, len(shards)) for index in range(len(shards))]:
         named = ", ".join(f"{part[0]}/{part[1]}" if part else "a run that is no shard" for part in given)
         raise UsageError(f"merging needs each shard once, and these are {named}")
+    total = sum(len(shard.rows) for shard in shards)
     for shard in shards[1:]:
         for what, value in _identity(shard).items():
             if value != _identity(shards[0])[what]:
                 raise UsageError(f"the shards {shards[0].run_id} and {shard.run_id} differ in their {what}")
+    if any(len(shard.rows) != len(range(index, total, len(shards))) for index, shard in enumerate(shards)):
+        raise UsageError("the shards were not cut from the same rows")
 
 
 def _identity(shard: Record) -> dict[str, object]:
@@ -48,6 +51,6 @@ def _identity(shard: Record) -> dict[str, object]:
     settings = replace(request.settings, dumps=Dumps(), ascend=replace(request.settings.ascend, op_dir=None))
     return {
         "cases, plugins or sources": sorted(shard.manifest.hashes.values()),
-        "selection": request.selection,
+        "selection": (request.selection, request.failed_in, request.sheet),
         "seed or settings": settings,
     }

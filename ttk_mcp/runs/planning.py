@@ -16,18 +16,18 @@ from ttk_mcp.operators.locate import find_operator, plugin_folder, source_files
 from ttk_mcp.operators.socs import short_name
 from ttk_mcp.plugins.hooks import NO_HOOKS, Hooks
 from ttk_mcp.plugins.index import build_index
+from ttk_mcp.runs.footprint import COPIES, likely_peak
 from ttk_mcp.runs.hardware import available_memory
 from ttk_mcp.runs.history.fingerprints import Origin
 from ttk_mcp.runs.job import Job
 from ttk_mcp.runs.request import RunRequest
 from ttk_mcp.runs.result import Result
-from ttk_mcp.runs.sources import Includes, module_files, package_folder, python_closure
+from ttk_mcp.runs.sources import Includes, imported_modules, module_files, package_folder, python_closure
 from ttk_mcp.runs.workers.backlog import Group, Task
 from ttk_mcp.settings import Mode
 
-# A tensor is held as drawn, on the device, and at twice the width for the golden.
-_COPIES = 4
-_GIB = 1 << 30
+_MIB, _GIB = 1 << 20, 1 << 30
+_SLOW_IMPORTS = ("torch", "tensorflow")
 
 
 @dataclass
@@ -68,6 +68,13 @@ class Planner:
     @property
     def operator_directories(self) -> list[Path]:
         return list(self._kernel_sources)
+
+    @property
+    def shared_libraries(self) -> list[str]:
+        """The slow ones that several operators' plugins import, so that each of their workers would load them anew."""
+        plugins = {origin.hooks.files for origin in self.origins}
+        imports = [_imported_packages(files) for files in plugins] if len(plugins) > 1 else []
+        return [library for library in _SLOW_IMPORTS if sum(library in each for each in imports) > 1]
 
     def pass_over(self, positions: Iterable[int]) -> None:
         """Leave out the rows that already have a result."""
@@ -116,6 +123,9 @@ class Planner:
             return "the row is disabled"
         if row.case and row.case.soc_series and isinstance(devices, list) and not self._admitted(row.case, devices):
             return f"soc_series leaves out {self._soc_of(devices[0])}"
+        most = self.request.scheduling.skip_over_mib
+        if most is not None and row.case and row.case.nbytes > most * _MIB:
+            return f"its tensors take over {most:g} MiB (--skip-over)"
         return ""
 
     def _admitted(self, case: Case, devices: list[Device]) -> list[Device]:
@@ -142,22 +152,23 @@ class Planner:
         if row.case.device_ids is not None and devices[0].backend != "cpu":
             suited = _pinned(row.case.device_ids, suited)
         elif len(suited) == len(devices):
-            return Task(job, group, self._memory_need(row.case))
-        return Task(job, group, self._memory_need(row.case), frozenset(suited))
+            return Task(job, group, self._memory_need(row.case, devices[0]))
+        return Task(job, group, self._memory_need(row.case, devices[0]), frozenset(suited))
 
-    def _memory_need(self, case: Case) -> int:
+    def _memory_need(self, case: Case, device: Device) -> int:
         size, limit = case.nbytes, self.request.scheduling.limit_gib
         if size > limit * _GIB:
             raise invalid_case(
                 f"its tensors take {size >> 20:,} MiB, over the limit of {limit:g} GiB",
                 "Use smaller shapes, or raise --limit.",
             )
-        need = 0 if self.request.settings.validate_only else _COPIES * size
-        if need > self.memory:
+        if self.request.settings.validate_only:
+            return 0
+        if (need := COPIES * size) > self.memory:
             message = f"it needs about {need / _GIB:.1f} GiB of memory, and {self.memory / _GIB:.1f} GiB is available"
             step = "Use smaller shapes or a larger host. --no-memory-check tries it anyway."
             raise CaseError("error", Fault("environment", message, step))
-        return need
+        return int(min(likely_peak(case, size, device), self.memory))
 
 
 def file_hashes(files: Iterable[Path]) -> dict[str, str]:
@@ -167,6 +178,11 @@ def file_hashes(files: Iterable[Path]) -> dict[str, str]:
 
 def _code_key(row: Row) -> tuple[str | None, ...]:
     return row.file, row.mode, row.operator, row.cells.get("golden_api")
+
+
+def _imported_packages(files: frozenset[str]) -> set[str]:
+    texts = python_closure(files, ()).values()
+    return {module.partition(".")[0] for text in texts for module in imported_modules(text)}
 
 
 def _python_files(starts: frozenset[str], folders: tuple[str, ...], apis: tuple[str, ...]) -> set[Path]:

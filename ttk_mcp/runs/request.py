@@ -26,6 +26,8 @@ class Scheduling:
     """A case whose tensors are larger is invalid."""
     ray: str | None = None
     """A cluster's address, `local` or `off`. None leaves it to the configuration."""
+    skip_over_mib: float | None = None
+    """A case whose tensors are larger is skipped."""
 
 
 @dataclass(frozen=True)

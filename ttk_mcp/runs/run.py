@@ -41,6 +41,11 @@ class Run:
                 settle(self.record, self._input_rows, self._engine.workspace)
         except OSError as error:
             raise UsageError(f"the run stopped: {error}. `--resume {self.record.run_id}` will finish it.") from error
+        finally:
+            del (
+                self._planner,
+                self._input_rows,
+            )  # The parsed cases are as large as the results, and no report needs them.
 
     def cancel(self) -> None:
         self._cancelled.set()
@@ -83,11 +88,11 @@ def new_run(request: RunRequest, engine: Engine, store: Store) -> Run:
 def resumed_run(record: Record, asked: RunRequest, engine: Engine) -> Run:
     """`asked` may say where and how to run the rest. Anything else in it must be a default, or as it was."""
     stored, blank = record.manifest.request, RunRequest("")
-    devices = replace(asked.devices, backend=stored.devices.backend) if asked.devices != DeviceChoice() else None
+    names_cards = asked.devices != DeviceChoice(asked.devices.backend)
     rescheduled = {name: value for name, value in vars(asked.scheduling).items() if value != getattr(Scheduling, name)}
     request = replace(
         stored,
-        devices=devices or stored.devices,
+        devices=replace(asked.devices, backend=stored.devices.backend) if names_cards else stored.devices,
         scheduling=replace(stored.scheduling, **rescheduled),
     )
     if other := list(_departures(replace(asked, mode=None, failed_in=None), request, blank)):
@@ -95,12 +100,15 @@ def resumed_run(record: Record, asked: RunRequest, engine: Engine) -> Run:
 
     then = record.manifest.hashes
     _refuse_changes(record, then, file_hashes(map(Path, then)))
+    # The stored rows make way for the parsed ones, so that a large run does not hold each cell twice.
+    places, record.rows = [(row.file, row.index) for row in record.rows], []
     by_place = {
         (row.file, row.index): row for row in read_rows(stored.path, encoding=stored.encoding, sheet=stored.sheet)
     }
-    planner = Planner(request, engine.workspace, [by_place[row.file, row.index] for row in record.rows])
+    planner = Planner(request, engine.workspace, [by_place[place] for place in places])
     _refuse_changes(record, then, then | file_hashes(planner.sources))
     _check_cluster(planner)
+    record.rows = [StoredRow.of(row) for row in planner.rows]
     return Run(record, planner, engine, list(by_place.values()))
 
 

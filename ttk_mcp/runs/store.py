@@ -4,8 +4,10 @@ import fcntl
 import json
 import os
 import re
+import sys
 import time
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -28,7 +30,10 @@ T = TypeVar("T")
 FORMAT_VERSION = 1
 
 _CLAIM_TRIES = 10
+_MANY_ROWS = 20_000
+_UNFINISHED_SECONDS = 600
 
+_RECURRING = frozenset(("status", "device", "golden_source", "outcome", "method", "tolerance_source", "figure"))
 _RUN_ID = re.compile(r"[\w-]{1,100}")
 _encode = json.JSONEncoder(default=vars, separators=(",", ":"), check_circular=False).encode
 
@@ -91,16 +96,20 @@ class Record:
 
     def append(self, results: list[Result]) -> None:
         _append_lines(self.folder / "results.jsonl", results)
+        if len(self.rows) > _MANY_ROWS:
+            for result in results:
+                _share_texts(result)
         self.finished |= {result.position: result for result in results}
 
     def claim(self) -> BinaryIO:
         """The sole right to append, until the file is closed or the process dies. Catches up with what is stored."""
         file = (self.folder / "results.jsonl").open("r+b")
         for _ in range(_CLAIM_TRIES):  # A reader holds the lock for an instant, to see if anyone else does.
-            if _try_lock(file, fcntl.LOCK_EX):
-                if whole := sum(len(line) for line in file if line.endswith(b"\n")):
+            if try_lock(file, fcntl.LOCK_EX):
+                lengths = [len(line) for line in file if line.endswith(b"\n")]
+                if len(lengths) != len(self.finished):
                     self.finished = _finished(self.folder)
-                file.truncate(whole)
+                file.truncate(sum(lengths))
                 return file
             time.sleep(0.02)
         file.close()
@@ -146,8 +155,21 @@ class Store:
 
     def run_ids(self) -> list[str]:
         """Oldest first."""
-        manifests = sorted(self._root.glob("*/manifest.json"), key=lambda path: (path.stat().st_mtime_ns, path))
-        return [manifest.parent.name for manifest in manifests]
+        made = []
+        for manifest in self._root.glob("*/manifest.json"):
+            with suppress(FileNotFoundError):  # Another process is pruning.
+                made.append((manifest.stat().st_mtime_ns, manifest.parent.name))
+        return [run_id for _, run_id in sorted(made)]
+
+    def remains(self) -> list[Path]:
+        """What no run needs: the folders of runs killed as they were made or removed, and files of rows."""
+        used = set()
+        for run_id in self.run_ids():
+            with suppress(UsageError):
+                used.add(Path(self.manifest(self.folder(run_id)).request.path).name)
+        unused = [folder for folder in self._root.glob("*/") if not (folder / "manifest.json").exists()]
+        unused += [file for file in self._root.parent.glob(self.rows_file("*").name) if file.name not in used]
+        return [path for path in unused if time.time() - path.stat().st_mtime > _UNFINISHED_SECONDS]
 
     def resolve(self, run_id: str) -> str:
         """`last` stands for the latest run."""
@@ -174,10 +196,10 @@ class Store:
 
 def is_running(folder: Path) -> bool:
     with (folder / "results.jsonl").open("rb") as file:
-        return not _try_lock(file, fcntl.LOCK_SH)
+        return not try_lock(file, fcntl.LOCK_SH)
 
 
-def _try_lock(file: BinaryIO, kind: int) -> bool:
+def try_lock(file: BinaryIO, kind: int) -> bool:
     try:
         fcntl.flock(file, kind | fcntl.LOCK_NB)
     except BlockingIOError:
@@ -194,20 +216,42 @@ def _append_lines(path: Path, values: Iterable[object]) -> None:
         file.writelines(f"{_encode(value)}\n" for value in values)
 
 
+def _share_texts(result: Result) -> None:
+    """A worker's results come with their own copies of the same few words, which are a third of their size."""
+    verdicts = result.verdicts
+    for part in (result, *result.legs, *verdicts):
+        fields = vars(part)
+        for name in _RECURRING.intersection(fields):
+            fields[name] = sys.intern(str(fields[name]))
+    for verdict in verdicts:
+        vars(verdict)["metrics"] = {sys.intern(str(name)): value for name, value in verdict.metrics.items()}
+
+
 def _load(path: Path, kind: type[T]) -> list[T]:
-    values = []
     try:
         with path.open("rb") as file:
             # A last line without its end was cut short by a kill, or is being written.
-            for value in (json.loads(line) for line in file if line.endswith(b"\n")):
-                if value.get("format_version", 0) > FORMAT_VERSION:
-                    raise UsageError(f"the run in {path.parent} was stored by a newer ttk-mcp; upgrade to open it")
-                values.append(_adapter(kind).validate_python(value))
+            lines = (line for line in file if line.endswith(b"\n"))
+            if kind is Manifest:
+                lines = (_of_known_version(line, path) for line in lines)
+            values: list[T] = [_decode(line, kind) for line in lines]
         if kind is Manifest and not values:
             raise ValueError("it is empty")
-    except (OSError, ValueError, AttributeError) as error:
+    except (OSError, ValueError, AttributeError, TypeError) as error:
         raise UsageError(f"{path} is damaged: {error}") from error
     return values
+
+
+def _of_known_version(line: bytes, path: Path) -> bytes:
+    if json.loads(line).get("format_version", 0) > FORMAT_VERSION:
+        raise UsageError(f"the run in {path.parent} was stored by a newer ttk-mcp; upgrade to open it")
+    return line
+
+
+def _decode(line: bytes, kind: type) -> Any:
+    """pydantic's own parser is quicker and shares repeated texts, but refuses half a surrogate pair."""
+    adapter = _adapter(kind)
+    return adapter.validate_python(json.loads(line)) if b"\\ud" in line else adapter.validate_json(line)
 
 
 @cache

@@ -34,6 +34,9 @@ class Mirror:
             roots = (home / str(number) for number in count())
             self.root, self._tenancy = next((root, held) for root in roots if (held := _occupy(root, code.files)))
 
+    def close(self) -> None:
+        self._tenancy.close()
+
     def place(self, path: str, root: Path | None = None) -> str:
         return f"{root or self.root}{os.path.normpath(self._real_paths.get(path, path))}"
 
@@ -109,6 +112,7 @@ def _occupy(root: Path, files: Files) -> BinaryIO | None:
     digest = hashlib.sha256()
     for name, content in files.items():
         digest.update(os.fsencode(name) + hashlib.sha256(content).digest())
+    root.mkdir(exist_ok=True)
     tenancy = root.with_suffix(".lock").open("a+b")
     try:
         fcntl.flock(tenancy, fcntl.LOCK_EX | fcntl.LOCK_NB)

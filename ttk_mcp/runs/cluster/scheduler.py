@@ -27,7 +27,7 @@ _CHUNK_SECONDS = 0.3
 _PATIENCE_SECONDS = 60
 """For a node to take the place of the last one that could run what is left."""
 _LOSSES_UNTIL_ALONE = 2
-_LOSSES_UNTIL_BLAMED = 4
+_LOSSES_UNTIL_BLAMED = 3
 
 
 @dataclass(eq=False)

@@ -21,10 +21,13 @@ def main(mode: str) -> None:
         os.execve(sys.executable, [*sys.orig_argv, _RESTARTED], os.environ | toolkit)
     control = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    _preload(mode)
+    _preload(_SERVE, "ttk_mcp.runs.pipeline", f"ttk_mcp.modes.{mode}.trial")
     workers: set[int] = set()
     with suppress(ConnectionError):
         while (message := socket.recv_fds(control, 32, 8))[0]:
+            if not message[0].isdigit():
+                _preload(message[0].decode())
+                continue
             request = int(message[0])
             if request == SPAWN:
                 reply = _fork_worker(mode, control, message[1])
@@ -41,10 +44,10 @@ def main(mode: str) -> None:
     os._exit(0)  # Tearing torch down in order takes longer than most runs.
 
 
-def _preload(mode: str) -> None:
+def _preload(*modules: str) -> None:
     # Libraries make no garbage as they load, and frozen objects stay shared with the forks.
     gc.disable()
-    for module in (_SERVE, "ttk_mcp.runs.pipeline", f"ttk_mcp.modes.{mode}.trial"):
+    for module in modules:
         with suppress(Exception):  # The worker that needs the module meets the same error, and reports it.
             importlib.import_module(module)
     gc.freeze()

@@ -8,9 +8,11 @@ import socket
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 SPAWN = 0
-"""The request for a new worker. Any other number asks for the end of the worker with that pid."""
+"""The request for a new worker. Any other number asks for the end of the worker with that pid, and a name for an
+import, which is not answered."""
 
 
 class Nursery:
@@ -31,6 +33,12 @@ class Nursery:
     @property
     def alive(self) -> bool:
         return self._process.poll() is None
+
+    def preload(self, libraries: list[str]) -> None:
+        """Workers that are forked from now on start with these imported."""
+        with self._lock, suppress(OSError):  # A nursery's death is reported when it is next asked for a worker.
+            for library in libraries:
+                self._control.send(library.encode())
 
     def spawn(self, descriptors: list[int]) -> int:
         """Fork a worker that holds these descriptors, and give its pid."""
