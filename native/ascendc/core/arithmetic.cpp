@@ -20,6 +20,10 @@ T smaller(T a, T b) {
   return a < b || a != a ? a : b;
 }
 
+// Of the two zeros, the negative one is the smaller.
+float larger(float a, float b) { return a == b && !std::signbit(a) ? a : larger<float>(a, b); }
+float smaller(float a, float b) { return a == b && std::signbit(a) ? a : smaller<float>(a, b); }
+
 template <typename T>
 T relu(T a) {
   return larger(a, T{0});

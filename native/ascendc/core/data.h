@@ -30,6 +30,11 @@ class Data {
  public:
   Data() = default;
   explicit Data(size_t size) : bytes_(size) {}
+  // `undefined` is read only if there is a cause.
+  Data(const uint8_t* bytes, const uint8_t* undefined, size_t size, CauseId cause) : bytes_(bytes, bytes + size) {
+    while (cause && size && !undefined[size - 1]) --size;
+    if (cause && size) undefined_.assign(undefined, undefined + size), cause_ = cause;
+  }
 
   static Data repeat(uint64_t bits, size_t element_size, size_t count) {
     Data data(element_size * count);
@@ -73,6 +78,20 @@ class Data {
     if (cause != cause_) cause_ = graver(cause_, cause);
   }
 
+  void blame(CauseId cause) { cause_ = cause ? cause : cause_; }
+
+  void copy_taint(size_t offset, const Data& source, size_t source_offset, size_t size) {
+    if (source.is_defined(source_offset, size)) return;
+    size = std::min(size, source.undefined_.size() - source_offset);
+    if (undefined_.size() < offset + size) undefined_.resize(offset + size);
+    for (size_t i = 0; i < size; ++i) undefined_[offset + i] |= source.undefined_[source_offset + i];
+    if (source.cause_ != cause_) cause_ = graver(cause_, source.cause_);
+  }
+
+  void copy_undefined(uint8_t* target, size_t size) const {
+    std::fill(std::copy_n(undefined_.data(), std::min(size, undefined_.size()), target), target + size, 0);
+  }
+
   // An element here becomes undefined if any bit of the same element of `source` is.
   void inherit(const Data& source, size_t source_bits, size_t bits) {
     for (size_t byte = 0; byte < source.undefined_.size(); ++byte) {
@@ -88,8 +107,7 @@ class Data {
   void append(const Data& source, size_t offset, size_t size) {
     const size_t start = this->size();
     append(source.bytes() + offset, size);
-    if (source.is_defined(offset, size)) return;
-    for (size_t i = 0; i < size; ++i) taint(start + i, 1, source.cause_, source.undefined(offset + i));
+    copy_taint(start, source, offset, size);
   }
   void append_undefined(size_t size, CauseId cause) {
     bytes_.resize(bytes_.size() + size);

@@ -70,6 +70,9 @@ Finding word(const Cause& cause, const std::string& action) {
     case Cause::kPadding:
       return {"uninitialised_read", action + " with padding that has no defined value",
               "Set isPad and a padding value, or leave the padding out of the calculation."};
+    case Cause::kUnwrittenRegister:
+      return {"uninitialised_read", action + " that nothing has written",
+              "Give the register a value first, for example with Duplicate or LoadUnAlignPre."};
     default:
       return {"uninitialised_read", action + ", which nothing has written",
               cause.place.region->position
@@ -121,7 +124,8 @@ std::string describe(const Place& place) {
 Finding explain(const Cause& cause) {
   const Access& access = this_run().accesses[cause.access];
   const std::string thread = access.thread == kNoThread ? "" : text(" in thread ", access.thread);
-  Finding finding = word(cause, text(access.api, thread, " ", verb(cause.writes, access), " ", describe(cause.place)));
+  const std::string object = cause.place.region ? describe(cause.place) : "a register";
+  Finding finding = word(cause, text(access.api, thread, " ", verb(cause.writes, access), " ", object));
   finding.place = cause.place;
   finding.site = access.site;
   finding.core = access.core;

@@ -22,6 +22,8 @@ void store(AccessId access, const Place& place, const Data& data, size_t offset 
 // The checks of a store that the kernel is about to make by itself.
 void announce_store(AccessId access, const Place& place);
 void settle_pending_store();
+// A value in a C++ variable cannot be followed, so a replay with other garbage has to tell whether it matters.
+void doubt_scalar(CauseId cause);
 // Whether the earlier access is another core's, with no barrier since.
 bool races_with(AccessId earlier);
 

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "irregular_floats.h"
+
 namespace ttk::emulator {
 namespace {
 
@@ -131,7 +133,7 @@ uint64_t encode_float(const Exact& value, const Conversion& conversion) {
   const Format& format = format_of(conversion.to);
   const bool saturates = conversion.saturate_floats && format.bits <= 16;
   const uint64_t sign = value.negative ? format.sign() : 0;
-  if (value.kind == Exact::kNan) return saturates ? 0 : sign | format.nan();
+  if (value.kind == Exact::kNan) return saturates && !conversion.keep_nan ? 0 : sign | format.nan();
   if (value.kind == Exact::kInfinite) return sign | (format.overflow() - saturates);
   if (value.magnitude == 0) return sign;
   const int exponent =
@@ -144,7 +146,21 @@ uint64_t encode_float(const Exact& value, const Conversion& conversion) {
   return sign | std::min(bits, format.overflow() - stays_finite);
 }
 
+uint64_t convert_one(uint64_t bits, const Conversion& conversion);
+
+// By way of float32, which holds every value of these formats and of those that are cast to them.
+uint64_t convert_irregular(uint64_t bits, Conversion conversion) {
+  const Dtype from = conversion.from;
+  const uint32_t single = is_irregular(from)       ? bit_cast<uint32_t>(decode_irregular(bits, from))
+                          : from == Dtype::float32 ? bits
+                                                   : convert_one(bits, {Dtype::float32, from});
+  if (is_irregular(conversion.to)) return encode_irregular(bit_cast<float>(single), bits, conversion);
+  conversion.from = Dtype::float32;
+  return conversion.to == Dtype::float32 ? single : convert_one(single, conversion);
+}
+
 uint64_t convert_one(uint64_t bits, const Conversion& conversion) {
+  if (is_irregular(conversion.from) || is_irregular(conversion.to)) return convert_irregular(bits, conversion);
   Exact value = decode(bits, conversion.from);
   if (is_integer(conversion.to)) return encode_integer(value, conversion);
   // A cast from a float to itself rounds to a whole number.
@@ -154,19 +170,19 @@ uint64_t convert_one(uint64_t bits, const Conversion& conversion) {
 }
 
 Data convert_values(const Data& data, const Conversion& conversion) {
-  const auto [to, from, mode, saturate_integers, saturate_floats] = conversion;
-  const bool is_nearest = mode == RoundMode::CAST_NONE || mode == RoundMode::CAST_RINT;
-  if (to != from && is_arithmetic_float(to) && is_arithmetic_float(from) && !saturate_floats) {
+  const auto [to, from, mode, saturate_integers, saturate_floats, keep_nan] = conversion;
+  const bool is_nearest = mode == RoundMode::CAST_NONE || mode == RoundMode::CAST_RINT || mode == RoundMode::UNKNOWN;
+  if (to != from && is_arithmetic_float(to) && is_arithmetic_float(from)) {
     if (to == Dtype::float32) return widen(data, from);
-    if (is_nearest && from == Dtype::float32) return narrow(data, to);
+    if (is_nearest && from == Dtype::float32 && !saturate_floats) return narrow(data, to);
   }
   const size_t count = count_of(data, from), from_size = size_of(from), to_size = size_of(to);
   Data result((count * bits_of(to) + 7) / 8);
   for (size_t i = 0; i < count; ++i) {
     const uint64_t bits =
-        from == Dtype::int4 ? data.bytes()[i / 2] >> i % 2 * 4 & 0xF : data.bits(i * from_size, from_size);
+        bits_of(from) == 4 ? data.bytes()[i / 2] >> i % 2 * 4 & 0xF : data.bits(i * from_size, from_size);
     const uint64_t converted = convert_one(bits, conversion);
-    if (to == Dtype::int4) {
+    if (bits_of(to) == 4) {
       result.bytes()[i / 2] |= (converted & 0xF) << i % 2 * 4;
     } else {
       copy_element(result.bytes() + i * to_size, &converted, to_size);
@@ -179,7 +195,7 @@ Data convert_values(const Data& data, const Conversion& conversion) {
 
 const char* name_of(Dtype dtype) { return format_of(dtype).name; }
 size_t bits_of(Dtype dtype) { return format_of(dtype).bits; }
-bool is_convertible(Dtype dtype) { return is_integer(dtype) || format_of(dtype).fraction_bits; }
+bool is_convertible(Dtype dtype) { return dtype < Dtype::complex32; }
 Dtype unsigned_like(Dtype dtype) { return Dtype(int(Dtype::uint8) + __builtin_ctz(size_of(dtype))); }
 
 Data widen(const Data& data, Dtype dtype) {

@@ -28,6 +28,7 @@ struct Conversion {
   RoundMode mode = RoundMode::CAST_RINT;
   bool saturate_integers = true;
   bool saturate_floats = false;
+  bool keep_nan = false;  // even when saturating
 };
 
 bool is_convertible(Dtype dtype);

@@ -1,84 +1,114 @@
-// Vector registers. They carry their undefined bits with them, since a load always fills a whole register.
-#include "arithmetic.h"
-#include "memory.h"
+#include "registers.h"
 
 namespace ttk::emulator {
-namespace {
 
-Data to_data(const Register& source) {
-  Data data;
-  data.append(source.bytes, kRegisterSize);
-  for (size_t i = 0; source.cause && i < kRegisterSize; ++i) data.taint(i, 1, source.cause, source.undefined[i]);
+Data unwritten(const char* api, size_t size) {
+  Data data = Data::repeat(this_run().chance.garbage, 1, size);
+  data.taint(0, size, note({Cause::kUnwrittenRegister, {}, begin_access(api, PIPE_V)}));
   return data;
 }
 
-void assign(Register& target, const Data& data) {
-  std::memcpy(target.bytes, data.bytes(), kRegisterSize);
-  for (size_t i = 0; i < kRegisterSize; ++i) target.undefined[i] = data.undefined(i);
+Data read(const Register& source) {
+  if (source.cause == Register::kUnwritten) return unwritten("a Reg call", kRegisterSize);
+  return Data(source.bytes, source.undefined, kRegisterSize, source.cause);
+}
+
+Data read(Vector source) {
+  if (!source.is_pair) return read(source.registers[0]);
+  return interleave(read(source.registers[0]), read(source.registers[1]), size_of(source.dtype) / 2);
+}
+
+void write(Register& target, const Data& data) {
+  const size_t size = std::min<size_t>(data.size(), kRegisterSize);
+  std::fill(std::copy_n(data.bytes(), size, target.bytes), std::end(target.bytes), 0);
   target.cause = data.cause();
+  if (target.cause) data.copy_undefined(target.undefined, kRegisterSize);
 }
 
-bool is_active(const Predicate& mask, size_t byte) { return mask.bits[byte / 8] >> byte % 8 & 1; }
+void write(Vector target, const Data& data) {
+  if (!target.is_pair) return write(target.registers[0], data);
+  for (const size_t half : {0, 1}) write(target.registers[half], thin_out(data, size_of(target.dtype) / 2, 2, half));
+}
 
-}  // namespace
+Data active_lanes(const Predicate& mask, size_t lanes) { return thin_out(read(mask), 1, kRegisterSize / lanes); }
 
-Predicate leading_lanes(uint32_t lane_size, uint32_t count, uint32_t every) {
-  Predicate mask;
-  for (size_t lane = 0; lane < std::min(count, kRegisterSize / lane_size); lane += every) {
-    mask.bits[lane * lane_size / 8] |= 1 << lane * lane_size % 8;
+void write_lanes(Predicate& target, Data active) {
+  for (size_t lane = 0; lane < active.size(); ++lane) active.bytes()[lane] = active.bytes()[lane] ? 0xFF : 0;
+  write(target, space_out(active, 1, kRegisterSize / active.size()));
+}
+
+bool is_all_active(const Data& active) { return active.is_defined() && !std::memchr(active.bytes(), 0, active.size()); }
+
+Data masked(Data data, const Data& active, const Data* otherwise) {
+  if (is_all_active(active)) return data;
+  const size_t lanes = active.size(), size = data.size() / lanes;
+  if (otherwise) data.append(*otherwise);
+  Data result = pick(data, size, lanes, [&](size_t i) {
+    return active.bytes()[i] ? i : otherwise ? lanes + i : kZeros;
+  });
+  result.inherit(active, 8, size * 8);
+  return result;
+}
+
+Data bits_to_bytes(const Data& bits) {
+  Data bytes(bits.size() * 8);
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    bytes.bytes()[i] = bits.bytes()[i / 8] >> i % 8 & 1 ? 0xFF : 0;
+    if (bits.undefined(i / 8) >> i % 8 & 1) bytes.taint(i, 1, bits.cause());
   }
-  return mask;
+  return bytes;
 }
 
-void load_register(Register& target, const void* address, Spread spread) {
-  const Local source = local_at(address);
-  const int64_t lanes = kRegisterSize / spread.lane_size, size = spread.single ? spread.size : lanes * spread.size;
-  check_alignment("LoadAlign", source, std::min(size, kBlockSize));
-  const Data loaded = load(begin_access("LoadAlign", PIPE_V), place_of(source, 0, size));
-  if (size == kRegisterSize) return assign(target, loaded);
-  const Data zeros(spread.lane_size - spread.size);
-  Data data;
-  for (int64_t lane = 0; lane < lanes; ++lane) {
-    data.append(loaded, spread.single ? 0 : lane * spread.size, spread.size);
-    data.append(zeros);
+Data bytes_to_bits(const Data& bytes) {
+  Data bits(bytes.size() / 8);
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    bits.bytes()[i / 8] |= (bytes.bytes()[i] & 1) << i % 8;
+    if (bytes.undefined(i)) bits.taint(i / 8, 1, bytes.cause(), 1 << i % 8);
   }
-  assign(target, data);
+  return bits;
 }
 
-void store_register(void* address, const Register& source, Spread spread, const Predicate& mask) {
-  const Local target = local_at(address);
-  const int64_t lanes = spread.single ? 1 : kRegisterSize / spread.lane_size;
-  check_alignment("StoreAlign", target, std::min(lanes * spread.size, kBlockSize));
-  const AccessId access = begin_access("StoreAlign", PIPE_V);
-  const Data data = to_data(source);
-  Data run;
-  for (int64_t lane = 0; lane <= lanes; ++lane) {
-    if (lane < lanes && (spread.single || is_active(mask, lane * spread.lane_size))) {
-      run.append(data, lane * spread.lane_size, spread.size);
-    } else if (run.size()) {
-      store(access, place_of(target, lane * spread.size - run.size(), run.size()), run);
-      run = {};
-    }
-  }
+Data thin_out(Data source, size_t size, size_t step, size_t place) {
+  if (step == 1) return source;
+  return pick(source, size, source.size() / size / step, [=](size_t i) { return i * step + place; });
 }
 
-Register splat(Dtype dtype, uint64_t bits) {
-  Register filled;
-  assign(filled, Data::repeat(bits, size_of(dtype), kRegisterSize / size_of(dtype)));
-  return filled;
+Data space_out(Data source, size_t size, size_t step, size_t place) {
+  if (step == 1) return source;
+  const int shift = __builtin_ctz(step);
+  return pick(source, size, source.size() / size * step,
+              [=](size_t i) { return (i & (step - 1)) == place ? i >> shift : kZeros; });
 }
 
-void compute_register(const char* api, Op op, Dtype dtype, Register& target,
-                      std::initializer_list<const Register*> sources, const Predicate& mask, bool merge) {
-  ++this_run().counts.vector_calls;
-  const size_t size = size_of(dtype);
-  std::vector<Data> operands;
-  for (const Register* source : sources) operands.push_back(to_data(*source));
-  Data active(kRegisterSize / size);
-  for (size_t lane = 0; lane < active.size(); ++lane) active.bytes()[lane] = is_active(mask, lane * size);
-  assign(target, compute(api, Op::Select, dtype,
-                         {active, compute(api, op, dtype, std::move(operands)),
-                          merge ? to_data(target) : Data(kRegisterSize)}));
+Data interleave(Data even, const Data& odd, size_t size) {
+  const size_t count = even.size() / size;
+  even.append(odd);
+  return pick(even, size, 2 * count, [=](size_t i) { return i / 2 + i % 2 * count; });
+}
+
+Data slice(const Data& source, size_t offset, size_t size) {
+  Data part;
+  part.append(source, offset, size);
+  return part;
+}
+
+void enable_lanes(Predicate& target, uint32_t lane_size, uint32_t count, uint32_t every) {
+  target.cause = 0;
+  std::memset(target.bytes, 0, kRegisterSize);
+  const size_t end = std::min(count * lane_size, kRegisterSize);
+  for (size_t bit = 0; bit < end; bit += every * lane_size) target.bytes[bit] = 0xFF;
+}
+
+void expand_bits(Predicate& target, uint32_t lane_size, const Register& source, uint32_t part) {
+  const size_t size = kRegisterSize / lane_size / 8;
+  const Data bits = bits_to_bytes(slice(read(source), part * size, size));
+  write(target, pick(bits, 1, kRegisterSize, [=](size_t i) { return i / lane_size; }));
+}
+
+void expand_bits(Predicate& target, uint32_t lane_size, Mask source) {
+  Register bits{0, {}, {}};
+  std::memcpy(bits.bytes, &source, sizeof source);
+  expand_bits(target, lane_size, bits, 0);
 }
 
 }  // namespace ttk::emulator

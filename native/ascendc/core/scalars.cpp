@@ -16,17 +16,9 @@ bool is_plain_input(const Place& place) {
   return true;
 }
 
-// A value in a C++ variable cannot be followed, so a replay with other garbage has to tell whether it matters.
 Data load_scalar(AccessId access, const Place& place) {
   Data data = load(access, place);
-  if (data.is_defined()) return data;
-  Run& run = this_run();
-  const Cause& cause = run.causes[data.cause()];
-  const auto is_alike = [&](const Cause& known) {
-    return run.accesses[known.access].site == run.accesses[cause.access].site;
-  };
-  std::vector<Cause>& known = run.undefined_scalars;
-  if (known.size() < kMaxUndefinedScalars && std::none_of(known.begin(), known.end(), is_alike)) known.push_back(cause);
+  if (!data.is_defined()) doubt_scalar(data.cause());
   return data;
 }
 
@@ -85,6 +77,16 @@ bool is_device_memory(const void* address) {
 }
 
 }  // namespace
+
+void doubt_scalar(CauseId id) {
+  Run& run = this_run();
+  const Cause& cause = run.causes[id];
+  const auto is_alike = [&](const Cause& known) {
+    return run.accesses[known.access].site == run.accesses[cause.access].site;
+  };
+  std::vector<Cause>& known = run.undefined_scalars;
+  if (known.size() < kMaxUndefinedScalars && std::none_of(known.begin(), known.end(), is_alike)) known.push_back(cause);
+}
 
 uint64_t get_value(Local element, uint32_t size) { return get(place_of(element, 0, size)); }
 uint64_t get_value(Global element, uint32_t size) { return get(place_of(element, 0, size)); }

@@ -73,6 +73,7 @@ struct Settings {
   uint64_t pad_value = 0;
   Loops loops_in, loops_out;
   uint32_t merged[4] = {};  // the records that the last MrgSort took from each list
+  uint32_t squeezed_size = 0, appended_size = 0;  // by the last Reg::Squeeze, and by the stores after all of them
   void* pipe = nullptr;
   uint8_t* system_workspace = nullptr;
 };
@@ -206,33 +207,6 @@ void sort(Operand values, Operand indices, Operand source, Operand source_indice
 void sort_records(const char* api, Local target, Operand scores, Local indices, uint32_t count, uint32_t run);
 // Updates `lengths` to the number of records taken from each list.
 void merge_records(Operand target, const Local lists[4], uint32_t lengths[4], bool stop_when_exhausted);
-
-// ---- Vector registers
-
-inline constexpr uint32_t kRegisterSize = 256;
-
-struct Register {
-  uint8_t bytes[kRegisterSize];
-  uint8_t undefined[kRegisterSize] = {};
-  uint32_t cause = 0;
-};
-
-struct Predicate {
-  uint8_t bits[kRegisterSize / 8] = {};  // one for each byte of a register; a lane obeys that of its first byte
-};
-
-// Each lane of `lane_size` bytes holds `size` bytes of memory, zero-extended.
-struct Spread {
-  uint32_t lane_size, size;
-  bool single;  // only one element: a load repeats it, and a store takes the first lane
-};
-
-Predicate leading_lanes(uint32_t lane_size, uint32_t count, uint32_t every = 1);
-void load_register(Register& target, const void* address, Spread spread);
-void store_register(void* address, const Register& source, Spread spread, const Predicate& mask);
-Register splat(Dtype dtype, uint64_t bits);
-void compute_register(const char* api, Op op, Dtype dtype, Register& target,
-                      std::initializer_list<const Register*> sources, const Predicate& mask, bool merge);
 
 // ---- SIMT
 
