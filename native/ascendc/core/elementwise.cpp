@@ -98,7 +98,9 @@ void elementwise(const char* api, Op op, Extent extent, Operand target, Operands
       if (source.dtype == Dtype::float16 && dtype == Dtype::float32)
         values[i] = convert(values[i], {dtype, source.dtype});
     }
-    return compute(api, op, dtype, std::move(values));
+    Data result = compute(api, op, dtype, std::move(values));
+    if (is_test(op) && bits_of(target.dtype) > 8) return convert(result, {target.dtype, Dtype::uint8});
+    return result;
   });
 }
 

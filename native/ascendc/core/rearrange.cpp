@@ -88,6 +88,24 @@ uint64_t compress(Operand target, Operand source, Operand pattern, uint32_t lane
   return kept.size() / size;
 }
 
+void interleave(const char* api, std::initializer_list<Operand> sources, uint32_t count, Operand first, Operand second,
+                bool undo) {
+  const VectorCall call(api, bits_of(first.dtype));
+  Data all;
+  for (const Operand& source : sources) {
+    check_alignment(api, source.tensor);
+    all.append(call.read(source, 0, count));
+  }
+  const size_t size = size_of(first.dtype), half = all.size() / size / 2;
+  Data parts[2];
+  for (size_t i = 0; i < 2 * half; ++i)
+    parts[i / half].append(all, (undo ? i % half * 2 + i / half : i % 2 * half + i / 2) * size, size);
+  check_alignment(api, first.tensor);
+  check_alignment(api, second.tensor);
+  call.write(first, 0, parts[0]);
+  call.write(second, 0, parts[1]);
+}
+
 void broadcast_blocks(Operand target, Operand source, uint32_t repeats) {
   constexpr int64_t kBlocks = kRepeatSize / kBlockSize;
   check_alignment("Brcb", target.tensor);

@@ -127,4 +127,21 @@ void reduce_matrix(const char* api, Op op, Operand target, Operand source, const
   call.write(target, 0, result);
 }
 
+void accumulate(Operand target, Operand source, uint32_t rows, uint32_t columns, int axis) {
+  check_alignment("CumSum", target.tensor);
+  check_alignment("CumSum", source.tensor);
+  const VectorCall call("CumSum", bits_of(source.dtype));
+  const Data values = widen(call.read(source, 0, int64_t{rows} * columns), source.dtype);
+  const size_t size = values.size() / std::max<size_t>(size_t{rows} * columns, 1);
+  const size_t step = axis == 0 ? columns * size : size, line = axis == 0 ? values.size() : columns * size;
+  Data sums, sum;
+  for (size_t offset = 0; offset < values.size(); offset += step) {
+    Data next;
+    next.append(values, offset, step);
+    sum = offset % line == 0 ? next : compute("CumSum", Op::Add, Dtype::float32, {sum, next});
+    sums.append(sum);
+  }
+  call.write(target, 0, narrow(sums, source.dtype));
+}
+
 }  // namespace ttk::emulator

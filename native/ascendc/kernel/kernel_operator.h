@@ -18,7 +18,9 @@
 #include "ttk/tensor_list.h"
 
 #if __NPU_ARCH__ >= 3510
+#include "ttk/logic.h"
+#include "ttk/random.h"
 #include "ttk/reg.h"
 #include "ttk/simt.h"
-#include "ttk/simt_math.h"
+#include "ttk/simt_half.h"
 #endif

@@ -31,6 +31,7 @@ enum class TPosition : uint8_t {
 enum class RoundMode : uint8_t {
   CAST_NONE,
   CAST_RINT,
+  CAST_EVEN = CAST_RINT,
   CAST_FLOOR,
   CAST_CEIL,
   CAST_ROUND,

@@ -122,13 +122,21 @@ namespace AscendC {
 
 namespace Std {
 using ::max, ::min;
+using std::add_const, std::add_const_t, std::add_pointer, std::add_pointer_t, std::remove_pointer,
+    std::remove_pointer_t;
 using std::bool_constant, std::false_type, std::integral_constant, std::true_type;
 using std::conditional, std::conditional_t, std::enable_if, std::enable_if_t;
+using std::declval, std::forward_as_tuple, std::integer_sequence, std::make_integer_sequence;
 using std::forward, std::move, std::remove_const, std::remove_const_t, std::remove_cv, std::remove_cv_t;
 using std::get, std::make_tuple, std::tie, std::tuple, std::tuple_element, std::tuple_size, std::tuple_size_v;
 using std::index_sequence, std::make_index_sequence;
 using std::is_base_of, std::is_base_of_v, std::is_convertible, std::is_convertible_v, std::is_same, std::is_same_v;
+using std::is_const, std::is_const_v, std::is_pointer, std::is_pointer_v, std::is_reference, std::is_reference_v;
 using std::is_integral, std::is_integral_v, std::remove_reference, std::remove_reference_t;
+template <typename T, typename U>
+using IsSame = std::is_same<T, U>;
+template <typename...>
+inline constexpr bool always_false_v = false;
 template <typename T>
 using remove_cvref_t = std::remove_cv_t<std::remove_reference_t<T>>;
 }  // namespace Std

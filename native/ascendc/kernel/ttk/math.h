@@ -128,6 +128,19 @@ void Gelu(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Tail&... t
                    {emu::operand(src)});
 }
 
+template <const auto& = emu::kAnyAlgorithm, typename T, typename... Tail>
+void SinCos(const LocalTensor<T>& sines, const LocalTensor<T>& cosines, const LocalTensor<T>& src,
+            const Tail&... tail) {
+  Sin(sines, src, tail...);
+  Cos(cosines, src, tail...);
+}
+
+template <typename T, typename U, bool = false>
+void Axpy(const LocalTensor<T>& dst, const LocalTensor<U>& src, emu::Converted<U> factor, const LocalTensor<uint8_t>&,
+          uint32_t count) {
+  Axpy(dst, src, factor, count);
+}
+
 template <typename T, bool = false>
 void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count, emu::Converted<T> beta) {
   emu::elementwise("Swish", emu::Op::Swish, emu::counted(count), emu::operand(dst),

@@ -80,6 +80,23 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pa
                        emu::scalar<uint8_t>(pattern), counted ? count : 256 / sizeof(T), params.repeatTimes);
 }
 
+template <typename T>
+void Interleave(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, const LocalTensor<T>& src0,
+                const LocalTensor<T>& src1, int32_t count) {
+  emu::interleave("Interleave", {emu::operand(src0), emu::operand(src1)}, count, emu::operand(dst0), emu::operand(dst1),
+                  false);
+}
+template <typename T>
+void DeInterleave(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, const LocalTensor<T>& src0,
+                  const LocalTensor<T>& src1, int32_t count) {
+  emu::interleave("DeInterleave", {emu::operand(src0), emu::operand(src1)}, count, emu::operand(dst0),
+                  emu::operand(dst1), true);
+}
+template <typename T>
+void DeInterleave(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, const LocalTensor<T>& src, int32_t count) {
+  emu::interleave("DeInterleave", {emu::operand(src)}, count, emu::operand(dst0), emu::operand(dst1), true);
+}
+
 struct BrcbRepeatParams {
   uint16_t dstBlkStride = 1, dstRepStride = 8;
   BrcbRepeatParams() = default;

@@ -99,6 +99,61 @@ TTK_REDUCE_REPEATS_FIRST(BlockReduceMax, kBlock, Max)
 TTK_REDUCE_REPEATS_FIRST(BlockReduceMin, kBlock, Min)
 TTK_REDUCE_REPEATS_FIRST(PairReduceSum, kPair, Add)
 
+template <typename T, typename Axes, bool = false>
+void ReduceMean(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t shape[], bool paddedRows) {
+  emu::reduce_matrix("ReduceMean", emu::Op::Add, emu::operand(dst), emu::operand(src), shape, Axes::axis, paddedRows);
+  emu::elementwise("ReduceMean", emu::Op::Div, emu::counted(shape[1 - Axes::axis]), emu::operand(dst),
+                   {emu::operand(dst), emu::scalar<T>(shape[Axes::axis])});
+}
+template <typename T, typename Axes, bool = false>
+void ReduceMean(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&,
+                const uint32_t shape[], bool paddedRows) {
+  ReduceMean<T, Axes>(dst, src, shape, paddedRows);
+}
+
+// `outter` rows of `n` elements, each padded to `inner`.
+struct SumParams {
+  uint32_t outter = 1, inner, n;
+};
+
+template <typename T, int32_t = -1, bool = false, bool = false>
+void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SumParams& params) {
+  for (uint32_t row = 0; row < params.outter; ++row) {
+    emu::reduce("Sum", emu::Op::Add, emu::Group::kAll, emu::counted(params.n), emu::operand(dst[row]),
+                emu::operand(src[row * params.inner]), emu::order_of(false));
+  }
+}
+template <typename T, int32_t = -1, bool = false, bool = false>
+void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&, const SumParams& params) {
+  Sum(dst, src, params);
+}
+
+enum class CumSumAlgorithm { CUMSUM_ALGORITHM_LINEBYLINE, CUMSUM_ALGORITHM_SKLANSKY };
+struct CumSumConfig {
+  bool isLastAxis = true, isReuseSource = false, outputLastRow = false;
+  CumSumAlgorithm algorithm = {};
+};
+constexpr CumSumConfig defaultCumSumConfig{true, false, true};
+struct CumSumInfo {
+  uint32_t outter = 0, inner = 0;
+};
+
+template <typename T, const CumSumConfig& config = defaultCumSumConfig>
+void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src,
+            const CumSumInfo& shape) {
+  static_assert(SupportType<T, half, float>(), "CumSum takes half or float");
+  emu::accumulate(emu::operand(dst), emu::operand(src), shape.outter, shape.inner, config.isLastAxis);
+  if (config.outputLastRow) {
+    emu::elementwise("CumSum", emu::Op::Copy, emu::counted(shape.inner), emu::operand(lastRow),
+                     {emu::operand(dst[(shape.outter - 1) * shape.inner])});
+  }
+}
+template <typename T, const CumSumConfig& config = defaultCumSumConfig>
+void CumSum(const LocalTensor<T>& dst, const LocalTensor<T>& lastRow, const LocalTensor<T>& src,
+            const LocalTensor<uint8_t>&, const CumSumInfo& shape) {
+  CumSum<T, config>(dst, lastRow, src, shape);
+}
+
 }  // namespace AscendC
 
 #undef TTK_REDUCE

@@ -183,6 +183,9 @@ void elementwise(const char* api, Op op, Extent extent, Operand target, std::ini
 void cast(Extent extent, Operand target, Operand source, RoundMode mode);
 uint64_t cast_scalar(Dtype to, Dtype from, uint64_t bits, RoundMode mode);
 void fill_sequence(const char* api, Extent extent, Operand target, uint64_t first, uint64_t step);
+// Row r starts at number r * stride of the sequence. The rows are stored without gaps.
+void fill_random(Operand target, const uint32_t key[2], const uint32_t counter[4], int rounds, uint32_t rows,
+                 uint32_t columns, uint32_t stride);
 
 enum class Group : uint8_t { kAll, kRepeat, kBlock, kPair };
 // For Group::kRepeat and Group::kBlock the target's repeat stride counts the results of one repeat.
@@ -190,11 +193,16 @@ void reduce(const char* api, Op op, Group group, Extent extent, Operand target, 
             AscendC::ReduceOrder order);
 void reduce_matrix(const char* api, Op op, Operand target, Operand source, const uint32_t shape[2], int axis,
                    bool padded_rows);
+// Running sums along one axis of a matrix.
+void accumulate(Operand target, Operand source, uint32_t rows, uint32_t columns, int axis);
 
 void gather(Extent extent, Operand target, Operand source, Operand offsets);
 void scatter(Extent extent, Operand target, Operand source, Operand offsets);
 // `pattern` is bits in a tensor, or a scalar that numbers a fixed pattern. Returns how many elements were kept.
 uint64_t compress(Operand target, Operand source, Operand pattern, uint32_t lanes, uint32_t repeats);
+// The sources, one after the other, are shuffled like the halves of a deck of cards, or with `undo` dealt into two.
+void interleave(const char* api, std::initializer_list<Operand> sources, uint32_t count, Operand first, Operand second,
+                bool undo);
 void broadcast_blocks(Operand target, Operand source, uint32_t repeats);
 // target[sum of index * target_step] = source[sum of index * source_step]
 void rearrange(const char* api, Operand target, Operand source, const Axis* axes, int rank);

@@ -50,7 +50,16 @@ inline void asc_syncthreads() { ttk::emulator::sync_threads(); }
 inline void __syncthreads() { asc_syncthreads(); }
 inline void asc_threadfence() {}
 inline void asc_threadfence_block() {}
+inline void __threadfence() {}
+inline void asc_nop() {}
+inline void asc_dcci_single(void*) {}
+inline void asc_dcci_entire(void*) {}
 inline int32_t laneid() { return ttk::emulator::lane_index(); }
+inline uint32_t lanemask_eq() { return 1U << laneid(); }
+inline uint32_t lanemask_lt() { return lanemask_eq() - 1; }
+inline uint32_t lanemask_le() { return lanemask_lt() | lanemask_eq(); }
+inline uint32_t lanemask_gt() { return ~lanemask_le(); }
+inline uint32_t lanemask_ge() { return ~lanemask_lt(); }
 
 template <typename T>
 T asc_shfl(T value, int32_t lane, int32_t width = warpSize) {
@@ -92,6 +101,8 @@ TTK_ATOMIC(asc_atomic_min, Min)
 TTK_ATOMIC(asc_atomic_and, And)
 TTK_ATOMIC(asc_atomic_or, Or)
 TTK_ATOMIC(asc_atomic_xor, Xor)
+TTK_ATOMIC(asc_atomic_inc, CountUp)
+TTK_ATOMIC(asc_atomic_dec, CountDown)
 TTK_ATOMIC(asc_atomic_exch, Copy)
 TTK_COMPARE_AND_SWAP(asc_atomic_cas)
 
@@ -101,6 +112,14 @@ T asc_ldcg(const T* address) {
 }
 template <typename T>
 void asc_stcg(T* address, ttk::emulator::Converted<T> value) {
+  *address = value;
+}
+template <typename T>
+T asc_ldca(const T* address) {
+  return *address;
+}
+template <typename T>
+void asc_stwt(T* address, ttk::emulator::Converted<T> value) {
   *address = value;
 }
 

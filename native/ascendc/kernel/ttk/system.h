@@ -8,7 +8,8 @@ namespace AscendC {
 constexpr int32_t AIC = 1, AIV = 2, MIX = 0;
 constexpr uint16_t ONE_BLK_SIZE = 32;
 constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
-constexpr uint32_t VECTOR_REG_WIDTH = 256;
+constexpr uint32_t ONE_BLOCK_SIZE = ONE_BLK_SIZE, ONE_BLK_FLOAT_NUM = ONE_BLK_SIZE / sizeof(float);
+constexpr uint32_t VECTOR_REG_WIDTH = 256, VECTOR_REG_WIDTH_2XVL = 2 * VECTOR_REG_WIDTH;
 constexpr uint8_t ONE_BYTE_BIT_SIZE = 8;
 constexpr uint8_t MAX_REPEAT_TIMES = 255;
 constexpr int32_t DEFAULT_BLK_NUM = 8, DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8;

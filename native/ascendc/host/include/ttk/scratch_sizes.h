@@ -3,6 +3,7 @@
 #pragma once
 
 #include "ttk/contexts.h"
+#include "ttk/platform.h"
 
 namespace ttk::host {
 
@@ -44,15 +45,34 @@ inline void GetSortMaxMinTmpSize(const TensorShape& shape, ge::DataType value_ty
     live_tensors = 1;                                                                                   \
     extra_bytes = 0;                                                                                    \
   }
+TTK_ELEMENTWISE_SCRATCH(Acos)
+TTK_ELEMENTWISE_SCRATCH(Acosh)
+TTK_ELEMENTWISE_SCRATCH(Asin)
+TTK_ELEMENTWISE_SCRATCH(Asinh)
+TTK_ELEMENTWISE_SCRATCH(Atan)
+TTK_ELEMENTWISE_SCRATCH(Atanh)
+TTK_ELEMENTWISE_SCRATCH(Axpy)
+TTK_ELEMENTWISE_SCRATCH(Ceil)
+TTK_ELEMENTWISE_SCRATCH(Clamp)
 TTK_ELEMENTWISE_SCRATCH(Cos)
+TTK_ELEMENTWISE_SCRATCH(Cosh)
 TTK_ELEMENTWISE_SCRATCH(Erf)
+TTK_ELEMENTWISE_SCRATCH(Erfc)
 TTK_ELEMENTWISE_SCRATCH(Exp)
+TTK_ELEMENTWISE_SCRATCH(Floor)
 TTK_ELEMENTWISE_SCRATCH(Fmod)
+TTK_ELEMENTWISE_SCRATCH(Frac)
+TTK_ELEMENTWISE_SCRATCH(Hypot)
+TTK_ELEMENTWISE_SCRATCH(Lgamma)
 TTK_ELEMENTWISE_SCRATCH(Log)
 TTK_ELEMENTWISE_SCRATCH(Sigmoid)
 TTK_ELEMENTWISE_SCRATCH(Sign)
 TTK_ELEMENTWISE_SCRATCH(Sin)
+TTK_ELEMENTWISE_SCRATCH(Sinh)
+TTK_ELEMENTWISE_SCRATCH(Tan)
 TTK_ELEMENTWISE_SCRATCH(Tanh)
+TTK_ELEMENTWISE_SCRATCH(Trunc)
+TTK_ELEMENTWISE_SCRATCH(Xor)
 #undef TTK_ELEMENTWISE_SCRATCH
 
 inline void GetPowerTmpBufferFactorSize(bool, bool, bool, uint32_t size, uint32_t& live_tensors,
@@ -60,11 +80,27 @@ inline void GetPowerTmpBufferFactorSize(bool, bool, bool, uint32_t size, uint32_
   GetExpTmpBufferFactorSize(size, live_tensors, extra_bytes);
 }
 
+inline void GetPowerMaxMinTmpSize(const TensorShape& base, const TensorShape& exponent, bool, uint32_t size, bool,
+                                  uint32_t& most, uint32_t& least) {
+  ttk::host::Scratch(base.GetShapeSize() > exponent.GetShapeSize() ? base : exponent, size, most, least);
+}
+
+inline void GetBroadCastMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, const TensorShape&,
+                                      const TensorShape& target, uint32_t size, bool, uint32_t& most, uint32_t& least) {
+  ttk::host::Scratch(target, size, most, least);
+}
+
+// A record of a score and its index takes 8 bytes.
+inline uint32_t GetSortTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t count, uint32_t) { return count * 8; }
+inline uint32_t GetConcatTmpSize(const platform_ascendc::PlatformAscendC&, uint32_t, uint32_t) { return 0; }
+
 #define TTK_REDUCE_SCRATCH(Name)                                                                                      \
   inline void GetReduce##Name##MaxMinTmpSize(const TensorShape& shape, ge::DataType dtype, ReducePattern, bool, bool, \
                                              uint32_t& most, uint32_t& least) {                                       \
     ttk::host::Scratch(shape, ge::GetSizeByDataType(dtype), most, least);                                             \
   }
+TTK_REDUCE_SCRATCH(All)
+TTK_REDUCE_SCRATCH(Any)
 TTK_REDUCE_SCRATCH(Max)
 TTK_REDUCE_SCRATCH(Mean)
 TTK_REDUCE_SCRATCH(Min)

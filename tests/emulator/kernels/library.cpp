@@ -1,0 +1,73 @@
+// The high-level calls and SIMT's functions. n[0] chooses the call, in the order of test_library.py.
+#include "harness.h"
+
+CALCULATION(truth, float, bool) {
+  // clang-format off
+  switch (n[0]) {
+    case 0: return IsNan(out, a, count);
+    case 1: return IsInf(out, a, count);
+    case 2: return IsFinite(out, a, count);
+    case 3: return LogicalNot(out, a, count);
+    case 4: return LogicalAnd(out, a, b, count);
+    case 5: return LogicalOr(out, a, b, count);
+    case 6: return LogicalXor(out, a, b, count);
+  }
+  // clang-format on
+}
+
+CALCULATION(truth_as_number, half) { IsNan(out, a, count); }
+
+constexpr CumSumConfig kDownColumns{false, false, true};
+
+CALCULATION(matrix, float) {
+  const uint32_t shape[] = {4, 16};
+  // clang-format off
+  switch (n[0]) {
+    case 0: return Interleave(out, out[64], a, b, 64);
+    case 1: return DeInterleave(out, out[64], a, b, 64);
+    case 2: return DeInterleave(out, out[32], a, 64);
+    case 3: return Sum(out, a, SumParams{4, 16, 11});
+    case 4: return ReduceMean<float, Pattern::Reduce::RA>(out, a, shape, true);
+    case 5: return CumSum(out, out[64], a, CumSumInfo{4, 16});
+    case 6: return CumSum<float, kDownColumns>(out, out[64], a, CumSumInfo{4, 16});
+    case 7: return SinCos(out, out[64], a, 64);
+  }
+  // clang-format on
+}
+
+CALCULATION(philox, uint32_t) {
+  const PhiloxKey key = {a(4), a(5)};
+  const PhiloxCounter counter = {a(0), a(1), a(2), a(3)};
+  PhiloxRandom<10>(out, key, counter, 16);
+  PhiloxRandom<10>(out[16], key, counter, PhiloxRandomParams{8, 2, 4});
+}
+
+float Apply(int64_t call, float a, float b) {
+  // clang-format off
+  switch (call) {
+    case 0: return __hmax(half(a), half(b));
+    case 1: return __hmin_nan(half(a), half(b));
+    case 2: return __hmulx2(make_half2(a, a), make_half2(0, b)).y;
+    case 3: return __hne(half(a), half(b));
+    case 4: return __hgtux2_mask(make_half2(0, a), make_half2(0, b)) >> 16;
+    case 5: return __float2half_rn_sat(a * 1e4F);
+    case 6: return __half2int_rd(half(a));
+    case 7: return __saturatef(a);
+    default: return erff(erfinvf(a / 8));
+  }
+  // clang-format on
+}
+
+__simt_vf__ void ApplyEach(int64_t call, float* y, const float* x, const float* z) {
+  y[threadIdx.x] = Apply(call, x[threadIdx.x], z[threadIdx.x]);
+}
+KERNEL(simt_function) { asc_vf_call<ApplyEach>(dim3(count), n[0], y.GetPhyAddr(), x.GetPhyAddr(), z.GetPhyAddr()); }
+
+__simt_vf__ void Count(uint32_t* counters, const uint32_t* limits) {
+  asc_atomic_inc(counters, limits[0]);
+  asc_atomic_dec(counters + 1, limits[1]);
+}
+CALCULATION(counters, uint32_t) {
+  __ubuf__ uint32_t limits[2] = {4, 9};
+  asc_vf_call<Count>(dim3(13), reinterpret_cast<uint32_t*>(out.GetPhyAddr()), limits);
+}

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+
+SPECIAL = np.float32([0, -0.0, 1.5, -2.25, 7, np.inf, -np.inf, np.nan])
+A, B = np.repeat(SPECIAL, 8), np.tile(SPECIAL, 8)
+
+TRUTHS = [
+    lambda a, b: np.isnan(a), lambda a, b: np.isinf(a), lambda a, b: np.isfinite(a), lambda a, b: np.logical_not(a),
+    np.logical_and, np.logical_or, np.logical_xor,
+]  # fmt: skip
+OF_MATRICES = [
+    lambda a, b: [np.stack([a, b], -1)],
+    lambda a, b: [a[:, ::2], b[:, ::2], a[:, 1::2], b[:, 1::2]],
+    lambda a, b: [a[:, ::2], a[:, 1::2]],
+    lambda a, b: [a[:, :11].sum(1)],
+    lambda a, b: [a.mean(0)],
+    lambda a, b: [a.cumsum(1), a.cumsum(1)[-1]],
+    lambda a, b: [a.cumsum(0), a.sum(0)],
+    lambda a, b: [np.sin(a), np.cos(a)],
+]
+IN_THREADS = [
+    np.fmax,
+    np.minimum,
+    np.multiply,
+    lambda a, b: (a < b) | (a > b),
+    lambda a, b: ~(a <= b) * 0xFFFF,
+    lambda a, b: np.nan_to_num(a * 1e4).clip(-65504, 65504).astype(np.float16),
+    lambda a, b: np.nan_to_num(np.floor(a)).clip(-(2**31), 2**31),
+    lambda a, b: np.nan_to_num(a).clip(0, 1),
+    lambda a, b: np.where(np.isfinite(a), a / 8, np.nan),
+]
+
+
+@pytest.mark.parametrize("call", range(len(TRUTHS)))
+def test_truth_values_agree_with_numpy(launch, call):
+    truths = launch("library.truth", A, B, np.zeros(64, bool), [call]).values
+    np.testing.assert_array_equal(truths, TRUTHS[call](A, B))
+
+
+def test_a_truth_value_in_a_float_tensor_is_one_or_zero(launch):
+    np.testing.assert_array_equal(launch("library.truth_as_number", A.astype(np.float16)).values, np.isnan(A))
+
+
+@pytest.mark.parametrize("call", range(len(OF_MATRICES)))
+def test_calls_on_matrices_agree_with_numpy(launch, call):
+    a, b = np.random.default_rng(call).integers(-99, 99, (2, 4, 16)).astype(np.float32)
+    expected = np.concatenate(OF_MATRICES[call](a, b), axis=None)
+    values = launch("library.matrix", a, b, np.zeros_like(expected), [call]).values
+    np.testing.assert_allclose(values, expected, rtol=1e-6)
+
+
+def test_philox_gives_the_published_numbers_and_strides_skip_along_them(launch):
+    """The vector is Random123's, with the digits of pi for counter and key."""
+    seed = np.uint32([0x243F6A88, 0x85A308D3, 0x13198A2E, 0x03707344, 0xA4093822, 0x299F31D0])
+    values = launch("library.philox", seed, y=np.zeros(24, np.uint32)).values.reshape(6, 4)
+    assert values[0].tolist() == [0xD16CFE09, 0x94FDCCEB, 0x5001E420, 0x24126EA1]
+    np.testing.assert_array_equal(values[4:], values[[0, 2]])
+    assert len(set(values[:4].flat)) == 16
+
+
+@pytest.mark.parametrize("call", range(len(IN_THREADS)))
+def test_simt_functions_agree_with_numpy_on_special_values(launch, call):
+    with np.errstate(invalid="ignore"):
+        expected = IN_THREADS[call](A, B).astype(np.float32)
+    np.testing.assert_allclose(launch("library.simt_function", A, B, numbers=[call]).values, expected, rtol=1e-6)
+
+
+def test_atomic_counters_wrap_at_their_limit(launch):
+    assert launch("library.counters", np.zeros(2, np.uint32)).values.tolist() == [13 % 5, -13 % 10]
