@@ -3,6 +3,7 @@ from operators.samples import ADD, copy_of, edit, line_of, refusal, tensor
 
 from ttk_mcp.operators.binding import bind
 from ttk_mcp.operators.cpu import CpuToolchain
+from ttk_mcp.operators.diagnostics import explain
 from ttk_mcp.settings import Ascend
 
 KERNEL, TILING = "op_kernel/add.cpp", "op_host/add_tiling.cpp"
@@ -42,7 +43,7 @@ def test_a_compile_error_points_at_the_users_line_and_says_whose_it_is(tmp_path,
     [
         ("void add(", "void plus(", "defines no __global__ function add"),
         ("GM_ADDR workspace, ", "", "add takes 4 arguments; it is given x1, x2, y, workspace, tiling"),
-        ("TPipe pipe;", "TPipe pipe; __ubuf__ float shared[8];", "__ubuf__ arrays that a function declares"),
+        ("using namespace AscendC;", "__simt_vf__ void f() { __ubuf__ float a[8]; }", "a SIMT function declares"),
         ("REGISTER_TILING_DEFAULT(AddTilingData);", "", "GET_TILING_DATA needs a tiling struct"),
     ],
 )
@@ -63,3 +64,26 @@ def test_a_library_is_reached_through_the_options_that_the_errors_name(tmp_path)
     unlinked = refusal(build, add, f"-I{library}").fault
     assert (unlinked.message, "host_source=" in unlinked.next_step) == ("nothing defines Cores()", True)
     assert build(add, f"-I{library}", f"host_source={library}").tiling.block_dim == 3
+
+
+def test_a_launcher_that_only_cann_can_compile_is_left_out_by_its_guard(tmp_path):
+    add = copy_of(ADD, tmp_path)
+    launcher = "#ifndef ASCENDC_CPU_DEBUG\nvoid launch() { add<<<8, nullptr, nullptr>>>(); }\n#endif"
+    edit(add / KERNEL, "using namespace AscendC;", f"using namespace AscendC;\n{launcher}")
+    assert build(add).kernel.binary.is_file()
+
+
+@pytest.mark.parametrize(
+    ("complaint", "kind", "said"),
+    [
+        ("internal compiler error: in tsubst_copy, at cp/pt.cc:17004", "environment", "g++ crashed on {file}:7"),
+        ("error: 'Sort' is not a member of 'AscendC::Reg'", "unsupported_api", "does not have Sort"),
+        ("error: no matching function for call to 'Add(AscendC::Reg::MaskReg&)'", "unsupported_api", "of Reg::Add"),
+        ("error: 'Srot' is not a member of 'AscendC::Reg'", "compile_error", "'Srot' is not a member"),
+        ("fatal error: library/dag.h: No such file or directory", "compile_error", "=-IDIR and its host sources"),
+    ],
+)
+def test_the_compilers_words_are_sorted_by_whose_fault_they_show(tmp_path, complaint, kind, said):
+    fault = explain(f"In file included from op.cpp:1:\nop.h:7:3: {complaint}\n", tmp_path)
+    assert fault.kind == kind
+    assert said.format(file=tmp_path / "op.h") in f"{fault.message} {fault.next_step}"

@@ -15,7 +15,7 @@ from ttk_mcp.operators.host_abi import export_call
 from ttk_mcp.operators.host_build import HostBuild
 from ttk_mcp.operators.kernel_build import SYMBOL, KernelBuild, Variant
 from ttk_mcp.operators.locate import plain_name, side_files
-from ttk_mcp.operators.options import parse_options
+from ttk_mcp.operators.options import CountingLines, parse_options
 from ttk_mcp.operators.socs import SOCS, Soc, default_soc, short_name, soc_named
 from ttk_mcp.operators.toolchain import Call, Kernel, Leg, Program
 from ttk_mcp.settings import Ascend
@@ -47,7 +47,7 @@ class CpuToolchain:
         soc_hints: Sequence[str] = (),
     ) -> None:
         self.directory = directory = directory.resolve()
-        self._deterministic = deterministic
+        self._deterministic, self._counts_lines = deterministic, isinstance(settings, CountingLines)
         self._options = parse_options(settings.compile_options)
         self._compile_seconds = 0.0
         files = tuple(side_files(directory, "op_host"))
@@ -84,9 +84,14 @@ class CpuToolchain:
         variant = Variant(tuple(p.dtypes[column] for p in parameters), tuple(formats), key, reports_shapes)
         structs = tuple(self.host.tiling_structs.values())
         struct_name = (self.host.tiling_struct(self.definition.op_type, key) or {}).get("name")
-        build = KernelBuild(self.directory, self._soc, self._options, self.definition, variant, structs, struct_name)
+        build = KernelBuild(
+            self.directory, self._soc, self._options, self.definition, variant, structs, struct_name, self._counts_lines
+        )
         with self._building():
-            return Kernel(build.library(), _METADATA | {"entry": self.definition.kernel_function})
+            built = build.library()
+        origin = {"build_folder": str(built.folder), "sources": built.inputs} if self._counts_lines else {}
+        metadata = _METADATA | {"entry": self.definition.kernel_function}
+        return Kernel(built.folder / "kernel.so", metadata, {"combination": column, **origin})
 
     def _load(self, soc: Soc, files: tuple[str, ...]) -> HostLibrary:
         with self._building():

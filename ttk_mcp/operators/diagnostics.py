@@ -111,7 +111,10 @@ def _gap(text: str) -> str | None:
 
 def _advice(text: str) -> str:
     if "No such file" in text:
-        return "If the header belongs to a library, install that, or add its folder with --compile-opts=-IDIR."
+        return (
+            "If the header belongs to a library, install that, or add its folder with --compile-opts=-IDIR "
+            "and its host sources, if it has any, with --compile-opts=host_source=PATH."
+        )
     if (call := _OVERLOAD.search(text)) and call[1] in _kernel_api():
         return f"Check the arguments. If AscendC documents this form of {call[1]}, the CPU build lacks it."
     if _UNKNOWN_NAME.search(text) and _IN_HOST_API.search(text):

@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -67,13 +67,24 @@ class HostBuild:
         return list(inputs)
 
     def _compile(self, source: str) -> Artifact | BuildError:
-        flags = [*self._include_flags, *self.options.include_flags]
+        """A source from outside the operator is built once for all operators, unless it needs this one's folders."""
+        path = (self.directory / source).resolve()
+        if not path.is_relative_to(self.directory):
+            owner = next((folder.parent for folder in path.parents if folder.name == "op_host"), None)
+            in_library = any(path.is_relative_to(library) for library in self.options.host_sources)
+            folders = [] if in_library or not owner else replace(self, directory=owner)._include_folders
+            if isinstance(shared := self._object(str(path), map(str, folders), (), Path("/")), Artifact):
+                return Artifact(shared.folder, tuple(self._relative(Path(file)) for file in shared.inputs))
+        return self._object(source, map(self._relative, self._include_folders), self.files, self.directory)
+
+    def _object(self, source: str, folders: Iterable[str], files: tuple[str, ...], base: Path) -> Artifact | BuildError:
+        flags = [*(f"-I{folder}" for folder in folders), *self.options.include_flags]
 
         def build(folder: Path) -> list[str]:
-            return compile_file(source, [*_HEADER.arguments(), *flags, "-c"], folder / "object.o", self.directory)
+            return compile_file(source, [*_HEADER.arguments(), *flags, "-c"], folder / "object.o", base)
 
         try:
-            return cached("object", (*_HEADER.recipe, flags, source, self.files), build, self.directory)
+            return cached("object", (*_HEADER.recipe, flags, source, files), build, base)
         except BuildError as error:
             return error
 
@@ -87,7 +98,7 @@ class HostBuild:
                 yield f"shape inference is not checked: {failure.fault.message}"
 
     @cached_property
-    def _include_flags(self) -> list[str]:
+    def _include_folders(self) -> list[Path]:
         repository = repository_of(self.directory)
         inside = ("op_host", *(f"op_host/{name}" for name in self.soc.folders), "")
         folders = (
@@ -96,7 +107,7 @@ class HostBuild:
             self.directory.parent,
             *(operator / folder for operator in self._dependencies for folder in inside),
         )
-        return [f"-I{self._relative(folder)}" for folder in dict.fromkeys(folders) if folder.is_dir()]
+        return [folder for folder in dict.fromkeys(folders) if folder.is_dir()]
 
     def _still_needed(self, undefined: list[str], inputs: set[str], tried: list[str]) -> list[str]:
         """The sources elsewhere that register something for this operator, and one that defines each symbol."""

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ttk_mcp._native import installed_dir
 from ttk_mcp.errors import Fault
-from ttk_mcp.operators.cache import BuildError, cached
+from ttk_mcp.operators.cache import Artifact, BuildError, cached
 from ttk_mcp.operators.codes import DTYPE_CODES, DTYPE_NAMES, FORMAT_CODES, HOST_DIR, KERNEL_DIR
 from ttk_mcp.operators.compiler import Precompiled, compile_file
 from ttk_mcp.operators.definition import Definition
@@ -31,6 +31,8 @@ LINK_FLAGS = (
     "-lgcc",
     "-Wl,-z,defs",
 )
+# Unoptimised, so that each line keeps its own count, and with no symbol that would keep the library loaded.
+_COUNTING_FLAGS = ("-O0", "--coverage", "-fprofile-exclude-files=/_native/ascendc/", "-fno-gnu-unique")
 _NESTING = ("self", "self/1", "self/1/2", "self/1/2/3")
 _CPP_TYPES = {
     "float16": "half", "float32": "float", "float64": "double", "bool": "bool", "int4": "int4b_t", "uint1": "uint8_t",
@@ -51,7 +53,7 @@ class Variant:
 
 
 @cache
-def kernel_header(soc: Soc) -> Precompiled:
+def kernel_header(soc: Soc, counts_lines: bool = False) -> Precompiled:
     flags = (
         *(KERNEL_DIR / "compile_flags.txt").read_text(encoding="utf-8").split(),
         f"-D__NPU_ARCH__={soc.npu_arch}",
@@ -59,6 +61,7 @@ def kernel_header(soc: Soc) -> Precompiled:
         "-ftrack-macro-expansion=0",
         f"-I{HOST_DIR}/kernel",
         f"-I{KERNEL_DIR}",
+        *_COUNTING_FLAGS * counts_lines,
     )
     return Precompiled("kernel_operator.h", flags, (KERNEL_DIR, HOST_DIR / "kernel", HOST_DIR / "include"))
 
@@ -74,20 +77,22 @@ class KernelBuild:
     """All the macro-defined ones."""
     tiling_struct: str | None
     """The name of the one that is registered for this key."""
+    counts_lines: bool = False
 
-    def library(self) -> Path:
+    def library(self) -> Artifact:
+        """Its folder holds kernel.so."""
         files = side_files(self.directory, "op_kernel")
         entry_file = self._entry_file(files)
         recipe = (
-            *kernel_header(self.soc).recipe,
+            *kernel_header(self.soc, self.counts_lines).recipe,
             *(self.soc.name, self.options, entry_file, files, self.definition.kernel_function, self._slot_count),
             *(*self._macros(), self.tiling_structs, self.tiling_struct),
         )
-        return cached("kernel", recipe, lambda folder: self._build(entry_file, folder)).folder / "kernel.so"
+        return cached("kernel", recipe, lambda folder: self._build(entry_file, folder))
 
     def _build(self, entry_file: Path, folder: Path) -> list[str]:
         """Preprocess to learn how the entry is to be called, then compile it with a caller."""
-        flags = [*kernel_header(self.soc).arguments(), *self._include_flags(entry_file)]
+        flags = [*kernel_header(self.soc, self.counts_lines).arguments(), *self._include_flags(entry_file)]
         opening, kernel = [*self._macros(), '#include "ttk/tiling_macros.h"'], f'#include "{entry_file}"'
         if b"<<<" in entry_file.read_bytes():  # A launcher that only CANN can compile, which this macro guards.
             opening.append("#define ASCENDC_CPU_DEBUG 1")
@@ -97,7 +102,10 @@ class KernelBuild:
             source.write_text("\n".join([*lines, ""]), encoding="utf-8")
             return compile_file(str(source), flags, folder / output, self.directory, then)
 
-        markers = ["#define TTK_SURVEY", "#undef __global__", "#undef __ubuf__"]
+        markers = [
+            "#define TTK_SURVEY",
+            *(f"#undef __{name}__" for name in ("global", "ubuf", "simt_vf", "simt_callee")),
+        ]
         inputs = compile_lines([*markers, *opening, kernel], "survey.ii", "-E", "-P", "-fpch-preprocess")
         survey = Survey((folder / "survey.ii").read_text(encoding="utf-8", errors="replace"))
         (folder / "survey.ii").unlink()
@@ -112,7 +120,7 @@ class KernelBuild:
         # A finding should name a sibling's file where it lies, not through the link that it was included by.
         real = {file.rpartition("/")[0]: str(Path(file).parent.resolve()) for file in inputs}
         renames = (f"-ffile-prefix-map={seen}/={real[seen]}/" for seen in sorted(real) if "=" not in real[seen])
-        return inputs + compile_lines(lines, "kernel.so", *renames, *LINK_FLAGS)
+        return inputs + compile_lines(lines, "kernel.so", *renames, *["-lgcov"] * self.counts_lines, *LINK_FLAGS)
 
     def _entry_file(self, files: list[str]) -> Path:
         """The one that CMakeLists.txt names for this SoC, or else the one with the definition's name."""
@@ -221,7 +229,7 @@ def _declare(struct: Json) -> Iterator[str]:
 def _refuse_static_ub_array(survey: Survey) -> None:
     """Here each thread would get a copy of its own, and the values would be wrong."""
     if name := survey.static_ub_array:
-        message = f"the CPU build does not have __ubuf__ arrays that a function declares, such as {name}, yet"
+        message = f"the CPU build does not have __ubuf__ arrays that a SIMT function declares, such as {name}, yet"
         next_step = "This is a gap in ttk-mcp. Run the case on a card, or pass the threads a LocalTensor's address."
         raise BuildError(Fault("unsupported_api", message, next_step, facts={"api": "__ubuf__ array"}))
 

@@ -11,7 +11,7 @@ from ttk_mcp.errors import UsageError
 _MAX_DEPTH = 4
 """How far below a folder of operators one may lie, as in experimental/math/add."""
 
-_SOURCE_SUFFIXES = (".cpp", ".cc", ".h", ".hpp", ".inc", "CMakeLists.txt")
+_SOURCE_SUFFIXES = (".cpp", ".cc", ".h", ".hpp", ".inc", ".inl", "CMakeLists.txt")
 _NOT_BUILT = ("op_api", "config")
 
 _found: dict[tuple[str, ...], Path | None] = {}

@@ -5,6 +5,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
+from ttk_mcp.settings import Ascend
+
+
+class CountingLines(Ascend):
+    """Asks for kernels with gcov's counters, which they write out when unloaded. No flag or stored run can say so."""
+
 
 @dataclass(frozen=True)
 class BuildOptions:

@@ -18,6 +18,9 @@ _CONSTANTS = {
     **{f"{prefix}{name}": code for name, code in FORMAT_CODES.items() for prefix in ("C_FORMAT_", "ge::FORMAT_")},
 }
 _ENTRY = re.compile(r'(extern\s*"C"[^;{}()]*)?\b__global__\b[^;{}]*?\bvoid\s+(\w+)\s*\(([^;{]*)\)\s*\{')
+_SIMT_HEAD = re.compile(r"__simt_(?:vf|callee)__[^;{]*(?=\{)")
+_UB_ARRAY = re.compile(r"[;{}]\s*__ubuf__\s[\w:<>\s]*?(\w+)\s*\[[^;(]*\];")
+_BRACE = re.compile(r"[{}]")
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|[(),]')
 
 
@@ -50,9 +53,9 @@ class Survey:
 
     @property
     def static_ub_array(self) -> str | None:
-        """The name of an array that a function declares in the unified buffer, for its SIMT threads to share."""
-        declared = re.search(r"[;{}]\s*__ubuf__\s[\w:<>\s]*?(\w+)\s*\[[^;(]*\];", self._source)
-        return declared[1] if declared else None
+        """The name of an array that a SIMT function declares in the unified buffer, for its threads to share."""
+        bodies = (_block(self._source, head.end()) for head in _SIMT_HEAD.finditer(self._source))
+        return next((declared[1] for body in bodies if (declared := _UB_ARRAY.search(body))), None)
 
     @property
     def has_plain_tiling(self) -> bool:
@@ -109,6 +112,16 @@ class Survey:
 def bad_key(key: int, reason: str) -> BuildError:
     next_step = "Make the keys that the tiling sets agree with those that the kernel is built for."
     return BuildError(Fault("tiling_error", f"the kernel has no variant for tiling key {key}: {reason}", next_step))
+
+
+def _block(source: str, start: int) -> str:
+    """From the brace at `start` to the one that closes it."""
+    depth = 0
+    for brace in _BRACE.finditer(source, start):
+        depth += 1 if brace[0] == "{" else -1
+        if depth == 0:
+            return source[start : brace.end()]
+    return source[start:]
 
 
 def _calls(macro: str, source: str) -> Iterator[list[str]]:

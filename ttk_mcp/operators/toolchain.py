@@ -48,6 +48,7 @@ class Kernel:
     """Never changes once it exists, so a loaded binary can be kept by its path."""
     metadata: dict[str, Any]
     """In the form of CANN's kernel JSON: kernelName, magic, coreType, kernelList, optionalInputMode and the rest."""
+    facts: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,7 @@ class Program:
             "tiling_data": (self.tiling.data or b"").hex(),
             "workspaces": list(self.tiling.workspaces),
             "compile_s": round(self.compile_seconds, 3),
+            **self.kernel.facts,
         }
 
 
