@@ -7,9 +7,15 @@ from pathlib import Path
 
 from ttk_mcp.cli.foreign_flags import IDLE, REFUSED
 from ttk_mcp.cli.parser import COMMANDS, command_module
+from ttk_mcp.operators.compiler import attempt
+from ttk_mcp.operators.socs import SOCS
 from ttk_mcp.server.tools import TOOLS
 
 DOCS = Path(__file__).parent
+_HEADERS = DOCS.parent / "native/ascendc/kernel"
+_LINE_MARKER = re.compile(r'^# \d+ "(.*)".*$', re.MULTILINE)
+_DECLARED = re.compile(r"\b(?:struct|class) (\w+)|(?<!return)(?<!else)(?<=[\w>&*]) (\w+)\(")
+_ROUNDING = re.compile(r"_r(?:[nzduo]|na)(?:_sat)?$")
 _PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -46,11 +52,33 @@ def tools() -> Iterator[str]:
             yield _row(f"`{name}`", kind, field.get("description", ""))
 
 
-PARTS: dict[str, Callable[[], Iterator[str]]] = {"commands": commands, "foreign": foreign, "tools": tools}
+def apis() -> Iterator[str]:
+    yield "| Header | Types and calls |\n|---|---|"
+    for header, names in sorted(_declared_names().items()):
+        yield _row(f"`{header}`", ", ".join(f"`{name}`" for name in sorted(names)))
+
+
+PARTS: dict[str, Callable[[], Iterator[str]]] = {"apis": apis, "commands": commands, "foreign": foreign, "tools": tools}
 
 
 def regenerated(text: str) -> str:
     return _PART.sub(lambda match: match[1] + "\n".join(PARTS[match[2]]()) + "\n" + match[3], text)
+
+
+def _declared_names() -> dict[str, set[str]]:
+    """AscendC's public names, by the header that declares them. Macros declare most, so the preprocessor runs first."""
+    soc = max(SOCS.values(), key=lambda each: each.npu_arch)
+    macros = f"-D__NPU_ARCH__={soc.npu_arch}", f"-D__CCE_AICORE__={soc.cce_aicore}"
+    headers = sorted(str(file.relative_to(_HEADERS)) for file in _HEADERS.glob("ttk/*.h"))
+    included = (flag for header in headers for flag in ("-include", header))
+    _, *pieces = _LINE_MARKER.split(attempt(["-E", "-I.", *macros, *included, "kernel_operator.h"], _HEADERS).stdout)
+    public = set((_HEADERS / "api_names.txt").read_text(encoding="utf-8").splitlines())
+    names: dict[str, set[str]] = {}
+    for file, code in zip(pieces[::2], pieces[1::2], strict=True):
+        declared = {type_name or call for type_name, call in _DECLARED.findall(code)} & public
+        if declared and file.startswith("./ttk/") and file != "./ttk/services.h":
+            names.setdefault(file.removeprefix("./ttk/"), set()).update(_ROUNDING.sub("_r*", name) for name in declared)
+    return names
 
 
 def _usage(action: argparse.Action) -> str:

@@ -10,6 +10,7 @@ from ttk_mcp.diagnose.stored import findings
 from ttk_mcp.errors import Status
 from ttk_mcp.reply import Lines, after
 from ttk_mcp.reports.comparison import Comparison
+from ttk_mcp.reports.operators import OperatorTable, operator_table
 from ttk_mcp.reports.performance import Counted, Timed, measurements
 from ttk_mcp.runs.history.pages import read_caveats
 from ttk_mcp.runs.history.terms import Caveat, CaveatKind
@@ -90,6 +91,7 @@ class RunSummary:
     performance: list[Timed | Counted] = field(default_factory=list)
     """The costliest few cases, where timing was asked for."""
     comparison: Comparison | None = None
+    operators: OperatorTable | None = None
     result_file: str = ""
     html_file: str = ""
     cases: list[CaseOutcome] = field(default_factory=list)
@@ -107,6 +109,7 @@ class RunSummary:
         for label, notes in (("skipped", self.skipped), ("warning", self.warnings)):
             for note in notes:
                 yield f"{label}{f' ({note.count})' if note.count else ''}: {note.text}"
+        yield from self.operators.lines() if self.operators else ()
         yield from self.comparison.lines() if self.comparison else ()
         for caveat in self.caveats:
             yield f"NOT SHOWN FIXED ({caveat.kind}): {_named(caveat)}{after('; failed in run ', caveat.failed_in)}"
@@ -145,6 +148,7 @@ def summarise(record: Record, *, running: bool = False) -> RunSummary:
         exit_status=_exit_status(record, counts),
         folder=str(record.folder),
         caveats=caveats,
+        operators=None if running else operator_table(record, results),
         performance=measurements(results)[:_MEASUREMENTS_SHOWN] if settings.timing.enabled else [],
         next_step=_AFTER_CAVEATS if caveats else "",
     )

@@ -162,7 +162,7 @@ class GetRun(Tool):
         run_id, running = summary.run_id, summary.state == "running"
         statuses = UNWELL if self.show == "failed" else (self.show,)
         results = [r for r in known_results(record, running=running) if self.show == "all" or r.status in statuses]
-        page = replace(summary, causes=[], skipped=[], warnings=[], caveats=[], performance=[])
+        page = replace(summary, causes=[], skipped=[], warnings=[], caveats=[], performance=[], operators=None)
         room = REPLY_BYTES - json_size(page) - 200
         for result in results[self.offset :]:
             case = replace(outcome(result), reason=result.reason[:300], warnings=(), golden_source="", method="")
