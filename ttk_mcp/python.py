@@ -87,9 +87,15 @@ class Session:
             return Path(cases).expanduser().absolute()
         if hasattr(cases, "notna"):
             cases = cases.astype(object).where(cases.notna(), None).to_dict("records")
+        if not (isinstance(cases, Sequence) and all(isinstance(case, Mapping) for case in cases)):
+            raise UsageError("the cases must be a path, a DataFrame, or a list of dicts keyed by CSV column")
         given = [{column: value for column, value in case.items() if value is not None} for case in cases]
         # Read as if they lay in the workspace, which makes the paths of their manual binaries absolute.
-        rows = prepare_cases(self.workspace.root / f".{os.urandom(8).hex()}.csv", given)
+        imagined = self.workspace.root / f".{os.urandom(8).hex()}.csv"
+        try:
+            rows = prepare_cases(imagined, given)
+        except UsageError as error:
+            raise UsageError(str(error).replace(f"written to {imagined}", "run")) from None
         cells = [StoredRow.of(row).cells for row in rows]
         path = self.workspace.rows_file(hashlib.sha256(ascii(cells).encode()).hexdigest()[:16])
         write_rows(path, prepare_cases(path, cells))

@@ -1,7 +1,11 @@
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import pandas
 import pytest
-from project import row
+from project import REPOSITORY, row
 
 from ttk_mcp.python import Session, UsageError, run
 
@@ -70,3 +74,19 @@ def test_options_are_the_commands_flags(session):
 def test_a_wrong_option_is_refused(session, options, message):
     with pytest.raises(UsageError, match=message):
         session.run([row("a")], **options)
+
+
+@pytest.mark.parametrize(
+    ("cases", "message"), [(row("a"), "a list of dicts"), ([row("a", shapes="(")], r"nothing was run:\ncases\[0\]")]
+)
+def test_rows_that_cannot_be_read_are_refused(session, cases, message):
+    with pytest.raises(UsageError, match=message):
+        session.run(cases)
+
+
+def test_the_manuals_example_runs(project):
+    page = (REPOSITORY / "docs/python.md").read_text(encoding="utf-8")
+    example = project.write("example.py", page.partition('title="example.py"\n')[2].partition("```")[0])
+    shutil.copytree(REPOSITORY / "cases/e2e", project.root / "cases/e2e")
+    done = subprocess.run([sys.executable, example], cwd=project.root, capture_output=True, text=True)
+    assert "partial_block tail_block" in done.stdout, done.stderr

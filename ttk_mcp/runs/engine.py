@@ -13,7 +13,7 @@ from ttk_mcp.cases.model import Row
 from ttk_mcp.devices.model import Device
 from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.runs.card_health import run_on_sound_cards
-from ttk_mcp.runs.hardware import Hardware, lanes
+from ttk_mcp.runs.hardware import Hardware, lanes, times_cases
 from ttk_mcp.runs.job import InWorker
 from ttk_mcp.runs.planning import Plan, Planner
 from ttk_mcp.runs.request import RunRequest
@@ -76,8 +76,7 @@ class Engine:
             return
         if mode != "e2e":
             self.pool.warm(mode).preload(planner.shared_libraries)
-        # Workers that share a device would time each other, and a pool of threads would time the host's load.
-        timed = request.settings.timing.enabled and devices[0].backend != "emulator"
+        timed = times_cases(request, devices[0].backend)
         threads = 1 if timed and not devices[0].is_card else None
         limits = Limits(scheduling.timeout_s or math.inf, planner.memory, scheduling.reuse_workers, threads)
         scheduler = partial(Scheduler, self.pool, mode, call, limits, cancelled)

@@ -8,7 +8,7 @@ from ttk_mcp.devices.config import Config, installed_libraries
 from ttk_mcp.devices.model import Backend, Device
 from ttk_mcp.errors import CaseError, Fault, did_you_mean
 from ttk_mcp.runs.job import InWorker
-from ttk_mcp.runs.request import DeviceChoice
+from ttk_mcp.runs.request import DeviceChoice, RunRequest
 from ttk_mcp.runs.workers.nursery import usable_cpus
 from ttk_mcp.runs.workers.pool import Pool
 from ttk_mcp.runs.workers.scheduler import Loss, call_in_worker
@@ -86,6 +86,11 @@ class Hardware:
 
 def backend_named(mode: Mode, name: str) -> str:
     return (_TORCH_ALIASES if mode == "e2e" else _ASCEND_ALIASES).get(name, name)
+
+
+def times_cases(request: RunRequest, backend: str) -> bool:
+    """If so, workers that shared a device would time each other, and a pool of threads would time the host's load."""
+    return bool(request.settings.timing.enabled) and backend != "emulator"
 
 
 def lanes(devices: list[Device], workers_per_device: int | None, cpus: int | None = None) -> list[Device]:

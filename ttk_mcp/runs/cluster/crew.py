@@ -65,8 +65,10 @@ class Post:
 
 
 class Crew:
-    def __init__(self, duty: Duty, code: Any, resource: str, workers_per_device: int | None) -> None:
-        self._duty, self._code, self._resource, self._workers = duty, code, resource, workers_per_device
+    def __init__(self, duty: Duty, code: Any, resource: str, workers_per_device: int | None, *, timed: bool) -> None:
+        self._duty, self._code, self._resource = duty, code, resource
+        self._workers = workers_per_device or (1 if timed else None)
+        self._times_cpus = timed and resource == CPU
         self._posts: dict[tuple[str, int], Post] = {}
         self._given_up: set[tuple[str, int]] = set()
         self._surveyed_at = -math.inf
@@ -110,7 +112,8 @@ class Crew:
     def _staff(self, node: Node) -> None:
         cpus, cards = int(node.resources.get(CPU, 0)), int(node.resources.get(self._resource, 0))
         if self._resource == CPU:
-            shares = [min(_CPUS_PER_STATION, cpus - taken) for taken in range(0, cpus, _CPUS_PER_STATION)]
+            most = max(1, cpus) if self._times_cpus else _CPUS_PER_STATION
+            shares = [min(most, cpus - taken) for taken in range(0, cpus, most)]
         else:
             shares = [max(1, cpus // cards) for _ in range(cards)]
         for rank, share in enumerate(shares):
@@ -130,7 +133,7 @@ class Crew:
         try:
             report = ray.get(opening)
         except RayError as error:
-            report = last_line(error)
+            report = last_line(error) if any(node.id == post.node.id for node in living_nodes()) else "it is gone"
         if isinstance(report, str):
             self.dismiss(post, f"was left out: {report}", for_good=True)
             return
@@ -145,7 +148,7 @@ class Crew:
         place = post.node.host, (post.node.id, post.rank)
         post.devices = {RemoteDevice(d.backend, d.index, d.model, *place): own for d, own in named.items()}
         workers: list[Any] = lanes(list(post.devices), self._workers, post.cpus)
-        post.threads = max(1, post.cpus // len(workers))
+        post.threads = 1 if self._times_cpus else max(1, post.cpus // len(workers))
         known = set(self.lanes)
         self.lanes += [device for device in workers if device not in known]
 

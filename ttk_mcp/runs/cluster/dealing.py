@@ -16,7 +16,7 @@ from ttk_mcp.runs.cluster.luggage import pack_code
 from ttk_mcp.runs.cluster.scheduler import ClusterScheduler
 from ttk_mcp.runs.cluster.station import Duty
 from ttk_mcp.runs.engine import Outcomes, outcomes_of
-from ttk_mcp.runs.hardware import backend_named
+from ttk_mcp.runs.hardware import backend_named, times_cases
 from ttk_mcp.runs.planning import Planner
 from ttk_mcp.runs.workers.scheduler import Limits
 from ttk_mcp.settings import Mode
@@ -37,8 +37,7 @@ def deal(order: Order, cancelled: threading.Event) -> Outcomes:
 
 def _deal_mode(planner: Planner, mode: Mode, code: Any, cancelled: threading.Event) -> Outcomes:
     request, scheduling, nodes = planner.request, planner.request.scheduling, living_nodes()
-    named = request.devices.backend
-    backend = (named and backend_named(mode, named)) or _best_backend(mode, planner.config.libraries, nodes)
+    backend = backend_named(mode, request.devices.backend or _best_backend(mode, planner.config.libraries, nodes))
     resource = _resource_of(backend)
     nodes = [node for node in nodes if node.resources.get(resource, 0) >= 1]
     if not nodes:
@@ -49,8 +48,10 @@ def _deal_mode(planner: Planner, mode: Mode, code: Any, cancelled: threading.Eve
     if scheduling.memory_check:
         planner.memory = max(node.resources.get("memory", math.inf) for node in nodes)
     limits = Limits(scheduling.timeout_s or math.inf, reuse_workers=scheduling.reuse_workers)
-    duty = Duty(mode, backend, planner.config, request.settings, limits)
-    crew = Crew(duty, code, resource, scheduling.workers_per_device)
+    duty = Duty(
+        mode, backend, planner.config, request.settings, limits, [] if mode == "e2e" else planner.shared_libraries
+    )
+    crew = Crew(duty, code, resource, scheduling.workers_per_device, timed=times_cases(request, backend))
     try:
         if devices := _await_devices(crew, cancelled):
             scheduler = partial(ClusterScheduler, crew, request, cancelled)

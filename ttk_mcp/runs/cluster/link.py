@@ -79,6 +79,7 @@ def cluster_outcomes(order: Order, cancelled: threading.Event) -> Outcomes:
                     message = channel.recv() if channel.poll(_TICK_SECONDS) else []
             except (EOFError, ConnectionError):
                 log.seek(max(0, log.seek(0, os.SEEK_END) - _LOG_TAIL_BYTES))
-                message = f"Ray's driver ended. {log.read().decode(errors='replace')}".strip()
+                last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2]
+                message = f"the connection to Ray ended. {last_words}".rstrip(". ")
     if message:
         raise ConnectionError(message)

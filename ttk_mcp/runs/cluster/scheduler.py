@@ -122,7 +122,7 @@ class ClusterScheduler:
             self._backlog.put_back(call.tasks)
             return []
         except RayError:
-            self.crew.dismiss(call.post, "lost a station, whose cases were run again")
+            self.crew.dismiss(call.post, "lost a Ray actor, whose cases were run again")
             return self._retry(call)
         _store(dumps, self.request.settings.dumps)
         call.lane.chunk_size = next_batch_size(call.lane.chunk_size, time.monotonic() - call.sent_at, _CHUNK_SECONDS)

@@ -33,6 +33,8 @@ class Duty:
     config: Config
     settings: Settings
     limits: Limits
+    libraries: list[str]
+    """To load once, for all the workers."""
     version: str = version("ttk-mcp")
 
 
@@ -47,7 +49,7 @@ class Station:
         working_folder = Path(self._mirror.place(code.working_folder))
         working_folder.mkdir(parents=True, exist_ok=True)
         os.chdir(working_folder)
-        self._pool.warm(duty.mode)
+        self._pool.warm(duty.mode).preload(duty.libraries)
         try:
             devices = Hardware(self._pool).choose(duty.mode, DeviceChoice(duty.backend), duty.config)
         except CaseError as error:
