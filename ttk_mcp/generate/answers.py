@@ -10,7 +10,7 @@ from ttk_mcp.tensors.spec import Shape
 
 @dataclass(frozen=True)
 class Refusal:
-    by: Literal["rules", "limit", "golden", "operator"]
+    by: Literal["rules", "limit", "golden", "no golden", "operator"]
     reason: str
 
 

@@ -70,7 +70,7 @@ def view(kind: str, shape: Shape) -> View | None:
         case "offset":
             storage = (*shape[:-1], shape[-1] + 3)
             return View(storage, contiguous_strides(storage), 3)
-        case "expanded" if shape[0] > 1:
+        case "expanded" if 1 < shape[0] < prod(shape):
             storage = (1, *shape[1:])
             return View(storage, (0, *contiguous_strides(storage)[1:]))
     return None

@@ -64,26 +64,27 @@ class Discovery:
         """Why the search went on without the golden."""
 
     def first_row(self) -> Candidate | None:
-        return next(self.first_rows(), None)
+        """Even where the golden is broken, so that there is a row to try it on."""
+        return next(self.first_rows(despite=("no golden", "golden")), None)
 
-    def first_rows(self) -> Iterator[Candidate]:
-        """One for each interface that has any."""
+    def first_rows(self, despite: Sequence[str] = ("no golden",)) -> Iterator[Candidate]:
+        """One for each interface that has any. The operator alone is asked if all are refused for those reasons."""
         operator = self._oracle.operator
         rows = self._first_rows()
         if first := next(rows, None):
             yield first
-        elif (operator.kernel or operator.is_users) and (reason := self._commonest("golden")):
+        elif (operator.kernel or operator.is_users) and (reason := "".join(map(self._commonest, despite))):
             self._oracle.do_without_golden()
             self.golden_problem = reason
             rows = self._first_rows()
         yield from rows
 
     def why_none(self) -> str:
-        reasons = "; ".join(filter(None, map(self._commonest, ("operator", "golden"))))
+        reasons = "; ".join(filter(None, map(self._commonest, ("operator", "golden", "no golden"))))
         reasons = reasons or self._commonest("rules") or self._commonest("limit") or "the rules fit no one overload"
         return (
             f"found no valid row for {self._oracle.operator.name}: {reasons}\n"
-            "State what it needs in rules, such as `w.shape = (x.shape[-1], N)` or `mode = 'sum'`."
+            "Correct that, or state what it needs in rules, such as `w.shape = (x.shape[-1], N)` or `mode = 'sum'`."
         )
 
     def family(self, first: Candidate) -> Family:
@@ -149,7 +150,7 @@ class Discovery:
                 reasons[refusal] += 1
                 self._refusals.append(refusal)
             # A golden that gives one answer to every guess is missing or broken.
-            answers = [count for refusal, count in reasons.items() if refusal.by == "golden"]
+            answers = [count for refusal, count in reasons.items() if refusal.by.endswith("golden")]
             if self._oracle.is_late or (len(answers) == 1 and reasons.total() >= _HOPELESS_AFTER and answers[0] > 8):
                 break
         return None

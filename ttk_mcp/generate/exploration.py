@@ -18,8 +18,10 @@ from ttk_mcp.generate.selection import ASPECTS, Entry, select
 from ttk_mcp.generate.stock import Stock
 from ttk_mcp.generate.traits import Trait
 
-_LEAST_STOCK, _STOCK_PER_ROW = 800, 3
-_LINE_PARENTS, _LINES = 24, 72
+DEFAULT_ROWS = 128
+
+_STOCK_PER_ROW, _AMPLE_STOCK = 6, 6000
+_LEAST_LINES, _MOST_LINES, _LINES_PER_PARENT = 12, 144, 3
 _SELECTIONS = 4
 _STEERED = 16
 
@@ -41,7 +43,7 @@ class Gap:
 class Exploration:
     """Raises UsageError if no row is valid. No kernel is compiled."""
 
-    def __init__(self, oracle: Oracle, seed: int = 0, rows: int = 0) -> None:
+    def __init__(self, oracle: Oracle, seed: int = 0, rows: int = DEFAULT_ROWS) -> None:
         self._oracle, self._random = oracle, Random(seed)
         discovery = Discovery(oracle)
         families = [discovery.family(first) for first in discovery.first_rows()]
@@ -51,9 +53,9 @@ class Exploration:
         self._stock = Stock(families, oracle.operator.cores)
         self._breeders = [Breeder(oracle, self._stock, family, self._random) for family in families]
         for breeder in self._breeders:
-            breeder.breed(max(_LEAST_STOCK, _STOCK_PER_ROW * rows) // len(families))
+            breeder.breed(min(_AMPLE_STOCK, _STOCK_PER_ROW * rows) // len(families))
         if oracle.operator.kernel and not oracle.is_late:
-            self._probe_tiling(families[0].first.recipe)
+            self._probe_tiling(families[0].first.recipe, min(max(_LEAST_LINES, rows * 9 // 16), _MOST_LINES))
 
     @property
     def reached(self) -> dict[str, list[str]]:
@@ -85,7 +87,7 @@ class Exploration:
     def cells(self, entry: Entry, suffix: str) -> dict[str, str]:
         return cells_of(self._oracle, entry.candidate, suffix)
 
-    def _probe_tiling(self, first: Recipe) -> None:
+    def _probe_tiling(self, first: Recipe, lines: int) -> None:
         """The lines start from small rows that between them have each dtype, tiling key and rule."""
         stock, spread = self._stock, (traits.DTYPE, traits.KEY, traits.RULE)
         choices = [
@@ -93,9 +95,12 @@ class Exploration:
             for entry in stock.entries.values()
             if len(entry.candidate.recipe.shape) <= max(3, len(first.shape))
         ]
-        small = [self._shrunk(entry.candidate.recipe, bool(first.sizes)) for entry in select(choices, _LINE_PARENTS)]
+        small = [
+            self._shrunk(entry.candidate.recipe, bool(first.sizes))
+            for entry in select(choices, lines // _LINES_PER_PARENT)
+        ]
         parents = [each.recipe for each in self._oracle.judge(small) if isinstance(each, Candidate)]
-        for candidate, marks in find_boundaries(self._oracle, parents or [first], _LINES):
+        for candidate, marks in find_boundaries(self._oracle, parents or [first], lines):
             found = (*stock.traits(candidate), *marks)
             if candidate.draft.nbytes <= ROW_BYTES:
                 stock.entries[candidate.draft.identity] = Entry(candidate, found)

@@ -57,8 +57,8 @@ class Recipe:
         return list(dict.fromkeys(letter for rule in self.rules.values() for letter in rule.sizes))
 
     def size(self, letter: str) -> int:
-        """A letter that has no size yet takes a small one of its own."""
-        return self.sizes.get(letter, 2 + 2 * (ord(letter) % 4))
+        """A letter that has no size yet takes a small one of its own, which is odd or even with the rank."""
+        return self.sizes.get(letter, 2 + 2 * (ord(letter) % 4) + 7 * (len(self.shape) % 2))
 
     def with_rules(self, rules: tuple[Rule, ...]) -> "Recipe":
         return replace(self, rules={**self.rules, **{rule.target: rule for rule in rules}})

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from keyword import iskeyword
+from math import isfinite
 from pathlib import Path
 
 from ttk_mcp.errors import UsageError
@@ -95,12 +96,18 @@ def _source(operator: Operator) -> str:
 def _parameters(interface: Interface) -> list[str]:
     positional = [name if name[0] == "*" else _identifier(name) for name in interface.golden_positional]
     keywords = [
-        each.name if each.required else f"{each.name}={each.default!r}".replace("=inf", "=float('inf')")
+        each.name if each.required else f"{each.name}={_literal(each.default)}"
         for each in interface.attributes
         if not each.alias and each.name not in interface.golden_positional and _identifier(each.name) == each.name
     ]
     is_variadic = any(name[0] == "*" for name in positional)
     return [*positional, *["*"] * (bool(keywords) and not is_variadic), *keywords, "**kwargs"]
+
+
+def _literal(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_literal, value))}]"
+    return f'float("{value}")' if isinstance(value, float) and not isfinite(value) else repr(value)
 
 
 def _identifier(name: str) -> str:

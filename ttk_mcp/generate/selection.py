@@ -9,7 +9,7 @@ from itertools import combinations, islice
 from math import prod
 
 from ttk_mcp.generate.candidates import Candidate
-from ttk_mcp.generate.traits import BOUNDARY, CORES, DTYPE, KEY, RULE, SIZE, Trait, dtypes_of
+from ttk_mcp.generate.traits import BOUNDARY, CORES, DTYPE, EMPTINESS, KEY, RULE, SIZE, Trait, dtypes_of
 from ttk_mcp.tensors.dtypes import DTYPES
 
 ASPECTS = (DTYPE, KEY, CORES, BOUNDARY, "rank", SIZE, "values", "indices", "view", "axis", "list length", RULE)
@@ -58,6 +58,7 @@ class Entry:
         path = tuple(trait for trait in self.traits if trait.aspect in _CODE_PATHS)
         merits: list[tuple[Hashable, float]] = [(path, _FIRST_TIME / 10)]
         merits += [(trait, _FIRST_TIME if trait.aspect in ASPECTS else _DETAIL) for trait in self.traits]
+        merits += [(trait.value, _FIRST_TIME / 10) for trait in self.traits if trait.aspect == EMPTINESS]
         for pair in combinations(sorted(self.traits), 2):
             aspects = {trait.aspect for trait in pair}
             if aspects.issubset(ASPECTS) or KEY in aspects:

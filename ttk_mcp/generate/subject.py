@@ -70,9 +70,11 @@ class Target:
         if self.mode == "e2e" or self._is_folder:
             return (self._workspace / self.subject.name).resolve() if self._is_folder else None
         names = (self.name, self.name.removesuffix("Tensor"))
-        places = (self.subject.file, self._workspace / "cases.csv", self._workspace / "cases" / "cases.csv")
-        found = (find_operator(name, place, self.subject.op_dir) for name in names for place in places)
-        return next(filter(None, found), None)
+        searches = [
+            (self.subject.file, self.subject.op_dir),
+            (self.subject.file, self.subject.op_dir or self._workspace),
+        ]
+        return next(filter(None, (find_operator(name, *search) for search in searches for name in names)), None)
 
     def request(self, seconds: float) -> RunRequest:
         """Only an installed aclnn function is asked on a card: all else is answered by sources and goldens."""

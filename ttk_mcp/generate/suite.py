@@ -12,7 +12,7 @@ from ttk_mcp.cases.rows import build_row
 from ttk_mcp.cases.write import write_rows
 from ttk_mcp.errors import UsageError
 from ttk_mcp.generate import traits
-from ttk_mcp.generate.exploration import Exploration, Gap, by_aspect
+from ttk_mcp.generate.exploration import DEFAULT_ROWS, Exploration, Gap, by_aspect
 from ttk_mcp.generate.oracle import Oracle
 from ttk_mcp.generate.selection import ASPECTS, Entry
 from ttk_mcp.generate.subject import Subject, Target
@@ -24,7 +24,6 @@ from ttk_mcp.tensors.dtypes import DTYPES
 
 __all__ = ["DEFAULT_ROWS", "MOST_ROWS", "Gap", "Suite", "explore", "generate"]
 
-DEFAULT_ROWS = 128
 MOST_ROWS = 2000
 
 _SHOWN_REASONS = 3
@@ -94,7 +93,7 @@ def generate(
             aspect: _by_target(values) if aspect == traits.RULE else _listed(values)
             for aspect, values in covered.items()
         },
-        _not_covered(exploration, covered),
+        [*_not_covered(exploration, covered), *_disputed(oracle, exploration)],
         list(_warnings(oracle, exploration, entries, count)),
         str(directory) if directory and find_operator(operator.name, path) != directory else "",
     )
@@ -156,6 +155,12 @@ def _not_covered(exploration: Exploration, covered: dict[str, list[str]]) -> lis
     ]
 
 
+def _disputed(oracle: Oracle, exploration: Exploration) -> list[str]:
+    listed = set(map(_gist, exploration.unreached.values()))
+    refusals = (reason for reason in oracle.disputes.elements() if _gist(reason) not in listed)
+    return [f"some rows that the golden takes: {reason}" for reason in _commonest(refusals)]
+
+
 def _gist(message: str) -> str:
     """What messages that differ only in their numbers and dtypes have in common."""
     return " ".join(word for word in message.split() if word.isalpha())
@@ -171,7 +176,7 @@ def _commonest(messages: Iterable[str]) -> list[str]:
 def _warnings(oracle: Oracle, exploration: Exploration, entries: Sequence[Entry], count: int) -> Iterator[str]:
     operator, candidates = oracle.operator, [entry.candidate for entry in entries]
     if problem := exploration.golden_problem:
-        yield f"no golden took any row, so it has checked none and could not give output shapes: {problem}"
+        yield f"{problem}; the rows are the operator's word alone, so write the golden and generate them again"
     if unheeded := ", ".join(exploration.unheeded):
         yield f"the tiling is the same whatever {unheeded}, so the likeliest was kept; a rule can state another"
     if len(entries) < count:
@@ -182,8 +187,6 @@ def _warnings(oracle: Oracle, exploration: Exploration, entries: Sequence[Entry]
         yield "the golden is slow, so larger rows were left out, and the same seed may give other rows elsewhere"
     for trouble in _commonest(each.trouble for each in candidates):
         yield f"some rows will fail, though the golden takes them ({trouble}); a rule can leave them out"
-    for refusal in _commonest(oracle.disputes.elements()):
-        yield f"rows that the golden takes were left out, as {refusal}"
     is_own_golden = operator.mode == "e2e" and not (
         operator.is_users or oracle.target.subject.golden_api or oracle.target.subject.plugins
     )

@@ -19,6 +19,7 @@ class Trait(NamedTuple):
 
 DTYPE, KEY, CORES, SIZE, BOUNDARY, RULE = "dtypes", "tiling key", "cores", "size", "boundary", "rule"
 EMPTY, SINGLE, LONG, MANY, BROAD, LARGE = "empty", "one element", "long rows", "many rows", "many long rows", "large"
+EMPTINESS = "way to be empty"
 SIDES = {"just under": -1, "exactly": 0, "just over": 1}
 BLOCK_BYTES = (32, 256)
 LONG_ROW, MANY_ROWS, BROAD_SIDE, LARGE_SIZE = 4096, 1024, 512, 1 << 20
@@ -64,8 +65,9 @@ def traits_of(candidate: Candidate, varied: Collection[Rule], most_cores: int) -
     recipe, specs, split = candidate.recipe, candidate.draft.input_specs, candidate.split
     traits = [Trait("rank", str(len(specs[0].shape)))] if specs else []
     if not all(prod(spec.shape) for spec in specs):
-        emptiness = EMPTY if not prod(specs[0].shape) else "another input empty"
-        return [Trait(SIZE, emptiness), Trait(f"{emptiness} with", _empty_axes(specs[0]))]
+        emptiness = "another input empty" if prod(specs[0].shape) else EMPTY
+        way = f"{emptiness}, {'no' if specs[0].shape[:1] == (0,) else 'some'} rows, key {split and split.key}"
+        return [Trait(SIZE, emptiness), Trait(EMPTINESS, way)]
     values = _values(candidate)
     if candidate.results and not candidate.results.is_telling:
         return [*values, Trait(f"{recipe.values} in", dtypes_of(candidate))] if recipe.values in data.NOT_FINITE else []
@@ -95,7 +97,3 @@ def _values(candidate: Candidate) -> list[Trait]:
     values, specs = candidate.recipe.values, candidate.draft.input_specs
     took = any(spec.data_range == data.data_range(values, spec.dtype) for spec in specs)
     return [Trait("values", values)] if took and is_substantial(candidate) else []
-
-
-def _empty_axes(spec: TensorSpec) -> str:
-    return "no rows" if spec.shape[:1] == (0,) else "empty rows"

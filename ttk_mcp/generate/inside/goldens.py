@@ -33,17 +33,18 @@ _SHOWN_VALUES = 6
 def consult(promote: bool, settings: Settings, device: Device, job: Job) -> Results | Refusal:
     """Whether the golden takes the case, and what it returns."""
     started, modules = time.process_time(), len(sys.modules)
+    trial = None
     try:
         trial = open_trial(_without_build(settings, job), device, job)
         with _bounded_memory(), np.errstate(all="ignore"):
             inputs = trial.make_inputs()
             goldens = trial.golden(inputs, promote=promote and trial.can_promote)
             # An API that is its own golden may write to an input under some options, which a row would have to declare.
-            is_checked = not trial.golden_is_independent and trial.context.case.nbytes <= _SAMPLED
-            if is_checked and (breaches := trial.execute(inputs, trial.legs[0]).faults):
+            if not trial.golden_is_independent and (breaches := trial.execute(inputs, trial.legs[0]).faults):
                 return Refusal("golden", breaches[0].message)
     except (CaseError, MemoryError) as error:
-        return Refusal("golden", str(error) or "out of memory")
+        is_missing = trial is not None and trial.golden_source == "none"
+        return Refusal("no golden" if is_missing else "golden", str(error) or "out of memory")
     arrays = [array for array in goldens if array is not None]
     is_telling = not arrays or any(_finite(array.flat[:_SAMPLED]).mean() > 0.25 for array in arrays if array.size)
     allowed = _LEAST_SECONDS + _SECONDS_PER_BYTE * trial.context.case.nbytes

@@ -1,6 +1,5 @@
 """Reads what an OpDef or an aclnn header declares."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,12 +10,13 @@ from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.generate.inside.words import words_near
 from ttk_mcp.generate.interface import Attribute, AttributeKind, Combination, Interface, Operand, Operator
 from ttk_mcp.modes.aclnn.binding import ELEMENT_TYPES, SCALAR_TYPES, TENSOR_TYPES, find_outputs
+from ttk_mcp.modes.aclnn.built_ins import snake_case
 from ttk_mcp.modes.toolchains import cpu_toolchain
 from ttk_mcp.modes.trial import Context
 from ttk_mcp.operators import aclnn_signature as c
 from ttk_mcp.operators.aclnn_wrapper import hand_written, make_wrapper, wrapper_names
 from ttk_mcp.operators.definition import Definition, Parameter
-from ttk_mcp.operators.locate import side_files
+from ttk_mcp.operators.locate import plain_name, side_files
 from ttk_mcp.operators.socs import SOCS
 
 _KINDS: dict[str, AttributeKind] = {
@@ -25,37 +25,25 @@ _KINDS: dict[str, AttributeKind] = {
 
 
 def read_operator(context: Context) -> Operator:
-    case, op_dir = context.case, context.settings.ascend.op_dir
-    if op_dir is None:
+    if context.settings.ascend.op_dir is None:
         return _installed(context)
-    directory = Path(op_dir)
+    case, directory = context.case, Path(context.settings.ascend.op_dir)
+    asked = case.operator.removesuffix("Tensor") if case.operator.startswith("aclnn") else case.operator
     toolchain = cpu_toolchain(
-        context, directory, case.operator.removesuffix("Tensor") if _is_c_name(case.operator) else case.operator
+        context, directory, asked if plain_name(asked) == plain_name(directory.name) else case.operator
     )
     definition = toolchain.definition
-    sources = [
-        *(directory / file for file in side_files(directory, "op_host")),
-        *map(Path, sorted(context.hooks.files)),
-    ]
-    interface = _declared(definition, "\n".join(path.read_text(encoding="latin-1") for path in sources))
-    kernel = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", "_", definition.op_type).lower()
-    name = kernel = (
-        case.operator if not _is_c_name(case.operator) and _plain(case.operator) == _plain(kernel) else kernel
-    )
+    files = [*(directory / file for file in side_files(directory, "op_host")), *map(Path, sorted(context.hooks.files))]
+    interface = _declared(definition, "\n".join(file.read_text(encoding="latin-1") for file in files))
+    # Plugins are registered under the op_name, which is the folder's name unless that is not the OpDef's.
+    is_named_alike = plain_name(directory.name) == plain_name(definition.op_type)
+    name = kernel = directory.name if is_named_alike else snake_case(definition.op_type)
     if case.mode == "aclnn":
         names = wrapper_names(definition)
         name = case.operator if case.operator in names else names[0]
         interface = _as_aclnn(interface, _signature(definition, directory, name))
     socs = tuple(toolchain.host.declared_socs(definition.op_type))
     return Operator(case.mode, name, (interface,), kernel, socs, toolchain.soc, SOCS[toolchain.soc].vector_cores)
-
-
-def _is_c_name(name: str) -> bool:
-    return name.startswith("aclnn")
-
-
-def _plain(name: str) -> str:
-    return name.replace("_", "")
 
 
 def _declared(definition: Definition, sources: str) -> Interface:

@@ -1,0 +1,96 @@
+import shutil
+from math import prod
+
+from generate.suites import OPERATORS, cases_of, edited_copy, generate, run, subject, trouble
+from project import REPOSITORY
+
+from ttk_mcp.cases.read import read_rows
+from ttk_mcp.generate.suite import Gap, explore
+from ttk_mcp.generate.traits import size_classes
+
+
+def test_the_suites_in_the_repository_pass(project):
+    done = project.ttk("kernel", "-i", REPOSITORY / "cases" / "generated", "-o", "results.csv", "--json")
+    assert set(done.statuses.values()) == {"pass"}, done.stdout
+    for operator in ("trace", "scatter_max"):
+        assert sum(name.startswith(operator) for name in done.statuses) >= 100
+
+
+def test_scatter_max_is_covered_without_a_hint(workspace):
+    suite = generate(workspace, OPERATORS / "scatter_max", 128)
+    cases, results = cases_of(suite), run(workspace, suite)
+    assert [result.status for result in results] == ["pass"] * 128
+    for case in cases:
+        var, indices, updates = case.tensors
+        assert updates.shape == indices.shape + var.shape[1:]
+    facts = [result.legs[0].facts for result in results]
+    paths = {
+        (case.tensors[0].dtype, case.tensors[1].dtype, f["tiling_key"]) for case, f in zip(cases, facts, strict=True)
+    }
+    assert len(paths) == 18  # Two keys for ten combinations, but uint8 has no atomic one.
+    assert {len(case.tensors[0].shape) for case in cases} == set(range(1, 9))
+    assert {1, 2, 64} <= {each["block_dim"] for each in facts}
+    tiles = {-(-each["tiling"]["rowLength"] // each["tiling"]["tileLength"]) for each in facts}
+    assert {0, 1, 2, 3} <= tiles
+    assert any(prod(case.tensors[1].shape) > case.tensors[0].shape[0] > 0 for case in cases)
+    assert any(gap.startswith("rank 0: ") for gap in suite.not_covered)
+
+
+def test_sizes_fall_on_both_sides_of_a_core_boundary_and_what_is_out_of_reach_is_said(workspace):
+    suite = generate(workspace, OPERATORS / "trace", 100)
+    assert {256, 257} <= {min(case.tensors[0].shape) for case in cases_of(suite)}
+    assert "cores all: it needs tensors of more than 48 MiB" in suite.not_covered
+    assert any("x must be a matrix" in gap for gap in suite.not_covered)
+
+
+def test_a_wrong_kernel_gets_the_same_suite_and_fails_it(workspace):
+    honest = cases_of(generate(workspace, OPERATORS / "add", 32, rules=("x1.dtype = 'float32'",)))
+    directory = edited_copy(workspace, "add", "op_kernel/add.cpp", "Add(y, x1, x2,", "Sub(y, x1, x2,")
+    suite = generate(workspace, directory, 32, rules=("x1.dtype = 'float32'",))
+    assert cases_of(suite) == honest
+    assert len(trouble(run(workspace, suite))) > 16
+
+
+def test_a_row_that_crashes_the_tiling_is_kept(workspace):
+    crash = "if (tiling->length == 0) __builtin_trap();\n  tiling->stride ="
+    suite = generate(
+        workspace, edited_copy(workspace, "trace", "op_host/trace_tiling.cpp", "tiling->stride =", crash), 20
+    )
+    assert any(0 in case.tensors[0].shape for case in cases_of(suite))
+    assert any("the tiling did not finish" in warning for warning in suite.warnings)
+
+
+def test_an_operator_whose_tiling_ignores_a_shape_is_given_no_broadcasts(workspace):
+    old = "x2 = context->GetInputShape(1)"
+    suite = generate(workspace, edited_copy(workspace, "add", "op_host/add_tiling.cpp", old, old.replace("1", "0")), 20)
+    assert all(case.tensors[0].shape == case.tensors[1].shape for case in cases_of(suite))
+    assert any("the tiling is the same whatever x2.shape" in warning for warning in suite.warnings)
+
+
+def test_an_aclnn_suite_has_views_and_passes(workspace):
+    suite = generate(workspace, OPERATORS / "cat", 40, mode="aclnn")
+    assert [result.status for result in run(workspace, suite)] == ["pass"] * 40
+    assert suite.covered["view"] == "expanded, offset, strided, transposed"
+
+
+def test_without_a_golden_rows_come_from_the_host_and_a_warning_says_so(workspace):
+    directory = shutil.copytree(OPERATORS / "trace", workspace.root / "trace", ignore=shutil.ignore_patterns("tests"))
+    suite = generate(workspace, directory, 20)
+    assert {case.outputs[0].shape for case in cases_of(suite)} == {()}
+    assert "trace has no golden" in suite.warnings[0]
+
+
+def test_rows_are_proposed_for_gaps(workspace):
+    exploration = explore(workspace.engine, subject(workspace, OPERATORS / "scatter_max"))
+    assert exploration.reached["tiling key"] == ["1", "2"]
+    gaps = [
+        Gap(("int8", "int64"), tiling_key=2, size="rows of just over 256 bytes"),
+        Gap(("float16",), size="empty"),
+        Gap(("uint8",), tiling_key=1),
+    ]
+    first, second, impossible = exploration.propose(gaps)
+    assert impossible is None
+    written = workspace.write_cases(workspace.root / "gaps.csv", [first, second])
+    wide, empty = (row.case for row in read_rows(written.path))
+    assert (wide.tensors[0].shape[-1], wide.tensors[1].dtype, wide.attributes) == (257, "int64", {"use_locking": True})
+    assert (empty.tensors[0].dtype, size_classes(empty.tensors[0])) == ("float16", ["empty"])
