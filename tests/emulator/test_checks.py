@@ -51,6 +51,20 @@ def test_a_missing_flag_names_the_event_and_the_other_call(launch):
     assert "DataCopy(t, from, 64);" in finding["detail"].partition("The other call:")[2]
 
 
+def test_copies_that_overlap_show_their_strides_and_the_barrier_is_the_last_resort(launch):
+    finding = launch("checks.gap_too_short", X).finding
+    assert finding["message"].count("DataCopyPad {blockCount 2, blockLen 36, srcStride 0, dstStride 8}") == 2
+    assert re.match(r"Keep the copies from overlapping.*Check the strides.*PipeBarrier", finding["next_step"])
+
+
+def test_a_number_that_wrapped_is_called_negative(launch):
+    gap, offset, plain = (
+        launch(f"checks.{name}", X).finding for name in ("gap_below_zero", "offset_below_zero", "write_far_past_output")
+    )
+    assert "dstStride 4294967268 (-28 as unsigned)" in gap["message"]
+    assert ["goes below zero" in finding["next_step"] for finding in (gap, offset, plain)] == [True, True, False]
+
+
 def test_an_unsupported_cast_proposes_a_route(launch):
     finding = launch("checks.cast_that_no_soc_has", X, soc="ascend910b").finding
     assert finding["next_step"].startswith("Cast in steps: float32 -> float16 -> int8. ")

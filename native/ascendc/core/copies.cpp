@@ -27,7 +27,7 @@ Rows checked(const char* api, Local tensor, Rows rows) {
   }
   const bool is_contiguous = rows.source_step == int64_t(rows.size) && rows.target_step == rows.source_step;
   if (rows.size == 0) return {0, 0, 0, 0};
-  return is_contiguous && rows.count ? Rows{1, rows.size * rows.count, 0, 0} : rows;
+  return is_contiguous && rows.count ? Rows{1, rows.size * rows.count, 0, 0, rows.given} : rows;
 }
 
 void append_padding(Data& row, size_t size, const Padding& padding, AccessId access, const Place& target) {
@@ -104,7 +104,7 @@ void copy_in(const char* api, Local target, Global source, Rows rows, Padding pa
           "The paddings count elements. Fill a wider margin with Duplicate.", place_of(target, 0, rows.size)});
   }
   rows = checked(api, target, rows);
-  const AccessId access = begin_access(api, PIPE_MTE2);
+  const AccessId access = begin_access(api, PIPE_MTE2, false, rows.given);
   for_each_loop(this_core().settings.loops_in, [&](int64_t from, int64_t to) {
     for (int64_t i = 0; i < rows.count; ++i) {
       Place place = place_of(target, to + i * rows.target_step, 0);
@@ -124,8 +124,8 @@ void copy_in(const char* api, Local target, Global source, Rows rows, Padding pa
 void copy_out(const char* api, Global target, Local source, Rows rows) {
   rows = checked(api, source, rows);
   const Settings& settings = this_core().settings;
-  const AccessId read = begin_access(api, PIPE_MTE3);
-  const AccessId write = settings.atomic_op == Op::Copy ? read : begin_access(api, PIPE_MTE3, true);
+  const AccessId read = begin_access(api, PIPE_MTE3, false, rows.given);
+  const AccessId write = settings.atomic_op == Op::Copy ? read : begin_access(api, PIPE_MTE3, true, rows.given);
   for_each_loop(settings.loops_out, [&](int64_t from, int64_t to) {
     for (int64_t i = 0; i < rows.count; ++i) {
       const Data row = load(read, place_of(source, from + i * rows.source_step, rows.size));
@@ -137,7 +137,7 @@ void copy_out(const char* api, Global target, Local source, Rows rows) {
 void copy_local(Local target, Local source, Rows rows) {
   check_alignment("DataCopy", target);
   rows = checked("DataCopy", source, rows);
-  const AccessId access = begin_access("DataCopy", PIPE_V);
+  const AccessId access = begin_access("DataCopy", PIPE_V, false, rows.given);
   for (int64_t i = 0; i < rows.count; ++i) {
     store(access, place_of(target, i * rows.target_step, rows.size),
           load(access, place_of(source, i * rows.source_step, rows.size)));

@@ -6,6 +6,33 @@ namespace ttk::emulator {
 namespace {
 
 constexpr size_t kMaxWarnings = 8;
+constexpr int64_t kWrap = int64_t{1} << 32;
+
+// What a negative uint32_t comes to, once it is scaled to bytes and added to a small offset.
+bool looks_wrapped(int64_t value) {
+  constexpr int64_t kNear = 1 << 26, kLargestUnit = 32;
+  return value > kWrap - kNear && value < kLargestUnit * kWrap + kNear && (value + kNear) % kWrap < 2 * kNear;
+}
+
+std::string argument(int64_t value) {
+  return value < kWrap && looks_wrapped(value) ? text(value, " (", value - kWrap, " as unsigned)") : text(value);
+}
+
+std::string call_of(const Access& access) {
+  if (!access.strides) return access.api;
+  const Strides& given = this_run().strides[access.strides];
+  return text(access.api, " {blockCount ", given.count, ", blockLen ", argument(given.length), ", srcStride ",
+              argument(given.source_gap), ", dstStride ", argument(given.target_gap), "}");
+}
+
+// Advice that goes before any other when a copy of several rows is involved.
+std::string about_strides(const Cause& cause) {
+  const Access &access = this_run().accesses[cause.access], &other = this_run().accesses[cause.other];
+  if (!access.strides && !other.strides) return "";
+  const bool is_padded = std::string_view((access.strides ? access : other).api) == "DataCopyPad";
+  return text("Check the strides: each is the gap from the end of one row to the start of the next, in ",
+              is_padded ? "bytes in GM and in 32-byte blocks in the UB. " : "32-byte blocks. ");
+}
 
 const char* verb(bool writes, const Access& access) {
   return access.atomic ? "atomically updates" : writes ? "writes" : "reads";
@@ -17,18 +44,23 @@ std::string who(const Access& access) {
 }
 
 std::string located(const Access& access) {
-  return text(access.api, " at ", this_run().sites.line(access.site).brief());
+  return text(call_of(access), " at ", this_run().sites.line(access.site).brief());
 }
 
 Finding explain_outside(const Cause& cause, const std::string& action) {
   const Region& region = *cause.place.region;
   const std::string message = text(action, ", which has ", region.size, " bytes");
-  if (!region.position) {
-    return {"gm_out_of_bounds", message,
-            "Check the offset and the length, above all for the last core and the last tile."};
+  const char* kind = region.position ? "ub_out_of_bounds" : "gm_out_of_bounds";
+  if (looks_wrapped(cause.place.end) && region.size < kWrap / 2) {
+    return {
+        kind, message + "; so near a multiple of 2^32, a negative number has probably wrapped",
+        about_strides(cause) + "Find the unsigned subtraction that goes below zero, in an offset, a length or a gap."};
   }
-  return {"ub_out_of_bounds", message,
-          "Check the count and the offset against the size that the buffer was given, which is in bytes."};
+  return {kind, message,
+          about_strides(cause) +
+              (region.position
+                   ? "Check the count and the offset against the size that the buffer was given, which is in bytes."
+                   : "Check the offset and the length, above all for the last core and the last tile.")};
 }
 
 Finding explain_unsynchronised(const Cause& cause, const std::string& action) {
@@ -37,8 +69,10 @@ Finding explain_unsynchronised(const Cause& cause, const std::string& action) {
   const std::string message =
       text(action, " while ", located(other), " may still be ", cause.other_writes ? "writing" : "reading", " them");
   if (other.pipe == access.pipe) {
-    return {"missing_sync", text(message, ": copies on pipe ", first, " may overtake each other"),
-            text("Put PipeBarrier<PIPE_", first, ">() between the two, or keep them from overlapping.")};
+    return {
+        "missing_sync", text(message, ": the two copies overlap, and on pipe ", first, " either may land last"),
+        text("Keep the copies from overlapping: an offset, a length or a gap is probably wrong. ", about_strides(cause),
+             "Only if the second is meant to overwrite the first, put PipeBarrier<PIPE_", first, ">() between them.")};
   }
   return {"missing_sync", text(message, ": nothing makes pipe ", second, " wait for pipe ", first),
           text("Put SetFlag and WaitFlag of HardEvent::", first, "_", second,
@@ -52,8 +86,9 @@ Finding explain_race(const Cause& cause, const std::string& action) {
                                    located(other), ") with no barrier between them");
   if (other.core != access.core) {
     return {"core_race", message,
-            "Give each core its own bytes (a copy rounded up to 32 bytes can reach into the next core's), or put "
-            "SyncAll between the two, or update atomically."};
+            about_strides(cause) +
+                "Give each core its own bytes (a copy rounded up to 32 bytes can reach into the next core's), or put "
+                "SyncAll between the two, or update atomically."};
   }
   return {cause.writes && cause.other_writes ? "core_race" : "missing_sync", message,
           "Give each thread its own bytes, or put asc_syncthreads between the two, or update atomically."};
@@ -125,7 +160,7 @@ Finding explain(const Cause& cause) {
   const Access& access = this_run().accesses[cause.access];
   const std::string thread = access.thread == kNoThread ? "" : text(" in thread ", access.thread);
   const std::string object = cause.place.region ? describe(cause.place) : "a register";
-  Finding finding = word(cause, text(access.api, thread, " ", verb(cause.writes, access), " ", object));
+  Finding finding = word(cause, text(call_of(access), thread, " ", verb(cause.writes, access), " ", object));
   finding.place = cause.place;
   finding.site = access.site;
   finding.core = access.core;

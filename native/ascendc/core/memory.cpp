@@ -194,9 +194,16 @@ Place prepare_store(AccessId access, const Place& place) {
   return {place.region, std::min(place.begin, place.region->size), std::min(place.end, place.region->size)};
 }
 
+uint32_t remember(const Strides& strides) {
+  if (strides.count < 2) return 0;
+  std::vector<Strides>& known = this_run().strides;
+  if (std::memcmp(&known.back(), &strides, sizeof strides)) known.push_back(strides);
+  return known.size() - 1;
+}
+
 }  // namespace
 
-AccessId begin_access(const char* api, pipe_t pipe, bool atomic) {
+AccessId begin_access(const char* api, pipe_t pipe, bool atomic, const Strides& strides) {
   Run& run = this_run();
   const Core& core = this_core();
   const Access access{api,
@@ -207,12 +214,13 @@ AccessId begin_access(const char* api, pipe_t pipe, bool atomic) {
                       core.threads.time,
                       core.threads.current,
                       pipe,
-                      atomic};
+                      atomic,
+                      remember(strides)};
   if (access.site >= run.latest_access.size()) run.latest_access.resize(access.site + 1);
   AccessId& latest = run.latest_access[access.site];
   // Calls in a loop share a record while no clock moves, except copies, which can overtake each other.
   const auto key = [](const Access& a) {
-    return std::tie(a.api, a.core, a.core_time, a.pipe_time, a.thread_time, a.thread, a.pipe, a.atomic);
+    return std::tie(a.api, a.core, a.core_time, a.pipe_time, a.thread_time, a.thread, a.pipe, a.atomic, a.strides);
   };
   if (pipe > PIPE_V || key(run.accesses[latest]) != key(access)) {
     latest = run.accesses.size();

@@ -5,7 +5,7 @@
 
 namespace ttk::emulator {
 
-AccessId begin_access(const char* api, pipe_t pipe, bool atomic = false);
+AccessId begin_access(const char* api, pipe_t pipe, bool atomic = false, const Strides& strides = {});
 CauseId note(const Cause& cause);
 
 Place place_of(Local tensor, int64_t offset, int64_t size);

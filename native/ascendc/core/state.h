@@ -75,6 +75,7 @@ struct Access {
   uint16_t thread;
   pipe_t pipe;
   bool atomic;
+  uint32_t strides;  // of a copy of several rows, in Run::strides; otherwise 0
 };
 
 // For each pipe, the latest of its times whose calls are known to have finished.
@@ -214,6 +215,7 @@ struct Run {
 
   std::vector<Access> accesses{Access{}};
   std::vector<AccessId> latest_access;  // by site
+  std::vector<Strides> strides{Strides{}};
   std::vector<Cause> causes{Cause{}};
   std::map<std::pair<SiteId, Cause::Kind>, CauseId> example_causes;
   std::vector<Cause> races, undefined_scalars;  // faults only if a replay shows that they change the outcome

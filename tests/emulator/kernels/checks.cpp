@@ -252,6 +252,20 @@ CASE(copies_out_overtake) {
   Send(t);
   DataCopy(to, u, 64);  // finds missing_sync
 }
+CASE(gap_too_short) {
+  Fetch();
+  Sync<HardEvent::V_MTE3>();
+  DataCopyPad(to, t, DataCopyExtParams{2, 36, 0, 8, 0});
+  DataCopyPad(to[9], t[32], DataCopyExtParams{2, 36, 0, 8, 0});  // finds missing_sync
+}
+CASE(gap_below_zero) {
+  Fetch();
+  Sync<HardEvent::V_MTE3>();
+  DataCopyPad(to, t, DataCopyExtParams{2, 36, 0, uint32_t(-28), 0});  // finds gm_out_of_bounds
+}
+CASE(offset_below_zero) {
+  DataCopy(t, x[uint32_t(core - 8)], 64);  // finds gm_out_of_bounds
+}
 CASE(copies_out_kept_apart) {
   Fetch();
   Neg(u, t, 64);

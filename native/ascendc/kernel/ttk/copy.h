@@ -50,9 +50,14 @@ enum class PaddingMode : uint8_t { Normal, Compact };
 
 namespace ttk::emulator {
 
+template <typename Params>
+Strides strides_of(const Params& params) {
+  return {params.blockCount, params.blockLen, params.srcStride, params.dstStride};
+}
+
 inline Rows rows_of(const AscendC::DataCopyParams& blocks) {
   return {blocks.blockCount, blocks.blockLen * 32U, (blocks.blockLen + blocks.srcStride) * 32,
-          (blocks.blockLen + blocks.dstStride) * 32};
+          (blocks.blockLen + blocks.dstStride) * 32, strides_of(blocks)};
 }
 
 template <typename T>
@@ -76,14 +81,16 @@ void copy_padded_in(Local target, Global source, const Params& params, const Pad
                         compact};
   const int64_t size = params.blockLen;
   const int64_t step = local_step(mode, compact ? size : padding.left + size + padding.right, params.dstStride);
-  copy_in("DataCopyPad", target, source, {params.blockCount, params.blockLen, size + params.srcStride, step}, padding);
+  copy_in("DataCopyPad", target, source,
+          {params.blockCount, params.blockLen, size + params.srcStride, step, strides_of(params)}, padding);
 }
 
 template <AscendC::PaddingMode mode, typename Params>
 void copy_padded_out(Global target, Local source, const Params& params) {
   const int64_t size = params.blockLen;
   copy_out("DataCopyPad", target, source,
-           {params.blockCount, params.blockLen, local_step(mode, size, params.srcStride), size + params.dstStride});
+           {params.blockCount, params.blockLen, local_step(mode, size, params.srcStride), size + params.dstStride,
+            strides_of(params)});
 }
 
 template <typename T>

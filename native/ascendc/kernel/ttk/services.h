@@ -72,7 +72,7 @@ struct Settings {
   bool has_pad_value = false;
   uint64_t pad_value = 0;
   Loops loops_in, loops_out;
-  uint32_t merged[4] = {};  // the records that the last MrgSort took from each list
+  uint32_t merged[4] = {};                        // the records that the last MrgSort took from each list
   uint32_t squeezed_size = 0, appended_size = 0;  // by the last Reg::Squeeze, and by the stores after all of them
   void* pipe = nullptr;
   uint8_t* system_workspace = nullptr;
@@ -131,10 +131,16 @@ uint32_t size_of(Local buffer);
 
 // ---- Copies
 
+// A copy's parameters as the kernel gave them, in their own units. Only findings use them.
+struct Strides {
+  int64_t count = 0, length = 0, source_gap = 0, target_gap = 0;
+};
+
 struct Rows {
   uint32_t count;
   uint64_t size;  // all in bytes; a step runs from one row's start to the next one's
   int64_t source_step, target_step;
+  Strides given = {};
 };
 
 struct Padding {
