@@ -9,7 +9,7 @@ from ttk_mcp.tensors.spec import DataRange, TensorSpec
 
 
 def by_kind(*right, groups=(), inputs=()):
-    return {mutant: outputs for mutant, outputs in mutants(list(right), groups, inputs)}
+    return dict(mutants(list(right), groups, inputs))
 
 
 @pytest.mark.parametrize("dtype", DTYPES)

@@ -41,6 +41,11 @@ OPS = """
     def halves(x):
         return relu(x.half()).to(x.dtype)
 
+    def hangs_on_odd_sizes(x):
+        import time
+        time.sleep(3600 * (x.numel() % 2))
+        return relu(x)
+
     def dies(x):
         import os
         os._exit(3)
@@ -87,7 +92,9 @@ def relu(name, shapes="((5,33),)", dtypes="('float32',)", api="ops.relu", **cell
 
 
 def missing(reply, kind, dtypes="float32"):
-    return {name for gap in reply.gaps if gap.counts and gap.kind == kind and dtypes in gap.dtypes for name in gap.missing}
+    return {
+        name for gap in reply.gaps if gap.counts and gap.kind == kind and dtypes in gap.dtypes for name in gap.missing
+    }
 
 
 def weak(reply):
@@ -209,6 +216,13 @@ def test_without_time_nothing_is_called_a_gap_or_sound(workspace, file):
     reply = audit(workspace, file, relu("only", "((4,32),)"), seconds=0)
     assert (reply.exit_status, reply.gaps, reply.operators) == (1, [], [])
     assert reply.unfinished == ["out of time for 1 of the rows, and so for the gaps of ops.relu"]
+
+
+def test_a_search_that_hangs_is_ended_and_said_to_be_unfinished(workspace, file):
+    reply = audit(workspace, file, relu("only", "((4,32),)", api="ops.hangs_on_odd_sizes"), seconds=1)
+    assert (reply.exit_status, reply.proposals) == (1, [])
+    assert "ops.hangs_on_odd_sizes" in reply.unfinished[0]
+    assert not any("other row" in gap.why for gap in reply.gaps)
 
 
 def test_a_long_reply_is_cut_to_size_and_keeps_its_counts(workspace, file):

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import get_args
 
-from ttk_mcp.audit.answers import Coverage, Line, Mutant, MutantKind
-from ttk_mcp.audit.goals import Goal, GoalKind, Witness, met
+from ttk_mcp.audit.answers import Line, Mutant, MutantKind
+from ttk_mcp.audit.goals import Goal, GoalKind, Witness, coverage_of, met
 from ttk_mcp.audit.reply import Gap, Strength
 from ttk_mcp.audit.search import Search
 
@@ -84,7 +84,7 @@ class Shortfall:
             names = [_name(mutant, has_several) for mutant in mutants]
             goals = [goal for goals in mutants.values() for goal in goals]
             if rule:
-                yield self._gap(goals, names, f"That is accepted by {rule}.")
+                yield self._gap(goals, names, f"The cause is {rule}.")
             else:
                 why = _TOO_PLAIN if is_closed or not self._is_complete else _MAY_BE_RIGHT
                 yield replace(self._gap(goals, names, why, is_closed), kind="cannot_tell")
@@ -98,9 +98,7 @@ class Shortfall:
                 yield self._gap(goals, [str(goal.target) for goal in goals], text, bool(why))
 
     def _lines(self) -> Iterator[Gap]:
-        known = Coverage()
-        for witness in self._search.suite:
-            known |= witness.coverage or Coverage()
+        known = coverage_of(self._search.suite)
         groups: dict[tuple[bool, bool], list[Goal]] = defaultdict(list)
         for goal in self._lacking("lines"):
             groups[goal in self._closers, goal.target in known.built].append(goal)

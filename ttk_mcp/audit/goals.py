@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 from typing import Literal, NamedTuple
 
 from ttk_mcp.audit.answers import Coverage, Examination, Line, Mutant
@@ -61,6 +63,10 @@ def raised(witnesses: Iterable[Witness]) -> set[Goal]:
 
 def met(witnesses: Iterable[Witness]) -> set[Goal]:
     return set().union(*(witness.meets() for witness in witnesses))
+
+
+def coverage_of(witnesses: Iterable[Witness]) -> Coverage:
+    return reduce(or_, (witness.coverage for witness in witnesses if witness.coverage), Coverage())
 
 
 def cover(wanted: set[Goal], already: set[Goal], candidates: Sequence[Witness]) -> list[Witness]:

@@ -13,7 +13,7 @@ GapKind = Literal[GoalKind, "cannot_tell"]
 HEADINGS: dict[GapKind, str] = {
     "sound_row": "has no row that proves anything",
     "independent_golden": "has no independent golden",
-    "wrong_output": "would pass with",
+    "wrong_output": "lets through",
     "cannot_tell": "has no row that tells the right answer from",
     "dtypes": "never gets the dtypes",
     "tiling_key": "never takes the tiling key",

@@ -8,19 +8,20 @@ from hashlib import blake2b
 from pathlib import Path
 
 from ttk_mcp.audit import variants
-from ttk_mcp.audit.answers import Coverage, Examination
+from ttk_mcp.audit.answers import Coverage, Examination, Line
 from ttk_mcp.audit.clock import TimedEngine
-from ttk_mcp.audit.goals import Goal, Witness, cover, met, raised
+from ttk_mcp.audit.goals import Goal, Witness, cover, coverage_of, met, raised
 from ttk_mcp.cases.columns import NAME
 from ttk_mcp.cases.model import Case, Row
 from ttk_mcp.cases.rows import build_row
 from ttk_mcp.cases.unparse import case_cells
 from ttk_mcp.errors import UsageError
-from ttk_mcp.generate import traits
+from ttk_mcp.generate import data, traits
 from ttk_mcp.generate.exploration import Exploration, Gap
 from ttk_mcp.generate.interface import Combination
 from ttk_mcp.generate.oracle import Oracle
 from ttk_mcp.generate.subject import Subject, Target
+from ttk_mcp.operators.options import CountingLines
 from ttk_mcp.runs.request import RunRequest
 from ttk_mcp.runs.result import Result
 
@@ -28,6 +29,8 @@ EXAMINE = "ttk_mcp.audit.inside.examine:examine"
 
 _COUNT_LINES = "ttk_mcp.audit.inside.lines:count_lines"
 _PARENTS = 2
+_SMALL, _LARGE = 64, 1 << 16
+_RAGGED, _VALUES = traits.block_size("just over", 32), (data.PLAIN, data.LARGE)
 _VARIED_ROWS = 48
 _EXPLORING_SHARE = 0.4
 
@@ -64,19 +67,17 @@ class Search:
 
     def strengthen(self) -> None:
         """Tries other shapes and data for the dtypes whose mutants survive."""
-        witnesses = self.suite + self.proposals()
-        needy = {goal.dtypes for goal in raised(witnesses) - met(witnesses) if goal.kind == "wrong_output"}
-        families: dict[tuple[str, ...], list[Row]] = defaultdict(list)
-        for each in sorted(witnesses, key=lambda each: (not each.is_sound, each.row.elements < 64, each.row.elements)):
-            if each.found.dtypes in needy:
-                families[each.found.dtypes].append(each.row)
-        if not any(each.is_sound for each in witnesses):
-            families[()] = sorted(self.rows, key=lambda row: (not row.enabled, row.elements))
-        for rows in families.values():
-            parents = self._parents(rows)
+        families = [[each.row for each in family] for family in self._needy()]
+        if not any(each.is_sound for each in self.suite + self._pool):
+            families.append(sorted(self.rows, key=lambda row: (not row.enabled, row.elements)))
+        for parents in map(self._parents, families):
             small = (each for parent in parents for each in variants.reshaped(parent))
             if not any(each.is_sound for each in self._try_refilled(small)):
                 self._try_refilled(parents)
+        if self._exploration:  # It knows the shapes that depend on each other.
+            needy = filter(None, (self.declared.get(family[0].combination) for family in self._needy()))
+            gaps = [Gap(each.dtypes, None, _RAGGED, values, each.formats) for each in needy for values in _VALUES]
+            self._try(filter(None, self._exploration.propose(gaps)))
 
     def find_paths(self) -> None:
         """The dtypes and tiling keys that a row can have."""
@@ -100,15 +101,27 @@ class Search:
             witness.coverage = coverage
 
     def reach_lines(self) -> None:
-        if not self._lacks_lines(self.suite):
+        if not _unreached(self.suite):
             return
         self._count(self.proposals())
-        if self._exploration and self._lacks_lines(self.suite + self.proposals()):
-            varied = self._exploration.pick(_VARIED_ROWS)
-            self._count(self._try(self._exploration.cells(entry, "") for entry in varied))
+        if self._exploration and (wanted := _unreached(self.suite + self.proposals())):
+            varied = self._exploration.sample(_VARIED_ROWS)
+            answers = zip(varied, self._probe_lines([self._row(cells) for cells in varied]), strict=True)
+            self._count(self._try(cells for cells, it in answers if isinstance(it, Coverage) and it.reached & wanted))
             self.strengthen()
 
+    def _needy(self) -> list[list[Witness]]:
+        """The rows of each set of dtypes that a mutant survives, those most worth varying first."""
+        witnesses = self.suite + self.proposals()
+        needy = {goal.dtypes for goal in raised(witnesses) - met(witnesses) if goal.kind == "wrong_output"}
+        families: dict[tuple[str, ...], list[Witness]] = defaultdict(list)
+        for each in sorted(witnesses, key=lambda it: (not it.is_sound, it.row.elements < _SMALL, it.row.elements)):
+            if each.found.dtypes in needy:
+                families[each.found.dtypes].append(each)
+        return list(families.values())
+
     def _explore(self) -> None:
+        """A row of the suite in other dtypes serves even where the generator finds no valid row."""
         sample = next(each for each in self.suite + self._pool if each.found.combination is not None)
         try:
             oracle = self._oracle(Subject.of(sample.row, self._request))
@@ -116,28 +129,49 @@ class Search:
                 oracle = self._oracle(replace(oracle.target.subject, soc=sample.found.soc))
             self._directory = oracle.target.directory
             self._declare(oracle.operator.interfaces[0].combinations, sample.found.soc)
+            self._try(case_cells(case) for each in self._lacking_combinations() for case in self._converted(each))
             self._exploration = exploration = Exploration(oracle, self._request.settings.seed)
         except UsageError as error:
-            self.problems.append(f"the tiling keys of {self.operator}: {str(error).splitlines()[0]}")
+            topic = "tiling keys" if self._directory else "dtypes, tiling keys and kernel lines"
+            self.problems.append(f"the {topic} of {self.operator}: {str(error).splitlines()[0]}")
             return
         if oracle.is_late:
             self.problems.append(f"the search for the tiling keys of {self.operator} was cut short")
         keys = {int(key) for key in exploration.reached.get(traits.KEY, ())}
         keys |= {each.found.tiling_key for each in self.suite if each.found.tiling_key is not None}
         self.goals |= {Goal("tiling_key", key) for key in keys}
-        done = met(self.suite)
-        paths = [Gap(each.dtypes) for name, each in self.declared.items() if Goal("dtypes", name) not in done]
+        done = met(self.suite + self._pool)
+        paths = [Gap(each.dtypes, values=data.PLAIN, formats=each.formats) for each in self._lacking_combinations()]
         paths += [Gap(tiling_key=key) for key in sorted(keys) if Goal("tiling_key", key) not in done]
         self._try(filter(None, exploration.propose(paths)))
+
+    def _lacking_combinations(self) -> list[Combination]:
+        done = met(self.suite + self._pool)
+        return [each for name, each in self.declared.items() if Goal("dtypes", name) not in done]
+
+    def _converted(self, wanted: Combination) -> list[Case]:
+        """The best row in which tensors that share a dtype can go on sharing one."""
+        for model in self._models():
+            if own := self.declared.get(model.combination):
+                changes = dict(zip(own.dtypes, wanted.dtypes, strict=True))
+                if own.formats == wanted.formats and tuple(map(changes.get, own.dtypes)) == wanted.dtypes:
+                    return [variants.retyped(case, changes) for case in self._parents([model.row])]
+        return []
+
+    def _models(self) -> list[Witness]:
+        """Rows to copy in other dtypes, the best first."""
+        sound = (each for each in self.suite + self._pool if each.is_sound and each.combination)
+        return sorted(sound, key=lambda each: (each.row.elements > _LARGE, -len(each.found.caught), each.row.elements))
 
     def _oracle(self, subject: Subject) -> Oracle:
         seconds = _EXPLORING_SHARE * self._engine.deadline.seconds_left
         return Oracle(self._engine, Target(subject, self._engine.workspace), seconds)
 
     def _declare(self, combinations: Sequence[Combination], soc: str) -> None:
-        self.declared = {str(combination): combination for combination in combinations}
+        names = [str(combination).replace(", ", "/") for combination in combinations]
+        self.declared = dict(zip(names, combinations, strict=True))
         self.goals |= {Goal("dtypes", name) for name in self.declared}
-        self._columns = {(soc, column): str(combination) for column, combination in enumerate(combinations)}
+        self._columns = {(soc, column): name for column, name in enumerate(names)}
         for witness in self.suite + self._pool:
             self._name_combination(witness)
 
@@ -151,12 +185,10 @@ class Search:
         """Nothing declares the dtypes, so a usual one is lacking only if the operator turns out to take it."""
         for witness in self.suite:
             self._name_combination(witness)
-        floats = [each for each in self.suite + self.proposals() if each.combination and each.is_sound]
-        if not floats:
-            return
-        model = max(floats, key=lambda each: (len(each.found.caught), -each.row.elements))
-        lacking = [dtype for dtype in variants.USUAL_FLOATS if all(each.combination != dtype for each in floats)]
-        cases = [variants.retyped(c, model.combination, new) for c in self._parents([model.row]) for new in lacking]
+        models = [each for each in self._models() if not each.found.is_own_golden]
+        lacking = [dtype for dtype in variants.USUAL_FLOATS if Goal("dtypes", dtype) not in met(self.suite)]
+        parents = self._parents([each.row for each in models[:1]])
+        cases = [variants.retyped(case, {models[0].combination: dtype}) for case in parents for dtype in lacking]
         passing = (each for each in self._try(map(case_cells, cases)) if not each.found.failure)
         self.goals |= {Goal("dtypes", each.combination) for each in passing}
 
@@ -187,19 +219,23 @@ class Search:
             name = f"{stem}_audit_{blake2b(repr(cells | {NAME: name}).encode(), digest_size=4).hexdigest()}"
         return build_row(cells | {NAME: name}, file=self.rows[0].file, folder=self.rows[0].folder)
 
-    def _lacks_lines(self, witnesses: list[Witness]) -> bool:
-        return any(goal.kind == "lines" for goal in raised(witnesses) - met(witnesses))
-
     def _count(self, witnesses: list[Witness]) -> None:
         for witness, coverage in self._coverages([each for each in witnesses if each.coverage is None]).items():
             witness.coverage = coverage
 
     def _coverages(self, witnesses: list[Witness]) -> dict[Witness, Coverage]:
-        settings = self._request.settings
-        request = replace(self._request, settings=replace(settings, ascend=replace(settings.ascend, count_lines=True)))
-        answers = self._engine.probe(request, [each.row for each in witnesses], _COUNT_LINES, self._directory)
-        pairs = list(zip(witnesses, answers, strict=True))
+        pairs = list(zip(witnesses, self._probe_lines([each.row for each in witnesses]), strict=True))
         refusals = (each for witness, each in pairs if isinstance(each, Result) and witness in self.suite)
         if refusal := next(refusals, None):
             self.problems.append(f"the kernel lines of {refusal.name}: {refusal.reason}")
         return {witness: each for witness, each in pairs if isinstance(each, Coverage)}
+
+    def _probe_lines(self, rows: list[Row]) -> list[Coverage | Result]:
+        settings = self._request.settings
+        request = replace(self._request, settings=replace(settings, ascend=CountingLines(**vars(settings.ascend))))
+        return self._engine.probe(request, rows, _COUNT_LINES, self._directory)
+
+
+def _unreached(witnesses: list[Witness]) -> frozenset[Line]:
+    coverage = coverage_of(witnesses)
+    return coverage.written - coverage.reached

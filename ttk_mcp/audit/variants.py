@@ -10,7 +10,7 @@ from ttk_mcp.tensors.spec import DataRange, TensorSpec
 
 USUAL_FLOATS = ("float32", "float16", "bfloat16")
 
-_SHORT, _LONG_ENOUGH, _LONGEST = 16, 37, 67
+_TINY, _SHORT, _LONG_ENOUGH, _LONGEST = 5, 16, 37, 67
 _DOUBLES = ("float64", "complex128")
 _TOO_TIGHT_FOR_FLOAT32 = (Tolerance(rtol=1e-10, ptol=0, atol=1e-12),)
 
@@ -45,10 +45,9 @@ def freed(case: Case, golden_api: str | None) -> Case:
 
 def reshaped(case: Case) -> Iterator[Case]:
     """Small, and odd along every axis, so that no tensor ends on a block."""
-    for length in sorted({length for spec in specs_of(case) for length in spec.shape}):
-        odd = min(length | 1, _LONGEST) if length else 3
-        case = with_attributes_resized(resized(case, length, odd), length, odd)
-    yield case
+    yield (case := _odd(case, _LONGEST))
+    # A range's ends are planted so often that the maximum of a long axis is always the same.
+    yield _odd(case, _TINY)
     last = next((spec.shape[-1] for spec in specs_of(case) if spec.shape), _SHORT)
     if last < _SHORT:
         yield resized(case, last, _LONG_ENOUGH, lambda _, axis, rank: axis == rank - 1)
@@ -67,8 +66,15 @@ def leading_float(dtypes: tuple[str, ...]) -> str:
     return next((dtype for dtype in dtypes if dtype in (*USUAL_FLOATS, "float64")), "")
 
 
-def retyped(case: Case, old: str, new: str) -> Case:
-    return each_tensor(case, lambda _, spec: replace(spec, dtype=new) if spec.dtype == old else spec)
+def retyped(case: Case, changes: dict[str, str]) -> Case:
+    return each_tensor(case, lambda _, spec: replace(spec, dtype=changes.get(spec.dtype, spec.dtype)))
+
+
+def _odd(case: Case, longest: int) -> Case:
+    for length in sorted({length for spec in specs_of(case) for length in spec.shape}):
+        odd = min(length | 1, longest) if length else 3
+        case = with_attributes_resized(resized(case, length, odd), length, odd)
+    return case
 
 
 def _filled(case: Case, data: _Data) -> Case:

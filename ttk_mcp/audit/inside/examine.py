@@ -28,13 +28,16 @@ from ttk_mcp.tensors.views import view_of
 def examine(settings: Settings, device: Device, job: Job) -> Examination | Result:
     """A row that compares nothing has a Result."""
     spare_threads(job)
+    answer: Examination | Result
     try:
-        return _examine(open_trial(settings, device, job))
+        answer = _examine(open_trial(settings, device, job))
+        went_wrong = bool(answer.failure)
     except CaseError as error:
-        result = Result.of_fault(job.position, job.row.name, error.status, error.fault)
-        if device.is_card and error.status != "skip":  # A fault can leave a driver failing every later call.
-            raise LastAnswer(result) from None
-        return result
+        answer = Result.of_fault(job.position, job.row.name, error.status, error.fault)
+        went_wrong = error.status in ("fail", "error")
+    if went_wrong and device.is_card:  # A fault can leave a driver failing every later call.
+        raise LastAnswer(answer)
+    return answer
 
 
 def _examine(trial: Trial) -> Examination:
@@ -101,6 +104,7 @@ def _accepting_rule(trial: Trial, judge: OpenJudge, outputs: Arrays) -> str:
         return ""
     plugin, sources = load_plugin(trial.context.hooks), {verdict.tolerance_source for verdict in verdicts}
     causes = {
+        "a skip, as rounding might explain it": any(verdict.outcome == "skip" for verdict in verdicts),
         "the plugin's compare": plugin.compare,
         "the row's tolerances": "row" in sources,
         "the plugin's tolerance": "plugin" in sources,

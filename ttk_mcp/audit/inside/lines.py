@@ -1,13 +1,14 @@
 """Which lines of its own kernel files an operator runs for a row, by gcov's counters."""
 
+import gc
 import json
 import os
 import subprocess
-from collections.abc import Iterator
-from contextlib import contextmanager
-from functools import cache, lru_cache
+from functools import cache, lru_cache, reduce
+from operator import or_
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from ttk_mcp.audit.answers import Coverage, Line
 from ttk_mcp.audit.inside.statements import statements
@@ -24,34 +25,33 @@ _statements = lru_cache(maxsize=256)(statements)
 
 
 def count_lines(directory: Path, settings: Settings, device: Device, job: Job) -> Coverage | Result:
-    """`settings` must ask for counters. A launch that is stopped leaves them in disorder, so it reaches nothing."""
-    try:
-        with TemporaryDirectory(prefix="ttk-lines-") as scratch:
-            with _counters_written_to(scratch, device):
-                trial = open_trial(settings, device, job)
-                execution = trial.execute(trial.make_inputs(), trial.legs[0])
-            if execution.faults:
-                raise CaseError("fail", execution.faults[0])
-            if "build_folder" not in execution.facts:  # There was nothing to launch.
-                return Coverage()
-            counts = _read_counters(Path(scratch), Path(execution.facts["build_folder"]), directory)
-    except CaseError as error:
-        return Result.of_fault(job.position, job.row.name, error.status, error.fault)
-    coverage = Coverage()
-    for file in {(directory / source).resolve() for source in execution.facts["sources"]}:
-        if file.is_relative_to((directory / "op_kernel").resolve()):
-            coverage |= _of_file(file, counts.get(file, {}))
-    return coverage
-
-
-@contextmanager
-def _counters_written_to(folder: str, device: Device) -> Iterator[None]:
-    """A kernel writes its counters as it is unloaded, which also starts them afresh for the next row."""
-    os.environ.update(GCOV_PREFIX=folder, GCOV_PREFIX_STRIP="9999")
-    try:
-        yield
-    finally:
+    """`settings.ascend` is a CountingLines. A launch that is stopped reaches nothing: its counters disagree."""
+    with TemporaryDirectory(prefix="ttk-lines-") as scratch:
+        os.environ.update(GCOV_PREFIX=scratch, GCOV_PREFIX_STRIP="9999")
+        facts = _launch(settings, device, job)
+        # A kernel writes its counters as it is unloaded, which also starts them afresh for the next row.
         open_card(device).binary.cache_clear()
+        if isinstance(facts, Fault):
+            gc.collect()  # A traceback may still hold it.
+            return Result.of_fault(job.position, job.row.name, "error", facts)
+        if "build_folder" not in facts:  # There was nothing to launch.
+            return Coverage()
+        try:
+            counts = _read_counters(Path(scratch), Path(facts["build_folder"]), directory)
+        except (OSError, subprocess.CalledProcessError, ValueError) as error:
+            fault = Fault("environment", f"gcov, which comes with g++, could not read the counters: {error}")
+            return Result.of_fault(job.position, job.row.name, "error", fault)
+    files, own = {(directory / source).resolve() for source in facts["sources"]}, (directory / "op_kernel").resolve()
+    return reduce(or_, (_of_file(file, counts.get(file, {})) for file in files if file.is_relative_to(own)), Coverage())
+
+
+def _launch(settings: Settings, device: Device, job: Job) -> dict[str, Any] | Fault:
+    try:
+        trial = open_trial(settings, device, job)
+        execution = trial.execute(trial.make_inputs(), trial.legs[0])
+    except CaseError as error:
+        return error.fault
+    return execution.faults[0] if execution.faults else execution.facts
 
 
 def _read_counters(scratch: Path, build: Path, directory: Path) -> dict[Path, dict[int, int]]:
@@ -59,12 +59,8 @@ def _read_counters(scratch: Path, build: Path, directory: Path) -> dict[Path, di
     notes = next(build.glob("*.gcno"))
     (scratch / notes.name).symlink_to(notes)
     counters = scratch / notes.with_suffix(".gcda").name
-    try:
-        command = [_gcov(), "--json-format", "--stdout", str(counters.resolve(strict=True))]
-        report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-    except (OSError, subprocess.CalledProcessError, ValueError) as error:
-        message = f"gcov, which comes with g++, could not read the kernel's counters: {error}"
-        raise CaseError("error", Fault("environment", message)) from error
+    command = [_gcov(), "--json-format", "--stdout", str(counters.resolve(strict=True))]
+    report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
     counts: dict[Path, dict[int, int]] = {}
     for file in report["files"]:
         of_file = counts.setdefault((directory / file["file"]).resolve(), {})
