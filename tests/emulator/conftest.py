@@ -12,12 +12,15 @@ from ttk_mcp._native.launcher import AclError, Arguments, Buffer, LaunchOptions
 from ttk_mcp.devices.card import open_card
 from ttk_mcp.devices.model import Device
 from ttk_mcp.operators.compiler import run as run_compiler
-from ttk_mcp.operators.kernel_build import kernel_header
+from ttk_mcp.operators.cube_build import CubeBuild
+from ttk_mcp.operators.kernel_build import LINK_FLAGS, SYMBOL, kernel_header
 from ttk_mcp.operators.socs import SOCS
 
 KERNELS = Path(__file__).parent / "kernels"
 VECTOR_CORE_MAGIC = 0x41415246
 INPUT, OUTPUT, WORKSPACE = range(3)
+VECTORS_PER_CUBE = {"cube": 0, "tensor_api": 0, "mixed": 2}
+"""For the files of kernels that use the cube."""
 
 
 @dataclass
@@ -43,6 +46,10 @@ def launch(tmp_path_factory):
     @cache
     def build(file, soc):
         folder = tmp_path_factory.mktemp("kernel")
+        if (vectors := VECTORS_PER_CUBE.get(file)) is not None:
+            lines, flags = [f'#include "{KERNELS / file}.cpp"'], kernel_header(SOCS[soc]).arguments()
+            CubeBuild(SOCS[soc], vectors, lines, flags, folder, folder).link(SYMBOL, LINK_FLAGS)
+            return folder / "kernel.so"
         source = [f'-DSOC_NAME="{soc}"', str(KERNELS / f"{file}.cpp"), "-o", "kernel.so"]
         libraries = ["-shared", "-nodefaultlibs", f"{installed_dir()}/libttk_ascendc.so", "-lm", "-lc", "-lgcc"]
         run_compiler([*kernel_header(SOCS[soc]).arguments(), *source, *libraries], folder)

@@ -13,6 +13,7 @@ from ttk_mcp.errors import Fault
 from ttk_mcp.operators.cache import Artifact, BuildError, cached
 from ttk_mcp.operators.codes import DTYPE_CODES, DTYPE_NAMES, FORMAT_CODES, HOST_DIR, KERNEL_DIR
 from ttk_mcp.operators.compiler import Precompiled, compile_file
+from ttk_mcp.operators.cube_build import CubeBuild, export
 from ttk_mcp.operators.definition import Definition
 from ttk_mcp.operators.description import Json
 from ttk_mcp.operators.locate import plain_name, repository_of, siblings_of, side_files
@@ -120,7 +121,12 @@ class KernelBuild:
         # A finding should name a sibling's file where it lies, not through the link that it was included by.
         real = {file.rpartition("/")[0]: str(Path(file).parent.resolve()) for file in inputs}
         renames = (f"-ffile-prefix-map={seen}/={real[seen]}/" for seen in sorted(real) if "=" not in real[seen])
-        return inputs + compile_lines(lines, "kernel.so", *renames, *["-lgcov"] * self.counts_lines, *LINK_FLAGS)
+        link_flags = [*["-lgcov"] * self.counts_lines, *LINK_FLAGS]
+        if (vectors := survey.vectors_per_cube(self.variant.key, arguments)) is not None:
+            cube = CubeBuild(self.soc, vectors, lines, [*flags, *renames], folder, self.directory)
+            return inputs + cube.link(SYMBOL, link_flags)
+        lines.append(export(SYMBOL, self.soc))
+        return inputs + compile_lines(lines, "kernel.so", *renames, *link_flags)
 
     def _entry_file(self, files: list[str]) -> Path:
         """The one that CMakeLists.txt names for this SoC, or else the one with the definition's name."""
@@ -206,9 +212,7 @@ class KernelBuild:
 static void ttk_call_entry(uint8_t* const* slots) {{
   AscendC::SetSysWorkspaceForce({workspace});
   {instance}({", ".join(tensors)}, AscendC::GetUserWorkspace({workspace}), {tiling});
-}}
-extern "C" [[gnu::visibility("default")]] const ttk::emulator::Kernel {SYMBOL} =
-    {{"{self.soc.name}", ttk_call_entry}};"""
+}}"""
 
 
 def _cpp_type(dtype: str) -> str:
@@ -217,6 +221,8 @@ def _cpp_type(dtype: str) -> str:
 
 def _declare(struct: Json) -> Iterator[str]:
     """A macro-defined struct as the kernel sees it, after those that it contains."""
+    if struct["name"] == "TCubeTiling":  # Our headers have it.
+        return
     members = []
     for field in struct["fields"]:
         if nested := isinstance(field["type"], dict):

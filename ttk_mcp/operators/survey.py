@@ -11,6 +11,8 @@ from ttk_mcp.operators.codes import CANN_DTYPE_CODES, FORMAT_CODES
 from ttk_mcp.operators.locate import plain_name
 
 _UI_LIST = 1
+_VECTORS_BY_CODE: dict[int | None, int] = {1: 0, 5: 0, 6: 1, 7: 2}
+"""For the ASCENDC_TPL_* kernel types that have a cube core."""
 _CONSTANTS = {
     "true": 1,
     "false": 0,
@@ -77,6 +79,32 @@ class Survey:
         keys = [_number(key) for arguments in _calls("TILING_KEY_(?:IS|LIST)", self._source) for key in arguments]
         return [] if None in keys else sorted({key for key in keys if key is not None})
 
+    def vectors_per_cube(self, key: int, arguments: list[KeyArgument]) -> int | None:
+        """How many vector cores the kernel's type launches with each cube core; None if it launches no cube core."""
+        values = {argument.name: argument.value for argument in arguments}
+        combination = next(self._combinations(values), [])
+        for kind, name, written in combination:
+            if kind.endswith("KERNEL_TYPE"):
+                return _VECTORS_BY_CODE.get(values.get(name, _number([name, *written][-1])))
+        by_key = [call for call in _calls("KERNEL_TASK_TYPE", self._source) if call]
+        for declared in (
+            [call[-1] for call in by_key if _number(call[0]) == key],
+            [call[-1] for call in by_key if _number(call[0]) is None] + self._arguments_of("KERNEL_TASK_TYPE_DEFAULT"),
+            ["AIC_ONLY"] * ("__cube__" in self._source) + [f"AIC_{ratio}" for ratio in self._arguments_of("__mix__")],
+            self._arguments_of("TTK_IMPLIED_TYPE"),
+        ):
+            cubes = (re.search(r"AIC_(?:ONLY|1_(\d))", kind) for kind in declared)
+            choices = {int(cube[1] or 0) if cube else None for cube in cubes}
+            if len(choices) > 1:
+                message = (
+                    f"the CPU build cannot tell which kernel type key {key} has: {', '.join(sorted(set(declared)))}"
+                )
+                next_step = "Give KERNEL_TASK_TYPE its keys as numbers, and the kernel one KERNEL_TASK_TYPE_DEFAULT."
+                raise BuildError(Fault("unsupported_api", message, next_step, facts={"api": "KERNEL_TASK_TYPE"}))
+            if choices:
+                return choices.pop()
+        return None
+
     def key_arguments(self, key: int) -> list[KeyArgument]:
         """Empty unless the kernel declares a template tiling key."""
         _, *declarations = next(_calls("ASCENDC_TPL_ARGS_DECL", self._source), [""])
@@ -98,15 +126,23 @@ class Survey:
     def selected_struct(self, key: int, arguments: list[KeyArgument]) -> str | None:
         """The tiling struct, if any, of the ASCENDC_TPL_SEL combination that admits these arguments. One must."""
         values = {argument.name: argument.value for argument in arguments}
-        combinations = [list(map(_key_macro, macros)) for macros in _calls("ASCENDC_TPL_ARGS_SEL", self._source)]
-        for combination in combinations:
-            if all(_admits(kind, written, values[name]) for kind, name, written in combination if name in values):
-                structs = (",".join([name, *rest]) for kind, name, rest in combination if kind == "TILING_STRUCT")
-                return next(structs, None)
-        if combinations and values:
+        for combination in self._combinations(values):
+            structs = (",".join([name, *rest]) for kind, name, rest in combination if kind == "TILING_STRUCT")
+            return next(structs, None)
+        if values and "ASCENDC_TPL_ARGS_SEL" in self._source:
             listed = ", ".join(f"{name}={value}" for name, value in values.items())
             raise bad_key(key, f"ASCENDC_TPL_SEL has no combination with {listed}")
         return None
+
+    def _arguments_of(self, macro: str) -> list[str]:
+        return ["_".join(call) for call in _calls(macro, self._source)]
+
+    def _combinations(self, values: dict[str, int]) -> Iterator[list[tuple[str, str, list[str]]]]:
+        """Those of ASCENDC_TPL_SEL that admit these template arguments."""
+        for macros in _calls("ASCENDC_TPL_ARGS_SEL", self._source):
+            combination = list(map(_key_macro, macros))
+            if all(_admits(kind, written, values[name]) for kind, name, written in combination if name in values):
+                yield combination
 
 
 def bad_key(key: int, reason: str) -> BuildError:

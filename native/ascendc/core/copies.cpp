@@ -1,6 +1,6 @@
 // Copies between global memory and the UB.
 #include "arithmetic.h"
-#include "memory.h"
+#include "cube.h"
 
 namespace ttk::emulator {
 namespace {
@@ -134,7 +134,9 @@ void copy_out(const char* api, Global target, Local source, Rows rows) {
   });
 }
 
-void copy_local(Local target, Local source, Rows rows) {
+void copy_local(Local target, Local source, Rows rows, bool given_in_blocks) {
+  if (this_core().cube && (hardware_of(target) != Hardware::UB || hardware_of(source) != Hardware::UB))
+    return copy_bias(target, Dtype::uint8, source, Dtype::uint8, rows, given_in_blocks);
   check_alignment("DataCopy", target);
   rows = checked("DataCopy", source, rows);
   const AccessId access = begin_access("DataCopy", PIPE_V, false, rows.given);

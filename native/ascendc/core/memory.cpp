@@ -206,6 +206,8 @@ uint32_t remember(const Strides& strides) {
 AccessId begin_access(const char* api, pipe_t pipe, bool atomic, const Strides& strides) {
   Run& run = this_run();
   const Core& core = this_core();
+  if (core.is_cube && (pipe == PIPE_V || pipe == PIPE_MTE3))
+    unsupported(text(api, " on a cube core, outside `if ASCEND_IS_AIV`").c_str());
   const Access access{api,
                       run.sites.here(),
                       core.index,

@@ -1,5 +1,5 @@
 // On-chip allocation, and which buffer an address belongs to.
-#include "memory.h"
+#include "cube.h"
 
 namespace ttk::emulator {
 namespace {
@@ -45,36 +45,39 @@ struct Nearest {
   }
 };
 
-const char* name_of(TPosition position) {
-  switch (position) {
-    case TPosition::VECIN:
-      return "VECIN";
-    case TPosition::VECOUT:
-      return "VECOUT";
-    case TPosition::VECCALC:
-      return "VECCALC";
-    default:
-      unsupported("the cube's memories (L1 and L0)");
-  }
+const char* position_name(TPosition position) {
+  static constexpr const char* kNames[] = {"GM",  "A1",   "A2",        "B1",           "B2",     "C1",
+                                           "C2",  "CO1",  "CO2",       "VECIN",        "VECOUT", "VECCALC",
+                                           "SPM", "TSCM", "C2PIPE2GM", "C2PIPE2LOCAL", "MAX"};
+  return kNames[int(position)];
 }
 
-}  // namespace
+Memory& memory_at(TPosition position) {
+  const Hardware hardware = hardware_of(position);
+  if (hardware == Hardware::GM || hardware == Hardware::MAX)
+    unsupported(text("buffers at TPosition::", position_name(position)).c_str());
+  return hardware == Hardware::UB ? this_core().ub : this_cube().memory(hardware);
+}
 
-Local allocate(const char* api, TPosition position, uint64_t offset, uint64_t size, uint64_t limit) {
+Local make_region(const char* api, TPosition position, uint64_t offset, uint64_t size, uint64_t limit) {
   Run& run = this_run();
   Core& core = this_core();
-  const Region wanted{&core.ub, int64_t(offset), int64_t(size), name_of(position), run.sites.here()};
+  Memory& memory = memory_at(position);
+  const Region wanted{&memory, int64_t(offset), int64_t(size), position_name(position), run.sites.here()};
   // A loop that allocates the same buffer again gets the same region, so that their number stays bounded.
   const auto is_wanted = [&](const Region* known) {
-    return size > 0 && known->begin == wanted.begin && known->size == wanted.size && known->declared == wanted.declared;
+    return size > 0 && known->memory == &memory && known->begin == wanted.begin && known->size == wanted.size &&
+           known->declared == wanted.declared;
   };
   const auto known = std::find_if(core.allocations.begin(), core.allocations.end(), is_wanted);
   Region& region = known == core.allocations.end() ? run.regions.emplace_back(wanted) : **known;
   if (known != core.allocations.end()) core.allocations.erase(known);
   core.allocations.push_back(&region);
-  limit = std::min(limit, core.ub.size);
+  limit = std::min(limit, memory.size);
   if (offset + size > limit) {
-    const std::string room = limit < core.ub.size ? "its pool ends at " : text("the UB of ", run.soc.name, " has ");
+    const std::string room = limit < memory.size
+                                 ? "its pool ends at "
+                                 : text("the ", name_of(hardware_of(position)), " of ", run.soc.name, " has ");
     fail({"ub_overflow",
           text(api, " asks for ", size, " bytes for ", name_of(region), " after ", offset, " are taken, but ", room,
                limit),
@@ -82,10 +85,44 @@ Local allocate(const char* api, TPosition position, uint64_t offset, uint64_t si
           "temporary.",
           {&region, std::max<int64_t>(0, limit - offset), int64_t(size)}});
   }
-  core.allocated_end = std::max<int64_t>(core.allocated_end, offset + size);
-  run.counts.peak_ub_bytes = std::max(run.counts.peak_ub_bytes, core.allocated_end);
   return {region.address(), &region};
 }
+
+}  // namespace
+
+Local allocate(const char* api, TPosition position, uint64_t offset, uint64_t size, uint64_t limit) {
+  const Local buffer = make_region(api, position, offset, size, limit);
+  if (hardware_of(position) != Hardware::UB) return buffer;
+  Core& core = this_core();
+  core.allocated_end = std::max<int64_t>(core.allocated_end, offset + size);
+  this_run().counts.peak_ub_bytes = std::max(this_run().counts.peak_ub_bytes, core.allocated_end);
+  return buffer;
+}
+
+Local chip_address(Hardware hardware, uint64_t offset) {
+  const TPosition position = position_in(hardware);
+  const uint64_t size = memory_at(position).size;
+  return make_region("MakeMemPtr", position, offset, size - std::min(size, offset), size);
+}
+
+void* declare_array(Hardware hardware, uint32_t declaration, uint64_t size) {
+  Run& run = this_run();
+  const TPosition position = position_in(hardware);
+  const uint64_t room = memory_at(position).size, rounded = round_up(size, alignment_in(hardware));
+  uint64_t& taken = run.array_bytes[hardware];
+  const auto [entry, is_new] = run.array_offsets.try_emplace({declaration, size}, taken);
+  if (is_new && taken + rounded <= room) entry->second = room - (taken += rounded);
+  return make_region("an array", position, entry->second, rounded, room).address;
+}
+
+Local locate(const void* address) {
+  if (on_fiber_stack(address)) unsupported("MakeMemPtr of an array, in a kernel whose type has no cube core");
+  Nearest nearest{address};
+  if (!nearest.search_global()) nearest.search_local();
+  return {static_cast<uint8_t*>(const_cast<void*>(address)), nearest.region};
+}
+
+Local locate(Global tensor) { return {tensor.address, const_cast<Region*>(place_of(tensor, 0, 0).region)}; }
 
 Local compare_register() {
   Core& core = this_core();

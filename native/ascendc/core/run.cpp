@@ -12,8 +12,8 @@ namespace {
 
 const Soc& find_soc(std::string_view name) {
   static constexpr Soc kSocs[] = {
-#define SOC(name, architecture, version, vector_cores, cube_cores, ub, ...) \
-  {#name, architecture, vector_cores, ub << 10},
+#define SOC(name, architecture, version, vector_cores, cube_cores, ub, l1, l0a, l0b, l0c) \
+  {#name, architecture, vector_cores, cube_cores, ub << 10, l1 << 10, l0a << 10, l0b << 10, l0c << 10},
 #include "ttk/socs.def"
   };
   for (const Soc& soc : kSocs) {
@@ -47,7 +47,10 @@ void run_core(uint32_t index) {
   Core& core = run.cores.try_emplace(index, index, ub_pool.take(), run.soc.ub_size, !fill.empty()).first->second;
   for (size_t i = 0; !fill.empty() && i < core.ub.size; ++i) core.ub.base[i] = fill[i % fill.size()];
   run.core = &core;
-  run.launch.kernel->entry(run.launch.arguments);
+  core.is_cube = index >= vector_core_count();
+  // A cube core can write to the UB of its vector cores, so they must all exist first.
+  if (run.launch.kernel->cube_entry && vector_core_count()) yield_core();
+  (core.is_cube ? run.launch.kernel->cube_entry : run.launch.kernel->entry)(run.launch.arguments);
   settle_pending_store();
   check_flags_at_exit();
   check_queues_at_exit();
@@ -83,7 +86,7 @@ void Run::execute() {
   std::optional<Finding> trapped;
   {
     const Traps traps(launch.timeout_seconds);
-    run_until_abandoned([&] { team.run(launch.cores, chance.reversed, run_core, report_deadlock); });
+    run_until_abandoned([&] { team.run(total_core_count(), chance.reversed, run_core, report_deadlock); });
     trapped = traps.finding();
   }
   if (trapped) findings.push_back(*trapped);
@@ -95,7 +98,11 @@ void Run::execute() {
 }
 
 Settings& settings() { return this_core().settings; }
-uint32_t core_index() { return this_core().index; }
+uint32_t core_index() { return this_core().index - (is_cube_core() ? vector_core_count() : 0); }
 uint32_t core_count() { return this_run().launch.cores; }
+uint32_t cores_in_block() { return is_cube_core() ? 1 : this_run().launch.kernel->vectors_per_block; }
+bool is_cube_core() { return this_core().is_cube; }
+uint32_t vector_core_count() { return core_count() * this_run().launch.kernel->vectors_per_block; }
+uint32_t total_core_count() { return vector_core_count() + (this_run().launch.kernel->cube_entry ? core_count() : 0); }
 
 }  // namespace ttk::emulator

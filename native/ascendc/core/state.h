@@ -28,8 +28,8 @@ constexpr int64_t round_up(int64_t size, int64_t unit) { return (size + unit - 1
 struct Soc {
   const char* name;
   int architecture;
-  uint32_t vector_cores;
-  uint32_t ub_size;
+  uint32_t vector_cores, cube_cores;
+  uint32_t ub_size, l1_size, l0a_size, l0b_size, l0c_size;
 
   bool has_registers() const { return architecture >= 3510; }
 };
@@ -146,12 +146,17 @@ struct Threads {
   std::vector<WarpValues> exchanged;  // by warp
 };
 
+struct Cube;
+
+// In a launch with both kinds, the cube cores are numbered after the vector cores.
 struct Core {
   Core(uint32_t index, uint8_t* ub, size_t ub_size, bool defined) : index(index), ub(ub, ub_size, nullptr, defined) {}
 
   uint32_t index;
+  bool is_cube = false;
   Settings settings;
   Memory ub;
+  std::shared_ptr<Cube> cube;  // made on first use
   std::array<uint8_t, kBlockSize> compare_bits;
   Memory compare_memory{compare_bits.data(), kBlockSize, nullptr, false};
   Region* compare_region = nullptr;
@@ -212,6 +217,10 @@ struct Run {
   std::map<uint32_t, Core> cores;  // started and unfinished
   Core* core = nullptr;            // running
   std::map<std::pair<uint32_t, uint32_t>, Meeting> meetings;
+  std::map<uint32_t, uint32_t> flags_delivered;  // by channel
+  // Arrays that the kernel declares on the chip have the same offset on every core. They grow down from the end.
+  std::map<std::pair<uint32_t, uint64_t>, uint64_t> array_offsets;  // by declaration and size
+  std::map<Hardware, uint64_t> array_bytes;
 
   std::vector<Access> accesses{Access{}};
   std::vector<AccessId> latest_access;  // by site

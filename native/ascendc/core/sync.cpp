@@ -38,6 +38,46 @@ void learn(std::map<uint32_t, uint32_t>& times, const std::map<uint32_t, uint32_
   for (const auto& [core, time] : news) times[core] = std::max(times[core], time);
 }
 
+void check_all_can_run(const char* api, uint32_t cores) {
+  const Run& run = this_run();
+  const Kernel& kernel = *run.launch.kernel;
+  const uint32_t most = kernel.cube_entry ? run.soc.cube_cores * (1 + kernel.vectors_per_block) : run.soc.vector_cores;
+  if (cores <= most) return;
+  fail({"deadlock", text(api, " waits for ", cores, " cores, but ", run.soc.name, " runs only ", most, " at a time"),
+        text("Keep the block dim within the SoC's number of ", kernel.cube_entry ? "cube" : "vector", " cores.")});
+}
+
+struct Cores {
+  uint32_t first, count;
+};
+
+// A cross-core flag reaches its receivers, under this id, once all its senders have set it.
+struct FlagRoute {
+  Cores senders, receivers;
+  uint32_t id;
+};
+
+FlagRoute route_of_flag(int mode, uint32_t id) {
+  const uint32_t ratio = this_run().launch.kernel->vectors_per_block, block = core_index() / cores_in_block();
+  if (mode == 0) {
+    check_all_can_run("CrossCoreSetFlag", total_core_count());
+    const Cores all = is_cube_core() ? Cores{vector_core_count(), core_count()} : Cores{0, vector_core_count()};
+    return {all, all, id % 16};
+  }
+  const Cores cube{vector_core_count() + block, 1}, vectors{block * ratio, ratio};
+  const bool is_mixed = this_run().launch.kernel->cube_entry && ratio > 0;
+  if (is_mixed && mode == 1 && !is_cube_core()) return {vectors, vectors, id % 16};
+  if (is_mixed && mode == 2)
+    return is_cube_core() ? FlagRoute{cube, vectors, id % 16} : FlagRoute{vectors, cube, id % 16};
+  if (ratio != 2 || mode != 4) unsupported(text("CrossCoreSetFlag in mode ", mode, " with this kernel type").c_str());
+  if (is_cube_core()) return {cube, {vectors.first + id / 16 % 2, 1}, id % 16};
+  return {{this_core().index, 1}, cube, id % 16 + core_index() % 2 * 16};
+}
+
+// Above the channels that the headers name. Each core has one for each id, and so has each group of senders.
+uint32_t flag_channel(uint32_t kind, uint32_t core, uint32_t id) { return 1U << 31 | kind << 24 | core << 8 | id; }
+constexpr uint32_t kInbox = 0x7F;
+
 }  // namespace
 
 const char* name_of(pipe_t pipe) {
@@ -137,12 +177,7 @@ void signal_cores(uint32_t channel) {
 void await_cores(const char* api, uint32_t channel, uint32_t signals) {
   Run& run = this_run();
   Core& core = this_core();
-  if (signals > run.soc.vector_cores) {
-    fail({"deadlock",
-          text(api, " waits for ", signals, " cores, but ", run.soc.name, " runs only ", run.soc.vector_cores,
-               " at a time"),
-          "Keep the block dim within the SoC's number of vector cores."});
-  }
+  check_all_can_run(api, signals);
   Meeting& meeting = run.meetings[{channel, core.waits_done[channel]++}];
   meeting.needed = signals;
   core.waiting_in = begin_access(api, PIPE_S);
@@ -156,14 +191,35 @@ void await_cores(const char* api, uint32_t channel, uint32_t signals) {
   learn(core.known_times, meeting.times);
 }
 
+void set_cross_core_flag(int mode, uint32_t id) {
+  Run& run = this_run();
+  const FlagRoute route = route_of_flag(mode, id);
+  const uint32_t channel = flag_channel(mode, route.senders.first, route.id);
+  signal_cores(channel);
+  const Meeting& senders = run.meetings[{channel, this_core().signals_sent[channel] - 1}];
+  if (senders.signals < route.senders.count) return;
+  for (uint32_t i = 0; i < route.receivers.count; ++i) {
+    const uint32_t inbox = flag_channel(kInbox, route.receivers.first + i, route.id);
+    Meeting& delivery = run.meetings[{inbox, run.flags_delivered[inbox]++}];
+    delivery.signals = 1;
+    delivery.times = senders.times;
+    for (const uint32_t waiting : std::exchange(delivery.waiting, {})) run.team.wake(waiting);
+  }
+}
+
+void wait_cross_core_flag(int mode, uint32_t id) {
+  yield_core();  // so that the last to arrive does not overtake the others
+  await_cores("CrossCoreWaitFlag", flag_channel(kInbox, this_core().index, id % (mode == 4 ? 32 : 16)), 1);
+}
+
 void report_deadlock() {
   const Run& run = this_run();
   const Core& core = run.cores.begin()->second;
   const Access& wait = run.accesses[core.waiting_in];
   uint32_t absent = 0;
   while (run.cores.count(absent)) ++absent;
-  const std::string reason = absent < run.launch.cores ? text("core ", absent, " has finished without arriving")
-                                                       : "every core is waiting for another";
+  const std::string reason = absent < total_core_count() ? text("core ", absent, " has finished without arriving")
+                                                         : "every core is waiting for another";
   fail({"deadlock",
         text(wait.api, " never returns: ", reason),
         "Every launched core must reach each barrier the same number of times, also a core that has no work.",

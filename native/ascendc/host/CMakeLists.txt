@@ -33,7 +33,8 @@ alias(host.h
   platform/soc_spec.h
   register/op_config_registry.h register/op_def.h register/op_def_registry.h register/op_impl_registry.h
   register/tilingdata_base.h
-  tiling/platform/platform_ascendc.h kernel_tiling/kernel_tiling.h securec.h)
+  tiling/platform/platform_ascendc.h securec.h)
+alias(cube_tiling.h kernel_tiling/kernel_tiling.h)
 alias(template_key.h ascendc/host_api/tiling/template_argument.h tiling/template_argument.h)
 alias(scratch_sizes.h tiling/tiling_api.h tiling/math/power_tiling.h adv_api/math/power_tiling.h)
 alias(scratch_sizes.h tiling/sort/sort_tiling_intf.h)
@@ -41,6 +42,9 @@ foreach(name cos exp log sign sin)
   alias(scratch_sizes.h tiling/math/${name}_tiling.h adv_api/math/${name}_tiling.h lib/math/${name}_tiling.h)
 endforeach()
 alias(log.h log/error_code.h op_common/log/error_code.h log/log.h op_common/log/log.h)
+foreach(folder lib tiling adv_api)
+  alias(matmul_tiling.h ${folder}/matmul/matmul_tiling.h ${folder}/matmul/bmm_tiling.h)
+endforeach()
 alias_utility(log.h util/opbase_export.h)
 alias_utility(math_util.h util/math_util.h)
 alias_utility(platform_util.h util/platform_util.h)

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "ttk/copy.h"
+#include "ttk/cube.h"
+#include "ttk/cube_tiling.h"
 #include "ttk/debug.h"
 #include "ttk/elementwise.h"
 #include "ttk/kernel.h"

@@ -350,8 +350,8 @@ CASE(cast_that_no_soc_has) {
 CASE(undocumented_rounding) {
   Cast(t.ReinterpretCast<int32_t>(), u, RoundMode::CAST_NONE, 8);  // warns unsupported_cast
 }
-CASE(cube_memory) {
-  TBuf<TPosition::A1> buffer;
+CASE(memory_that_is_not_emulated) {
+  TBuf<TPosition::TSCM> buffer;
   pipe.InitBuffer(buffer, 512);  // finds unsupported_api
 }
 CASE(failed_assertion) {

@@ -100,4 +100,8 @@ static void Dispatch(uint8_t* const* slots) {
   Trap();
 }
 
+#ifdef SOC_NAME
 extern "C" [[gnu::visibility("default")]] const ttk::emulator::Kernel ttk_kernel = {SOC_NAME, Dispatch};
+#else
+#define ttk_call_entry Dispatch  // CubeBuild exports it
+#endif

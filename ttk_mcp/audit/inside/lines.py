@@ -56,13 +56,15 @@ def _launch(settings: Settings, device: Device, job: Job) -> dict[str, Any] | Fa
 
 def _read_counters(scratch: Path, build: Path, directory: Path) -> dict[Path, dict[int, int]]:
     """By file and line, over all instances of a template."""
-    notes = next(build.glob("*.gcno"))
-    (scratch / notes.name).symlink_to(notes)
-    counters = scratch / notes.with_suffix(".gcda").name
-    command = [_gcov(), "--json-format", "--stdout", str(counters.resolve(strict=True))]
-    report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    counters = []
+    for notes in build.glob("*.gcno"):  # A mixed kernel has one for each kind of core.
+        (scratch / notes.name).symlink_to(notes)
+        counters.append((scratch / notes.with_suffix(".gcda").name).resolve(strict=True))
+    command = [_gcov(), "--json-format", "--stdout", *map(str, counters)]
+    reports = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()
+    files = [file for report in reports for file in json.loads(report)["files"]]
     counts: dict[Path, dict[int, int]] = {}
-    for file in report["files"]:
+    for file in files:
         of_file = counts.setdefault((directory / file["file"]).resolve(), {})
         for line in file["lines"]:
             of_file[line["line_number"]] = of_file.get(line["line_number"], 0) + line["count"]

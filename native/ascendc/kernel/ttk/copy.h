@@ -125,7 +125,7 @@ void DataCopy(const GlobalTensor<T>& dst, const LocalTensor<T>& src, const DataC
 }
 template <typename T>
 void DataCopy(const LocalTensor<T>& dst, const LocalTensor<T>& src, const DataCopyParams& params) {
-  emu::copy_local(dst.at(), src.at(), emu::rows_of(params));
+  emu::copy_local(dst.at(), src.at(), emu::rows_of(params), true);
 }
 
 template <typename T, PaddingMode mode = PaddingMode::Normal>

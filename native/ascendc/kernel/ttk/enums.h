@@ -28,6 +28,7 @@ enum class TPosition : uint8_t {
   C2PIPE2LOCAL,
   MAX
 };
+enum class Hardware : uint8_t { GM, UB, L1, L0A, L0B, L0C, BIAS, FIXBUF, MAX };
 enum class RoundMode : uint8_t {
   CAST_NONE,
   CAST_RINT,
@@ -45,6 +46,19 @@ enum class ReduceOrder : uint8_t { ORDER_VALUE_INDEX, ORDER_INDEX_VALUE, ORDER_O
 }  // namespace AscendC
 
 namespace ttk::emulator {
+
+// MAX for a position that is not emulated.
+constexpr AscendC::Hardware hardware_of(AscendC::TPosition position) {
+  using H = AscendC::Hardware;
+  constexpr H kInOrder[] = {H::GM, H::L1, H::L0A, H::L1, H::L0B, H::L1, H::BIAS, H::L0C, H::MAX, H::UB, H::UB, H::UB};
+  return position <= AscendC::TPosition::VECCALC ? kInOrder[int(position)] : H::MAX;
+}
+
+constexpr AscendC::TPosition position_in(AscendC::Hardware hardware) {
+  using P = AscendC::TPosition;
+  constexpr P kInOrder[] = {P::GM, P::VECCALC, P::A1, P::A2, P::B2, P::CO1, P::C2, P::C2PIPE2GM, P::MAX};
+  return kInOrder[int(hardware)];
+}
 
 // Named as in case files and socs.def.
 enum class Dtype : uint8_t {

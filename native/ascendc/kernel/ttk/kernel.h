@@ -9,6 +9,9 @@ namespace ttk::emulator {
 struct Kernel {
   const char* soc;                           // a name from socs.def
   void (*entry)(uint8_t* const* arguments);  // called once on each core, with the 8-byte slots of the argument block
+  // With this, each block of a launch is a cube core and that many vector cores.
+  void (*cube_entry)(uint8_t* const* arguments) = nullptr;
+  uint32_t vectors_per_block = 1;
 };
 
 inline constexpr char kKernelSymbol[] = "ttk_kernel";

@@ -21,6 +21,10 @@
 #define __gm__
 #define __ubuf__
 #define __cbuf__
+#define __ca__
+#define __cb__
+#define __cc__
+#define __biasbuf__
 #define __local_mem__
 #define __simt_vf__
 #define __simt_callee__
@@ -40,9 +44,10 @@
 #define ASC_DEVKIT_MAJOR 9
 #define ASC_DEVKIT_MINOR 1
 
-// Every emulated core is a vector core.
-#define ASCEND_IS_AIV constexpr(true)
-#define ASCEND_IS_AIC constexpr(false)
+// A mixed kernel is compiled once for each kind of core. For the cube, the build redefines this as 1.
+#define g_coreType 2
+#define ASCEND_IS_AIV constexpr(g_coreType == 2)
+#define ASCEND_IS_AIC constexpr(g_coreType == 1)
 #define ASCEND_IS_NOT_AIV ASCEND_IS_AIC
 #define ASCEND_IS_NOT_AIC ASCEND_IS_AIV
 
@@ -59,11 +64,12 @@ enum KernelMetaType : uint8_t {
   KERNEL_TYPE_MIX_VECTOR_CORE
 };
 
-// Running a cube or mixed kernel on vector cores alone would give wrong values.
-#define KERNEL_TASK_TYPE_DEFAULT(type)                                                                         \
-  static_assert(type == KERNEL_TYPE_AIV_ONLY || type == KERNEL_TYPE_MIX_AIV_1_0 || type >= KERNEL_TYPE_AICORE, \
-                "unsupported_api: " #type)
-#define KERNEL_TASK_TYPE(key, type) KERNEL_TASK_TYPE_DEFAULT((TILING_KEY_VAR == (key) ? type : KERNEL_TYPE_AIV_ONLY))
+// The build reads these from the source, and launches the cores that they name.
+#define KERNEL_TASK_TYPE_DEFAULT(type)
+#define KERNEL_TASK_TYPE(key, type)
+#define TTK_IMPLIED_TYPE(type)
+#define __cube__
+#define __mix__(cubes, vectors)
 
 // Macros, because kernels compare them in #if.
 #define DT_FLOAT 0

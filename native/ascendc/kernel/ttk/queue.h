@@ -7,8 +7,13 @@
 namespace ttk::emulator {
 
 constexpr Route route_between(TPosition source, TPosition target) {
+  const Hardware memory = hardware_of(target == TPosition::GM ? source : target);
+  if (memory == Hardware::L1) return {PIPE_MTE2, PIPE_MTE1};
+  if (memory == Hardware::L0C) return {PIPE_M, PIPE_FIX};
+  if (memory > Hardware::L1) return {PIPE_MTE1, PIPE_M};
   if (source == TPosition::GM) return {PIPE_MTE2, PIPE_V};
-  return target == TPosition::GM ? Route{PIPE_V, PIPE_MTE3} : Route{PIPE_MTE2, PIPE_MTE3};
+  if (target == TPosition::GM) return {PIPE_V, PIPE_MTE3};
+  return {source == TPosition::VECCALC ? PIPE_V : PIPE_MTE2, target == TPosition::VECCALC ? PIPE_V : PIPE_MTE3};
 }
 
 class Arena;
@@ -123,7 +128,7 @@ class TBuf {
 
 namespace ttk::emulator {
 
-// A stretch of the UB that is handed out from its start.
+// A stretch of the UB that is handed out from its start, as are the cube's memories.
 class Arena {
  public:
   template <TPosition source, TPosition target, int32_t depth, auto config>
@@ -153,6 +158,7 @@ class Arena {
   void Reset() {
     pipe_barrier(PIPE_ALL);
     next_ = begin_;
+    for (uint64_t& taken : taken_) taken = 0;
   }
 
   uint32_t GetCurAddr() const { return next_; }
@@ -161,12 +167,15 @@ class Arena {
  protected:
   Local take(const char* api, TPosition position, uint64_t length) {
     length = (length + 31) / 32 * 32;
+    if (const Hardware memory = hardware_of(position); memory != Hardware::UB)
+      return allocate(api, position, (taken_[int(memory)] += length) - length, length);
     next_ += length;
     return allocate(api, position, next_ - length, length, end_);
   }
 
  private:
   uint64_t begin_ = 0, next_ = 0, end_ = AscendC::TOTAL_UB_SIZE;
+  uint64_t taken_[int(Hardware::MAX) + 1] = {};
 };
 
 }  // namespace ttk::emulator
@@ -207,7 +216,9 @@ class TPipe : public emu::Arena {
 };
 
 template <TPosition position, uint32_t maxBuffers = 4>
-class TBufPool : public emu::Arena {};
+class TBufPool : public emu::Arena {
+  static_assert(emu::hardware_of(position) == Hardware::UB, "unsupported_api: TBufPool outside the UB");
+};
 
 template <Hardware hardware = Hardware::UB>
 class LocalMemAllocator : public emu::Arena {
@@ -222,7 +233,7 @@ class LocalMemAllocator : public emu::Arena {
   }
   template <typename T>
   LocalTensor<T> Alloc(uint32_t count) {
-    return Alloc<hardware == Hardware::UB ? TPosition::VECCALC : TPosition::A1, T>(count);
+    return Alloc<emu::position_in(hardware), T>(count);
   }
   template <TPosition position, typename T>
   LocalTensor<T> Alloc(uint32_t count) {
@@ -240,6 +251,7 @@ using ::GetTPipePtr;
 
 template <typename T, TPosition position>
 bool PopStackBuffer(LocalTensor<T>& tensor) {
+  static_assert(emu::hardware_of(position) == Hardware::UB, "unsupported_api: PopStackBuffer outside the UB");
   const TPipe& pipe = *GetTPipePtr();
   tensor = {emu::allocate("PopStackBuffer", position, pipe.GetCurAddr(), pipe.spare()), pipe.spare()};
   return true;

@@ -11,6 +11,7 @@
 #pragma GCC visibility push(default)
 namespace ttk::emulator {
 
+using AscendC::Hardware;
 using AscendC::RoundMode;
 using AscendC::TPosition;
 
@@ -82,8 +83,12 @@ Settings& settings();
 // The register that a Compare without a target fills, and a Select without bits reads.
 Local compare_register();
 Local local_at(const void* address);
-uint32_t core_index();
-uint32_t core_count();
+uint32_t core_index();      // among the cores of its kind
+uint32_t core_count();      // in blocks
+uint32_t cores_in_block();  // of this core's kind
+bool is_cube_core();
+uint32_t vector_core_count();
+uint32_t total_core_count();
 [[noreturn]] void unsupported(const char* what);
 [[noreturn]] void trap(const char* reason);
 
@@ -109,6 +114,8 @@ void unlock_mutex(pipe_t pipe, int id);
 // Between cores: a wait ends once `signals` cores have signalled the channel.
 void signal_cores(uint32_t channel);
 void await_cores(const char* api, uint32_t channel, uint32_t signals);
+void set_cross_core_flag(int mode, uint32_t id);
+void wait_cross_core_flag(int mode, uint32_t id);
 
 // ---- Queues
 
@@ -160,7 +167,7 @@ struct Axis {
 uint64_t whole_blocks(uint64_t size);
 void copy_in(const char* api, Local target, Global source, Rows rows, Padding padding = {});
 void copy_out(const char* api, Global target, Local source, Rows rows);
-void copy_local(Local target, Local source, Rows rows);
+void copy_local(Local target, Local source, Rows rows, bool given_in_blocks = false);
 // Without a padding value, the nearest element pads.
 void copy_axes(Local target, Global source, const Axis* axes, int rank, Padding padding);
 void fill_global(const char* api, Global target, uint32_t element_size, uint64_t count, uint64_t bits);

@@ -31,7 +31,7 @@ namespace ttk::emulator {
 constexpr pipe_t source_of(AscendC::HardEvent event) { return pipe_t(int(event) / 8); }
 constexpr pipe_t target_of(AscendC::HardEvent event) { return pipe_t(int(event) % 8); }
 
-enum Channel : uint32_t { kSyncAllChannel, kSoftSyncChannel, kCrossCoreChannels = 1 << 8, kBlockChannels = 1 << 16 };
+enum Channel : uint32_t { kSyncAllChannel, kSoftSyncChannel, kMixedSyncChannel, kBlockChannels = 1 << 16 };
 
 inline void meet_cores(Channel channel, uint32_t cores) {
   pipe_barrier(PIPE_ALL);
@@ -87,21 +87,21 @@ constexpr SyncAllConfig DEFAULT_SYNC_ALL_CONFIG{PIPE_ALL, PIPE_ALL};
 
 template <bool isAIVOnly = true, const SyncAllConfig& = DEFAULT_SYNC_ALL_CONFIG>
 void SyncAll() {
-  emu::meet_cores(emu::kSyncAllChannel, emu::core_count());
+  if (!isAIVOnly) return emu::meet_cores(emu::kMixedSyncChannel, emu::total_core_count());
+  if (!emu::is_cube_core()) emu::meet_cores(emu::kSyncAllChannel, emu::vector_core_count());
 }
 template <bool isAIVOnly = true>
 void SyncAll(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t usedCores = 0) {
-  emu::meet_cores(emu::kSoftSyncChannel, usedCores ? usedCores : emu::core_count());
+  if (!emu::is_cube_core()) emu::meet_cores(emu::kSoftSyncChannel, usedCores ? usedCores : emu::vector_core_count());
 }
 
 template <uint8_t mode, pipe_t pipe>
 void CrossCoreSetFlag(uint16_t id) {
-  if (mode != 0) emu::unsupported("CrossCoreSetFlag within an AI core");
-  emu::signal_cores(emu::kCrossCoreChannels + id);
+  emu::set_cross_core_flag(mode, id);
 }
 template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t id) {
-  emu::await_cores("CrossCoreWaitFlag", emu::kCrossCoreChannels + id, emu::core_count());
+  emu::wait_cross_core_flag(mode, id);
 }
 
 template <bool isAIVOnly = true>

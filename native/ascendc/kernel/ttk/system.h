@@ -28,10 +28,10 @@ constexpr uint32_t GetVecLen() { return VECTOR_REG_WIDTH; }
 
 inline int64_t GetBlockIdx() { return emu::core_index(); }
 inline int64_t GetBlockNum() { return emu::core_count(); }
-inline int64_t GetSubBlockIdx() { return 0; }
-inline int64_t GetSubBlockNum() { return 1; }
-inline int64_t GetTaskRatio() { return 1; }
-inline int64_t GetTaskRation() { return 1; }
+inline int64_t GetSubBlockNum() { return emu::cores_in_block(); }
+inline int64_t GetSubBlockIdx() { return GetBlockIdx() % GetSubBlockNum(); }
+inline int64_t GetTaskRatio() { return GetSubBlockNum(); }
+inline int64_t GetTaskRation() { return GetSubBlockNum(); }
 // No device time passes here.
 inline int64_t GetSystemCycle() { return 0; }
 
@@ -82,7 +82,6 @@ inline void InitSocState() {
 
 }  // namespace AscendC
 
-constexpr int32_t g_coreType = AscendC::AIV;
 using AscendC::GetSysWorkSpacePtr;
 inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
 inline int64_t get_block_num() { return AscendC::GetBlockNum(); }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "ttk/contexts.h"
-#include "ttk/platform.h"
+#include "ttk/matmul_tiling.h"  // tiling_api.h leads here, and must bring this too.
 
 namespace ttk::host {
 

@@ -22,6 +22,12 @@ constexpr bool IsOneOf(unsigned long long key, Keys... keys) {
 #define REGISTER_NONE_TILING
 #define TILING_KEY_IS(key) (TILING_KEY_VAR == (key))
 #define TILING_KEY_LIST(...) (::ttk::IsOneOf(TILING_KEY_VAR, __VA_ARGS__))
+#else
+#undef KERNEL_TASK_TYPE_DEFAULT
+#undef KERNEL_TASK_TYPE
+#undef TTK_IMPLIED_TYPE
+#undef __cube__
+#undef __mix__
 #endif
 
 #define __tiling_data_ptr__ const

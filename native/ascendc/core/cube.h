@@ -1,0 +1,52 @@
+// A core's cube: its memories, and matrices on their way between them.
+#pragma once
+
+#include <bitset>
+
+#include "memory.h"
+#include "numbers.h"
+#include "ttk/cube_services.h"
+
+namespace ttk::emulator {
+
+// A row-major matrix that is in no memory.
+struct Dense {
+  Data data;
+  Dtype dtype;
+  int64_t rows = 0, columns = 0;
+};
+
+struct Sums : Dense {};
+
+struct Cube {
+  explicit Cube(const Soc& soc);
+  Memory& memory(Hardware hardware) { return memories[int(hardware) - int(Hardware::L1)]; }
+
+  std::unique_ptr<uint8_t[]> storage;
+  std::deque<Memory> memories;                              // L1 to BIAS
+  std::map<std::pair<Region*, uint32_t>, Region*> mirrors;  // of UB buffers, in each vector core's UB
+  std::deque<Sums> sums;
+
+  // The unit flags, which let Mmad and Fixpipe hand over each fractal of L0C without an event.
+  std::bitset<256> full_fractals;
+  PipeClock filled{}, drained{};
+};
+
+Cube& this_cube();
+const char* name_of(Hardware hardware);
+int64_t alignment_in(Hardware hardware);
+void check_matrix(const char* api, const Matrix& matrix);
+
+Dense read_matrix(AccessId access, const Matrix& matrix);
+// Writes the rows and columns of `values`, whatever the target's are.
+void write_matrix(AccessId access, const Matrix& target, const Dense& values, Op atomic = Op::Copy);
+// With zeros, or with bytes that are undefined for that cause.
+Dense padded(const Dense& values, int64_t rows, int64_t columns, CauseId cause = 0);
+Dense converted(Dense values, Dtype dtype);
+
+Dtype sum_type(Dtype dtype);
+// Each of its rows is the bias.
+Dense spread_rows(const Dense& bias, int64_t rows);
+void add_product(const char* api, Dense& sums, const Dense& a, const Dense& b);
+
+}  // namespace ttk::emulator

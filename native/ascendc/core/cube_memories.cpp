@@ -1,0 +1,140 @@
+// L1, L0A, L0B, L0C and the bias table, and the copies into them.
+#include <numeric>
+
+#include "cube.h"
+
+namespace ttk::emulator {
+namespace {
+
+struct Path {
+  Hardware from, to;
+  pipe_t pipe;
+};
+
+constexpr Path kPaths[] = {
+    {Hardware::GM, Hardware::L1, PIPE_MTE2},  {Hardware::GM, Hardware::UB, PIPE_MTE2},
+    {Hardware::UB, Hardware::GM, PIPE_MTE3},  {Hardware::L1, Hardware::L0A, PIPE_MTE1},
+    {Hardware::L1, Hardware::L0B, PIPE_MTE1}, {Hardware::L1, Hardware::BIAS, PIPE_MTE1},
+};
+
+Path path_between(const char* api, Local target, Local source) {
+  const Hardware from = hardware_of(source), to = hardware_of(target);
+  for (const Path& path : kPaths) {
+    if (path.from == from && path.to == to) return path;
+  }
+  unsupported(text(api, " from ", name_of(from), " to ", name_of(to)).c_str());
+}
+
+bool is_in_fractals(const Matrix& matrix) { return matrix.down.tile > 1 || matrix.across.tile > 1; }
+
+// Only the axis that is contiguous within a fractal is filled up.
+int64_t filled(const Steps& steps, int64_t count) { return steps.inner == 1 ? round_up(count, steps.tile) : count; }
+
+}  // namespace
+
+Cube::Cube(const Soc& soc) {
+  const size_t sizes[] = {soc.l1_size, soc.l0a_size, soc.l0b_size, soc.l0c_size, soc.has_registers() ? 4096U : 1024U};
+  storage.reset(new uint8_t[std::accumulate(std::begin(sizes), std::end(sizes), size_t{0})]);
+  uint8_t* next = storage.get();
+  for (const size_t size : sizes) memories.emplace_back(std::exchange(next, next + size), size, nullptr, false);
+}
+
+Cube& this_cube() {
+  std::shared_ptr<Cube>& cube = this_core().cube;
+  if (!cube) cube = std::make_shared<Cube>(this_run().soc);
+  return *cube;
+}
+
+const char* name_of(Hardware hardware) {
+  static constexpr const char* kNames[] = {"GM", "UB", "L1", "L0A", "L0B", "L0C", "bias table"};
+  return kNames[int(hardware)];
+}
+
+Hardware hardware_of(Local operand) {
+  const Memory* memory = (operand.region ? operand.region : place_of(operand.address, 0).region)->memory;
+  if (memory->is_global()) return Hardware::GM;
+  for (int hardware = int(Hardware::L1); this_core().cube && hardware <= int(Hardware::BIAS); ++hardware) {
+    if (memory == &this_cube().memory(Hardware(hardware))) return Hardware(hardware);
+  }
+  return Hardware::UB;
+}
+
+int64_t alignment_in(Hardware hardware) {
+  static constexpr int64_t kUnits[] = {1, kBlockSize, kBlockSize, kFractalSize, kFractalSize, 64, 64};
+  return kUnits[int(hardware)];
+}
+
+void expect_in(const char* api, Local operand, Hardware hardware) {
+  const Hardware found = hardware_of(operand);
+  if (found == hardware) return;
+  fail({"ub_out_of_bounds",
+        text(api, " needs an operand in ", name_of(hardware), ", and is given ", name_of(*operand.region),
+             ", which is in ", name_of(found)),
+        "Check the order of the operands, and the position that each was allocated at."});
+}
+
+void check_matrix(const char* api, const Matrix& matrix) {
+  if (bits_of(matrix.dtype) < 8) unsupported(text(api, " of ", name_of(matrix.dtype)).c_str());
+  const Hardware hardware = hardware_of(matrix.start);
+  const int64_t unit = alignment_in(hardware);
+  const Place place = place_of(matrix.start, matrix.first * size_of(matrix.dtype), unit);
+  const int64_t offset = place.region->begin + place.begin;
+  if (offset % unit == 0) return;
+  fail({"misaligned",
+        text(api, " is given an operand at byte ", offset, " of ", name_of(hardware), ", in ", name_of(*place.region),
+             ", which is not a multiple of ", unit),
+        "Start operands on a whole fractal, and round up the sizes of the buffers before this one.", place});
+}
+
+void require_cube_core(const char* api) {
+  if (is_cube_core()) return;
+  const bool is_mixed = this_run().launch.kernel->cube_entry;
+  unsupported(text(api, " on a vector core, ",
+                   is_mixed ? "outside `if ASCEND_IS_AIC`" : "without a KERNEL_TASK_TYPE_DEFAULT that names the cube")
+                  .c_str());
+}
+
+void check_transposable(const Matrix& source) {
+  const int64_t side = std::max<int64_t>(kFractalRows, kBlockSize / size_of(source.dtype));
+  if (source.rows % side == 0 && source.columns % side == 0) return;
+  fail({"misaligned",
+        text("LoadData transposes ", source.rows, " by ", source.columns, " elements of ", name_of(source.dtype),
+             ", which go in squares of ", side),
+        "Make mStep even for 8-bit elements, and kStep even for 32-bit ones."});
+}
+
+void move_matrix(const char* api, const Matrix& target, const Matrix& source) {
+  if (source.rows <= 0 || source.columns <= 0) return;
+  const Path path = path_between(api, target.start, source.start);
+  if (path.to > Hardware::UB) require_cube_core(api);
+  check_matrix(api, target);
+  check_matrix(api, source);
+  const AccessId access = begin_access(api, path.pipe);
+  Dense values = converted(read_matrix(access, source), target.dtype);
+  if (path.to == Hardware::L1 && !is_in_fractals(source))
+    values = padded(values, filled(target.down, values.rows), filled(target.across, values.columns));
+  const Op atomic = path.to == Hardware::GM ? this_core().settings.atomic_op : Op::Copy;
+  write_matrix(atomic == Op::Copy ? access : begin_access(api, path.pipe, true), target, values, atomic);
+}
+
+void copy_bias(Local target, Dtype to, Local source, Dtype from, Rows rows, bool given_in_blocks) {
+  if (path_between("DataCopy", target, source).to != Hardware::BIAS) unsupported("DataCopy into L0A or L0B");
+  if (rows.count > 1) unsupported("DataCopy of several blocks into the bias table");
+  // Before Ascend 950, a block on this path has 64 bytes.
+  const int64_t count = rows.size * (given_in_blocks && !this_run().soc.has_registers() ? 2 : 1) / size_of(from);
+  move_matrix("DataCopy", nd_matrix(target, to, rows.count, count, 0), nd_matrix(source, from, rows.count, count, 0));
+}
+
+void fill_cube(Local target, uint32_t element_size, uint64_t bits, uint32_t repeats, uint32_t size, uint32_t gap) {
+  require_cube_core("Fill");
+  const Hardware hardware = hardware_of(target);
+  if (this_run().soc.has_registers() || (hardware != Hardware::L0A && hardware != Hardware::L0B))
+    expect_in("Fill", target, Hardware::L1);
+  check_matrix("Fill", nd_matrix(target, Dtype::uint8, 0, 0, 0));
+  const int64_t unit = alignment_in(hardware);
+  const AccessId access = begin_access("Fill", hardware == Hardware::L1 ? PIPE_MTE2 : PIPE_MTE1);
+  const Data data = Data::repeat(bits, element_size, size * unit / element_size);
+  for (int64_t i = 0; i < repeats; ++i) store(access, place_of(target, i * (size + gap) * unit, data.size()), data);
+}
+
+}  // namespace ttk::emulator

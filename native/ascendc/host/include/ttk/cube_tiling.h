@@ -1,0 +1,2 @@
+// The plain TCubeTiling, which the host shares with kernels.
+#include "../../../kernel/ttk/cube_tiling.h"
