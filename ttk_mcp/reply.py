@@ -1,6 +1,6 @@
 """What an operation gives back: a frozen dataclass that can also say itself in plain text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 Lines = Iterator[str | None]
@@ -23,3 +23,8 @@ def render(reply: Reply) -> str:
 def after(prefix: str, text: str) -> str:
     """Nothing at all when there is no text."""
     return prefix + text if text else ""
+
+
+def some_of(names: Sequence[str], count: int) -> str:
+    """The first few of `count` names."""
+    return ", ".join(names) + f" and {count - len(names)} more" * (count > len(names))

@@ -1,11 +1,15 @@
 """One faulty copy of the `add` example, in both of the modes that run AscendC."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 from project import REPOSITORY, row
 
+from ttk_mcp.diagnose.clusters import shared_lines
 from ttk_mcp.reply import render
+from ttk_mcp.runs.history.terms import TermsOfRun, doubt
+from ttk_mcp.settings import Ascend
 
 SUM = "      Add(y, x1, x2, count);\n"
 FAULTY_SUM = """
@@ -51,6 +55,39 @@ def test_an_emulator_check_gives_its_place_and_no_pattern_of_half_written_output
     assert (finding.kind, diagnosis.outputs) == ("ub_out_of_bounds", [])
     assert finding.facts.keys() >= {"file", "line", "core", "buffer", "first_byte", "last_byte"}
     assert all(f"{name} {value}" in render(diagnosis) for name, value in finding.facts.items())
+
+
+def test_a_summary_names_the_soc(desk, record):
+    summary = desk.workspace.report(record)
+    assert (summary.socs, "; SoC ascend950" in render(summary)) == (["ascend950"], True)
+
+
+def test_findings_of_two_kinds_at_one_line_are_said_to_share_it(record):
+    overrun = record.results[1]
+    (fault,) = overrun.faults
+    race = replace(overrun, faults=(replace(fault, kind="core_race"),))
+    elsewhere = replace(overrun, faults=(replace(fault, kind="misaligned", facts=fault.facts | {"file": "other.h"}),))
+    assert shared_lines([overrun, overrun, elsewhere]) == []
+    assert shared_lines([*record.results, race, elsewhere]) == [
+        f"ub_out_of_bounds and core_race point to the same line, add.cpp:{fault.facts['line']}: "
+        "one fault there may explain all 2 cases."
+    ]
+
+
+def test_naming_the_default_soc_is_no_change_of_settings(desk, record):
+    failed, terms = record.results[0], TermsOfRun(record).of(record.results[0])
+
+    def doubt_after_a_fix(asked, chosen):
+        request = record.manifest.request
+        request = replace(request, settings=replace(request.settings, ascend=Ascend(soc=asked)))
+        later = replace(record, manifest=replace(record.manifest, request=request))
+        now = TermsOfRun(later).of(replace(failed, soc=chosen))
+        return doubt(terms, now._replace(code=None), timed_out=False)
+
+    assert doubt_after_a_fix("Ascend950", "ascend950") is None
+    for asked in ("Ascend910B", None):
+        found = doubt_after_a_fix(asked, "ascend910b")
+        assert found == ("settings", "It passes now, but its SoC changed (was ascend950, is ascend910b).")
 
 
 def test_a_kernel_case_shrinks_with_its_declared_output(desk, record):

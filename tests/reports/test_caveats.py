@@ -127,6 +127,17 @@ def test_a_failure_stays_owed_while_only_the_run_differs(project, run, failed):
     assert caveats(run()) == {"a": "tolerance"}
 
 
+@pytest.mark.anyio
+async def test_a_tool_names_no_flag_and_gives_the_call_that_settles_a_failure(project, failed):
+    async with project.client() as client:
+        arguments = {"path": "cases.csv", "device": "cpu", "compare": "cosine"}
+        reply = (await client.call_tool("run_cases", arguments)).structured_content
+    (caveat,) = reply["caveats"]
+    assert caveat["detail"] == "It passes now, but its comparison method changed (was the default, is cosine)."
+    assert "the seed and the settings" in caveat["next_step"]
+    assert reply["next_step"] == f'run_cases(failed_in="{failed.run_id}")'
+
+
 def test_a_lucky_seed_is_named_until_the_failing_one_passes(project, run):
     project.write("op.py", "def double(x):\n    return x.abs() * 2\n")
     project.write("ref.py", GOLDEN)

@@ -1,6 +1,7 @@
 import pytest
 from project import row
 
+from ttk_mcp.reply import render
 from ttk_mcp.reports.plain import json_size
 
 WRONG = {"golden_api": "torch.neg"}
@@ -47,9 +48,22 @@ def test_the_summary_says_what_separates_the_failures(project, run):
     project.write("op.py", "def size(x):\n    return x.abs() * (1 if x.element_size() == 4 else 2)\n")
     dtypes = ("float16", "float32")
     project.write_cases(
-        *(row(f"{d}_{n}", "op.size", f"(({n},),)", f"'{d}'", golden_api="torch.abs") for d in dtypes for n in (9, 64))
+        *(
+            row(f"{d}_{n}", "op.size", f"(({n},),)", f"'{d}'", golden_api="torch.abs")
+            for d in dtypes
+            for n in (9, 64, 65)
+        )
     )
-    assert [cause.separation for cause in run().causes] == ["all float16 (true of 0 of 2 passing rows)"]
+    assert [cause.separation for cause in run().causes] == ["all float16; none of the 3 passing rows is like this"]
+
+
+def test_a_warning_and_a_skip_name_their_cases(project, run):
+    endless = [row(f"nan{at}", "torch.log", input_data_ranges="((-2, -1),)") for at in range(4)]
+    project.write_cases(row("sound"), *endless, row("off", golden_api="disable"))
+    summary = run()
+    assert [(note.count, note.cases) for note in summary.skipped] == [(1, ["off"])]
+    assert "everywhere" in summary.warnings[0].text
+    assert "\n  In nan0, nan1, nan2 and 1 more\n" in render(summary)
 
 
 @pytest.mark.anyio

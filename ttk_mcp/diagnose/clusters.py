@@ -1,15 +1,17 @@
 """A run's failures, grouped by cause, and what tells each group from the passes."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import combinations
+from math import comb
+from pathlib import PurePath
 from random import Random
 
 from ttk_mcp.cases.rows import build_row
 from ttk_mcp.diagnose.stored import findings
-from ttk_mcp.diagnose.traits import Traits, traits_of
+from ttk_mcp.diagnose.traits import EMPTY, Traits, traits_of
 from ttk_mcp.errors import Kind, Status
 from ttk_mcp.runs.result import UNWELL, Result
 from ttk_mcp.runs.store import Record
@@ -21,6 +23,8 @@ _SAMPLE = 400
 """Of failures, and of passes. Reading a row's traits takes about as long as running a small case."""
 # Any one row is the largest or the smallest in some respect.
 _FEWEST_FOR_A_THRESHOLD = 3
+_LEAST_ODDS = 20
+"""Against an account fitting failures that were dealt out at random."""
 
 
 @dataclass(frozen=True)
@@ -31,21 +35,42 @@ class Cluster:
     count: int
     cases: list[str]
     """The first few."""
-    reason: str
-    """That of the first case."""
+    site: str
+    """The file and line, where the finding has them."""
     separation: str
     """What all of these rows have, and the operator's passing rows lack. Empty if there is no such thing."""
+
+
+def by_cause(results: Sequence[Result]) -> list[tuple[tuple[Kind, Status], list[Result]]]:
+    """The failures by their first finding, commonest first."""
+    groups: dict[tuple[Kind, Status], list[Result]] = defaultdict(list)
+    for result in results:
+        if result.status in UNWELL:
+            groups[findings(result)[0].kind, result.status].append(result)
+    return sorted(groups.items(), key=lambda item: -len(item[1]))
+
+
+def shared_lines(results: Sequence[Result]) -> list[str]:
+    """A sentence for each source line that findings of several kinds point to."""
+    kinds: dict[str, Counter[Kind]] = defaultdict(Counter)
+    for result in results:
+        if result.status in UNWELL and (site := _site(result)):
+            kinds[site][result.faults[0].kind] += 1
+    return [
+        f"{' and '.join(counts)} point to the same line, {PurePath(site).name}: "
+        f"one fault there may explain all {counts.total()} cases."
+        for site, counts in kinds.items()
+        if len(counts) > 1
+    ]
 
 
 def clusters(record: Record, results: Sequence[Result] | None = None) -> list[Cluster]:
     """Largest first. Nothing is run."""
     results = record.results if results is None else results
-    groups: dict[tuple[Kind, Status, str, object], list[Result]] = defaultdict(list)
-    for result in results:
-        if result.status in UNWELL:
-            first = findings(result)[0]
-            site = None if result.status == "invalid" else first.facts.get("line")
-            groups[first.kind, result.status, record.rows[result.position].operator, site].append(result)
+    groups: dict[tuple[Kind, Status, str, str], list[Result]] = defaultdict(list)
+    for (kind, status), failures in by_cause(results):
+        for result in failures:
+            groups[kind, status, record.rows[result.position].operator, _site(result)].append(result)
     separation = separator(record, results)
     return [
         Cluster(
@@ -54,10 +79,10 @@ def clusters(record: Record, results: Sequence[Result] | None = None) -> list[Cl
             operator,
             len(group),
             [result.name for result in group[:_NAMES_SHOWN]],
-            group[0].reason,
+            PurePath(site).name,
             separation(group),
         )
-        for (kind, status, operator, _), group in sorted(groups.items(), key=lambda item: -len(item[1]))
+        for (kind, status, operator, site), group in sorted(groups.items(), key=lambda item: -len(item[1]))
     ]
 
 
@@ -65,8 +90,9 @@ def separator(record: Record, results: Sequence[Result]) -> Callable[[list[Resul
     """A function that says what tells some failures from the passes of their operators among `results`."""
     passes: dict[str, list[Result]] = defaultdict(list)
     for result in results:
-        if result.status == "pass":
-            passes[record.rows[result.position].operator].append(result)
+        # A row that was rightly refused shows nothing about the code that computes.
+        if result.status == "pass" and not (row := record.rows[result.position]).cells.get("expect_error"):
+            passes[row.operator].append(result)
 
     @cache
     def traits(position: int) -> Traits | None:
@@ -88,8 +114,15 @@ def separator(record: Record, results: Sequence[Result]) -> Callable[[list[Resul
     return separation
 
 
+def _site(result: Result) -> str:
+    facts = result.faults[0].facts if result.faults and result.status != "invalid" else {}
+    return f"{facts.get('file', '')}:{facts['line']}" if "line" in facts else ""
+
+
 def _separation(failing: list[Traits], passing: list[Traits]) -> str:
     """The fewest phrases, up to three, that are true of every failure and together of the fewest passes."""
+    if not any(EMPTY in traits.flags for traits in failing):  # An empty row passes whatever else it has.
+        passing = [traits for traits in passing if EMPTY not in traits.flags]
     if not failing or not passing:
         return ""
     # Each phrase's passes are the bits of one integer. Of phrases that fit the same passes, the plainest stays.
@@ -100,7 +133,7 @@ def _separation(failing: list[Traits], passing: list[Traits]) -> str:
 
     chosen: tuple[int, ...] = ()
     left = len(passing)
-    for count in (1, 2, 3):
+    for count in (1, 2, 3)[: len(failing)]:
         for combination in combinations(shortlist, count):
             matching = -1
             for bits in combination:
@@ -108,30 +141,40 @@ def _separation(failing: list[Traits], passing: list[Traits]) -> str:
             # A longer account has to be much better, or it only fits the noise.
             if matching.bit_count() < (left if count <= len(chosen) or not chosen else left / 2):
                 chosen, left = combination, matching.bit_count()
-    if 2 * left > len(passing):
+    odds = comb(len(failing) + len(passing), len(failing)) // comb(len(failing) + left, left)
+    if 2 * left > len(passing) or odds < _LEAST_ODDS:
         return ""
     account = ", ".join(phrases[bits] for bits in chosen)
-    return f"{'all ' * (len(failing) > 1)}{account} (true of {left} of {len(passing)} passing rows)"
+    passes = f"{f'only {left}' if left else 'none'} of the {len(passing)} passing rows {'are' if left > 1 else 'is'}"
+    return f"{'all ' * (len(failing) > 1)}{account}; {passes} like this"
 
 
 def _shared(failing: list[Traits]) -> Iterator[tuple[str, Callable[[Traits], bool]]]:
-    """What is true of them all, the plainest first, each with its test."""
-    first = failing[0]
+    """What is true of them all, the plainest first, each with its test. A row fits whatever is not known of it."""
+    first, most = failing[0], min(_MOST_VALUES, max(1, len(failing) // 2))
     for name in first.choices:
-        values = sorted({traits.choices.get(name, "unset") for traits in failing})
-        if len(values) <= min(_MOST_VALUES, max(1, len(failing) // 2)):
-            yield name + " or ".join(values), _is_among(name, values)
+        values = {traits.choices.get(name, "") for traits in failing}
+        if len(values) <= most and "" not in values:
+            yield name + " or ".join(sorted(values)), _is_among(name, values)
+    for name in first.attributes:
+        if len(values := {traits.attributes.get(name, "unset") for traits in failing}) <= most:
+            yield name + " or ".join(sorted(values)), _is_set_to(name, values)
     for phrase in first.flags:
         if all(phrase in traits.flags for traits in failing):
             yield phrase, _has(phrase)
     for name in first.measures if len(failing) >= _FEWEST_FOR_A_THRESHOLD else ():
-        measured = [traits.measures.get(name, 0) for traits in failing]
-        yield f"{name} at least {min(measured):,}", _is_within(name, min(measured), float("inf"))
-        yield f"{name} at most {max(measured):,}", _is_within(name, 0, max(measured))
+        if all(name in traits.measures for traits in failing):
+            measured = [traits.measures[name] for traits in failing]
+            yield f"{name} at least {min(measured):,}", _is_within(name, min(measured), float("inf"))
+            yield f"{name} at most {max(measured):,}", _is_within(name, 0, max(measured))
 
 
-def _is_among(name: str, values: list[str]) -> Callable[[Traits], bool]:
-    return lambda traits: traits.choices.get(name, "unset") in values
+def _is_among(name: str, values: set[str]) -> Callable[[Traits], bool]:
+    return lambda traits: name not in traits.choices or traits.choices[name] in values
+
+
+def _is_set_to(name: str, values: set[str]) -> Callable[[Traits], bool]:
+    return lambda traits: traits.attributes.get(name, "unset") in values
 
 
 def _has(phrase: str) -> Callable[[Traits], bool]:
@@ -139,4 +182,4 @@ def _has(phrase: str) -> Callable[[Traits], bool]:
 
 
 def _is_within(name: str, least: float, most: float) -> Callable[[Traits], bool]:
-    return lambda traits: least <= traits.measures.get(name, 0) <= most
+    return lambda traits: least <= traits.measures.get(name, least) <= most

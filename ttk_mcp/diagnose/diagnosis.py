@@ -6,13 +6,13 @@ from textwrap import indent
 from typing import Any
 
 from ttk_mcp.compare.verdict import Evidence, WrongElement
-from ttk_mcp.diagnose.clusters import Cluster, clusters
+from ttk_mcp.diagnose.clusters import Cluster, by_cause, clusters, shared_lines
 from ttk_mcp.diagnose.cores import describe_cores
 from ttk_mcp.diagnose.finding import Finding
 from ttk_mcp.diagnose.rerun import Conclusion, conclude
 from ttk_mcp.diagnose.stored import findings, wrong_values
 from ttk_mcp.errors import Status, UsageError, did_you_mean
-from ttk_mcp.reply import Lines, after
+from ttk_mcp.reply import Lines, after, some_of
 from ttk_mcp.runs.command import reproduce_command
 from ttk_mcp.runs.engine import Engine
 from ttk_mcp.runs.result import UNWELL, Result
@@ -55,6 +55,8 @@ class Diagnosis:
     """What came of running the case again."""
     clusters: list[Cluster] = field(default_factory=list)
     """All the run's failures, when no case was named."""
+    shared_lines: list[str] = field(default_factory=list)
+    """The run's findings of several kinds that point to one line."""
     warnings: tuple[str, ...] = ()
     launch: dict[str, Any] = field(default_factory=dict)
     """The SoC and the tiling."""
@@ -68,11 +70,10 @@ class Diagnosis:
 
     def lines(self) -> Lines:
         for cluster in self.clusters:
-            more = f" and {cluster.count - len(cluster.cases)} more" if cluster.count > len(cluster.cases) else ""
-            title = f"{cluster.kind} in {cluster.operator} ({cluster.count} {cluster.status})"
-            yield f"{title}: {', '.join(cluster.cases)}{more}"
-            yield f"  {cluster.reason}"
-            yield after("  Unlike the passes: ", cluster.separation) or None
+            title = f"{cluster.kind} in {cluster.operator}{after(' at ', cluster.site)}"
+            yield f"{title} ({cluster.count} {cluster.status}): {some_of(cluster.cases, cluster.count)}"
+            yield after("  Pattern: ", cluster.separation) or None
+        yield from self.shared_lines
         yield "" if self.clusters else None
         yield f"{self.case}: {self.status}{after(': ', self.reason)}"
         yield f"Row {self.row}{after('; on ', self.device)}; run {self.run_id}"
@@ -102,7 +103,7 @@ class Diagnosis:
 
 
 def diagnose(engine: Engine, record: Record, name: str | None, seconds: float) -> Diagnosis:
-    """Without a name: the run's clusters, and its first failure. Without `seconds`, nothing is run."""
+    """Without a name: the run's clusters, and the case of `find_result`. Without `seconds`, nothing is run."""
     result = find_result(record, name)
     row = record.rows[result.position]
     facts = next((leg.facts for leg in result.legs if leg.facts), {})
@@ -123,6 +124,7 @@ def diagnose(engine: Engine, record: Record, name: str | None, seconds: float) -
         reproduce=reproduce_command(record.manifest.request, row, engine.workspace),
         rerun=conclusion.note,
         clusters=clusters(record) if name is None else [],
+        shared_lines=shared_lines(record.results) if name is None else [],
         warnings=result.warnings,
         launch={name: facts[name] for name in _LAUNCH_FACTS if name in facts},
         kernel_output=[f"core {each['core']}: {each['text'].rstrip()}" for each in facts.get("kernel_output", ())],
@@ -132,15 +134,17 @@ def diagnose(engine: Engine, record: Record, name: str | None, seconds: float) -
 
 
 def find_result(record: Record, name: str | None) -> Result:
-    """By default the first failure. The files of a folder may repeat a name; a failure is the one that is meant."""
-    named = [result for result in record.results if name in (None, result.name)]
-    failures = [result for result in named if result.status in UNWELL]
-    if name is None and not failures:
-        raise UsageError(f"no case failed in the run {record.run_id}")
-    if not named:
-        hint = did_you_mean(name or "", (row.name for row in record.rows))
+    """By default the first case of the commonest cause, which is the one that the run's summary points to."""
+    if name is None:
+        if not (causes := by_cause(record.results)):
+            raise UsageError(f"no case failed in the run {record.run_id}")
+        _, failures = causes[0]
+        return failures[0]
+    if not (named := [result for result in record.results if result.name == name]):
+        hint = did_you_mean(name, (row.name for row in record.rows))
         raise UsageError(f"the run {record.run_id} has no case {name!r}{hint}")
-    return (failures or named)[0]
+    # The files of a folder may repeat a name; a failure is the one that is meant.
+    return next((result for result in named if result.status in UNWELL), named[0])
 
 
 def first_evidence(result: Result) -> Evidence | None:

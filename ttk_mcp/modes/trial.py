@@ -63,6 +63,8 @@ class Trial(ABC):
     """Where the golden comes from, in a few words."""
     golden_is_independent: bool = True
     """False when the golden is the same function on the same device."""
+    soc_name: str = ""
+    """The SoC that was chosen, in the modes that have one."""
     can_promote: bool = True
     """False when no input has a wider dtype."""
     output_specs: Sequence[TensorSpec | None] = ()

@@ -16,6 +16,7 @@ from ttk_mcp.compare.verdict import folded
 from ttk_mcp.diagnose.clusters import separator
 from ttk_mcp.diagnose.finding import Finding
 from ttk_mcp.diagnose.stored import findings, wrong_values
+from ttk_mcp.reply import some_of
 from ttk_mcp.reports.comparison import TITLES, Shift
 from ttk_mcp.reports.performance import Timed, measurement, measurements
 from ttk_mcp.reports.plain import to_plain
@@ -47,6 +48,7 @@ def write_html(record: Record, summary: RunSummary, path: Path, workspace: Path,
         title=Path(record.manifest.request.path).name,
         summary=replace(summary, comparison=comparison and comparison.brief(_LISTED)),
         titles=TITLES,
+        some_of=some_of,
         clusters=_clusters(record, results, found),
         timed=[each for each in measured if isinstance(each, Timed)][:_MEASUREMENTS_SHOWN],
         counted=[each for each in measured if not isinstance(each, Timed)][:_MEASUREMENTS_SHOWN],

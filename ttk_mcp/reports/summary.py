@@ -1,19 +1,19 @@
 """A run in brief: its counts, and its failures grouped by cause."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from textwrap import indent
 from typing import Literal, get_args
 
-from ttk_mcp.diagnose.clusters import separator
-from ttk_mcp.diagnose.stored import findings
+from ttk_mcp.diagnose.clusters import by_cause, separator, shared_lines
 from ttk_mcp.errors import Status
-from ttk_mcp.reply import Lines, after
+from ttk_mcp.reply import Lines, after, some_of
 from ttk_mcp.reports.comparison import Comparison
 from ttk_mcp.reports.operators import OperatorTable, operator_table
 from ttk_mcp.reports.performance import Counted, Timed, measurements
 from ttk_mcp.runs.history.pages import read_caveats
-from ttk_mcp.runs.history.terms import Caveat, CaveatKind
+from ttk_mcp.runs.history.terms import STILL_OWED, Caveat, CaveatKind
 from ttk_mcp.runs.result import UNWELL, Result
 from ttk_mcp.runs.store import Record
 
@@ -21,9 +21,15 @@ State = Literal["running", "finished", "stopped"]
 
 _NAMES_SHOWN = 5
 _NOTES_SHOWN = 5
+_NAMES_IN_A_NOTE = 3
 _MEASUREMENTS_SHOWN = 10
 _CAUSES_SEPARATED = 3
-_AFTER_CAVEATS = "Run those cases as they were and fix the operator or, if the test was wrong, say so in your report."
+_RUN_AS_BEFORE = "Run those cases again with the seed and the settings of the run that they failed in."
+_RESTORE = "Run those cases as they were and fix the operator or, if the test was wrong, say so in your report."
+_CAVEAT_STEPS: dict[CaveatKind, str] = dict.fromkeys(STILL_OWED, _RUN_AS_BEFORE) | {
+    "unchanged": "Run those cases several times with the determinism check, and look for what varies.",
+    "forgotten": "Check by other means that the file's earlier failures were fixed.",
+}
 _NOTHING_COMPARED = "Nothing was compared, so nothing is shown to be right."
 _NOTHING_MEASURED = "No case was timed in both runs, so no speed was compared. Make the baseline with --run 20."
 
@@ -52,6 +58,7 @@ class CaveatGroup:
     failed_in: str
     detail: str
     """Both are those of the first case."""
+    next_step: str
 
 
 @dataclass(frozen=True)
@@ -60,6 +67,8 @@ class Note:
 
     text: str
     count: int
+    cases: list[str]
+    """The first few. A warning about the whole run has none."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +96,9 @@ class RunSummary:
     warnings: list[Note]
     exit_status: int
     folder: str
+    socs: list[str] = field(default_factory=list)
+    shared_lines: list[str] = field(default_factory=list)
+    """Causes of several kinds that point to one source line."""
     caveats: list[CaveatGroup] = field(default_factory=list)
     performance: list[Timed | Counted] = field(default_factory=list)
     """The costliest few cases, where timing was asked for."""
@@ -103,20 +115,25 @@ class RunSummary:
             yield f"{case.status:8}{case.name}{after(': ', case.reason)}"
         yield from (f"{each.case} ({each.leg}): {each.figures}" for each in self.performance)
         for cause in self.causes:
-            yield f"{cause.kind} ({cause.count} {cause.status}): {_named(cause)}"
+            yield f"{cause.kind} ({cause.count} {cause.status}): {some_of(cause.cases, cause.count)}"
             yield indent(cause.reason, "  ")
-            yield after("  Unlike the passes: ", cause.separation) or None
+            yield after("  Pattern: ", cause.separation) or None
+        yield from self.shared_lines
         for label, notes in (("skipped", self.skipped), ("warning", self.warnings)):
             for note in notes:
                 yield f"{label}{f' ({note.count})' if note.count else ''}: {note.text}"
+                yield after("  In ", some_of(note.cases, note.count)) or None
         yield from self.operators.lines() if self.operators else ()
         yield from self.comparison.lines() if self.comparison else ()
         for caveat in self.caveats:
-            yield f"NOT SHOWN FIXED ({caveat.kind}): {_named(caveat)}{after('; failed in run ', caveat.failed_in)}"
+            named = some_of(caveat.cases, caveat.count)
+            yield f"NOT SHOWN FIXED ({caveat.kind}): {named}{after('; failed in run ', caveat.failed_in)}"
             yield f"  {f'{caveat.cases[0]}: ' * (caveat.count > 1)}{caveat.detail}"
+            yield f"  {caveat.next_step}" if caveat.next_step != self.next_step else None
         counts = ", ".join(f"{count} {status}" for status, count in self.counts.items() if count) or "no results"
         state = "" if self.state == "finished" else f" ({self.state})"
-        yield f"{counts} of {self.total}{after(' on ', ', '.join(self.devices))}{state}"
+        where = after(" on ", ", ".join(self.devices)) + after("; SoC ", ", ".join(self.socs))
+        yield f"{counts} of {self.total}{where}{state}"
         if self.exit_status == 3:
             yield _NOTHING_MEASURED if self.comparison and self.counts["pass"] else _NOTHING_COMPARED
         yield f"Run {self.run_id}, seed {self.seed}, stored in {self.folder}"
@@ -129,8 +146,6 @@ class RunSummary:
 def summarise(record: Record, *, running: bool = False) -> RunSummary:
     results, settings = known_results(record, running=running), record.manifest.request.settings
     counts = dict.fromkeys(get_args(Status), 0) | Counter(result.status for result in results)
-    warnings = Counter(warning for result in results for warning in result.warnings)
-    skipped = Counter(result.reason for result in results if result.status == "skip")
     caveats = [] if running else _grouped(read_caveats(record))
     return RunSummary(
         run_id=record.run_id,
@@ -140,17 +155,19 @@ def summarise(record: Record, *, running: bool = False) -> RunSummary:
         seed=settings.seed,
         devices=sorted({result.device for result in results} - {""}),
         causes=_causes(record, results),
-        skipped=[Note(*note) for note in skipped.most_common(_NOTES_SHOWN)],
+        skipped=_notes((result.reason, result.name) for result in results if result.status == "skip"),
         warnings=[
-            *(Note(text, 0) for text in record.manifest.warnings),
-            *(Note(*note) for note in warnings.most_common(_NOTES_SHOWN)),
+            *(Note(text, 0, []) for text in record.manifest.warnings),
+            *_notes((warning, result.name) for result in results for warning in result.warnings),
         ],
         exit_status=_exit_status(record, counts),
         folder=str(record.folder),
+        socs=sorted({result.soc for result in results} - {""}),
+        shared_lines=shared_lines(results)[:_NOTES_SHOWN],
         caveats=caveats,
         operators=None if running else operator_table(record, results),
         performance=measurements(results)[:_MEASUREMENTS_SHOWN] if settings.timing.enabled else [],
-        next_step=_AFTER_CAVEATS if caveats else "",
+        next_step=caveats[0].next_step if caveats else "",
     )
 
 
@@ -165,11 +182,7 @@ def outcome(result: Result) -> CaseOutcome:
 
 
 def _causes(record: Record, results: list[Result]) -> list[Cause]:
-    groups: dict[tuple[str, Status], list[Result]] = defaultdict(list)
-    for result in results:
-        if result.status in UNWELL:
-            groups[findings(result)[0].kind, result.status].append(result)
-    if not groups:
+    if not (groups := by_cause(results)):
         return []
     separation = separator(record, results)
     return [
@@ -181,7 +194,7 @@ def _causes(record: Record, results: list[Result]) -> list[Cause]:
             group[0].reason,
             separation(group) if rank < _CAUSES_SEPARATED else "",
         )
-        for rank, ((kind, status), group) in enumerate(sorted(groups.items(), key=lambda item: -len(item[1])))
+        for rank, ((kind, status), group) in enumerate(groups)
     ]
 
 
@@ -190,13 +203,24 @@ def _grouped(caveats: list[Caveat]) -> list[CaveatGroup]:
     for caveat in caveats:
         groups[caveat.kind].append(caveat)
     return [
-        CaveatGroup(kind, len(group), [each.case for each in group[:_NAMES_SHOWN]], group[0].failed_in, group[0].detail)
+        CaveatGroup(
+            kind,
+            len(group),
+            [each.case for each in group[:_NAMES_SHOWN]],
+            group[0].failed_in,
+            group[0].detail,
+            _CAVEAT_STEPS.get(kind, _RESTORE),
+        )
         for kind, group in groups.items()
     ]
 
 
-def _named(group: Cause | CaveatGroup) -> str:
-    return ", ".join(group.cases) + f" and {group.count - len(group.cases)} more" * (group.count > len(group.cases))
+def _notes(texts_and_cases: Iterable[tuple[str, str]]) -> list[Note]:
+    cases = defaultdict(list)
+    for text, case in texts_and_cases:
+        cases[text].append(case)
+    commonest = sorted(cases.items(), key=lambda item: -len(item[1]))[:_NOTES_SHOWN]
+    return [Note(text, len(names), names[:_NAMES_IN_A_NOTE]) for text, names in commonest]
 
 
 def _exit_status(record: Record, counts: dict[str, int]) -> int:

@@ -75,6 +75,7 @@ class Attempt:
             tuple(self._legs),
             tuple(self._faults),
             tuple(dict.fromkeys(self._warnings)),
+            soc=self._trial.soc_name if self._trial else "",
         )
 
     def _conclude(self) -> Conclusion:

@@ -39,6 +39,8 @@ class Result:
     warnings: tuple[str, ...] = ()
     log: str = ""
     """The file of what the case printed, if it printed anything, relative to the run's folder."""
+    soc: str = ""
+    """Empty in e2e mode, and for a case that ended before one was chosen."""
 
     @classmethod
     def of_fault(cls, position: int, name: str, status: Status, fault: Fault, device: str = "") -> Self:

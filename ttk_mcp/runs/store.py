@@ -33,7 +33,7 @@ _CLAIM_TRIES = 10
 _MANY_ROWS = 20_000
 _UNFINISHED_SECONDS = 600
 
-_RECURRING = frozenset(("status", "device", "golden_source", "outcome", "method", "tolerance_source", "figure"))
+_RECURRING = frozenset(("status", "device", "soc", "golden_source", "outcome", "method", "tolerance_source", "figure"))
 _RUN_ID = re.compile(r"[\w-]{1,100}")
 _encode = json.JSONEncoder(default=vars, separators=(",", ":"), check_circular=False).encode
 

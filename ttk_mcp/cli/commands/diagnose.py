@@ -12,7 +12,10 @@ from ttk_mcp.cli.commands import RUN_HELP, Outcome
 def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument("run", nargs="?", default="last", help=RUN_HELP)
     parser.add_argument(
-        "-t", "--testcase", metavar="CASE", help="the case (default: cluster all failures, and explain the first)"
+        "-t",
+        "--testcase",
+        metavar="CASE",
+        help="the case (default: cluster all failures, and explain one of the commonest)",
     )
     parser.add_argument(
         "--seconds",

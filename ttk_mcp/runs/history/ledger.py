@@ -10,6 +10,7 @@ from ttk_mcp.cases.read import read_rows
 from ttk_mcp.errors import UsageError
 from ttk_mcp.runs.history.pages import UNREADABLE, Failure, Failures, add_caveats, locked, pages_of
 from ttk_mcp.runs.history.terms import (
+    STILL_OWED,
     TOLERANCE_COLUMNS,
     Caveat,
     Doubt,
@@ -23,8 +24,6 @@ from ttk_mcp.runs.request import RunRequest
 from ttk_mcp.runs.result import UNWELL, Result
 from ttk_mcp.runs.store import Record
 
-_STILL_OWED = ("method", "settings", "seed")
-"""The test is as it was, so it would still fail as it was run then."""
 _MOST_DROPPED = 1000
 
 
@@ -94,7 +93,7 @@ def _settle_results(failures: Failures, results: list[Result], terms: TermsOfRun
             found = None if earlier.of_the_test else doubt(earlier.terms, terms.of(result), timed_out=earlier.timed_out)
             if found:
                 yield from _tell(failures, name, found)
-            if not found or found.kind not in _STILL_OWED:
+            if not found or found.kind not in STILL_OWED:
                 del failures[name]
 
 

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from ttk_mcp.cases.columns import CASE_COLUMNS, LABEL_COLUMNS, NAME, RESULT_COLUMNS
 from ttk_mcp.cases.literal import LiteralError, parse_literal
+from ttk_mcp.operators.socs import short_name
 from ttk_mcp.runs.command import setting_flags
 from ttk_mcp.runs.history.fingerprints import Fingerprint
 from ttk_mcp.runs.result import Result
@@ -21,6 +22,8 @@ CaveatKind = Literal[
     "dropped", "disabled", "skipped", "forgotten",
 ]  # fmt: skip
 
+STILL_OWED: tuple[CaveatKind, ...] = ("method", "settings", "seed")
+"""The test is as it was, so it would still fail as it was run then."""
 TOLERANCE_COLUMNS = ("precision_tolerances", "absolute_precision")
 
 _SHAPE_COLUMNS = ("tensor_view_shapes", "input_shapes", "stc_inputs")
@@ -37,6 +40,17 @@ _IDLE_FLAGS = ("--backend", "--devices", "--sheet", "--encoding", "--run")
 _STRICTER_FLAGS = ("--dl", "--eager", "--dynamic", "--const", "--binary", "--fullgraph")
 """Turning one of these on only adds a check."""
 _TIME_LIMITS = ("--proc-timeout", "--npu-timeout")
+_SOC = "soc"
+"""Among the flags, the SoC that the case ran on, whether or not one was asked for."""
+_SETTING_NAMES = {
+    _SOC: "SoC",
+    "--plat": "SoC",
+    "--backend": "device",
+    "--compare": "comparison method",
+    "--dl": "determinism check",
+    "--proc-timeout": "time limit",
+}
+"""A tool sets these too, under other names. The rest go by their flags."""
 _CELL_SHOWN = 60
 
 
@@ -69,19 +83,21 @@ class TermsOfRun:
         self._record, request = record, record.manifest.request
         self._code = {(each.file, each.operator, each.golden_api): each for each in record.manifest.code}
         extra = {
+            "--plat": request.settings.ascend.soc and short_name(request.settings.ascend.soc),
             "--clear-atomic": request.settings.ascend.clear_atomic or None,
             "--manual-data-dirs": " ".join(request.settings.dumps.replay_dirs),
         }
         flags = dict(setting_flags(request)) | extra
         self._flags = {f: str(value) for f, value in flags.items() if value not in (None, "") and f not in _IDLE_FLAGS}
-        self._flags_on: dict[str, dict[str, str]] = {}
+        self._flags_on: dict[tuple[str, str], dict[str, str]] = {}
 
     def of(self, result: Result) -> Terms:
         row, backend = self._record.rows[result.position], result.device.partition("@")[0].partition(":")[0]
-        if backend not in self._flags_on:
-            self._flags_on[backend] = self._flags | {"--backend": backend}
+        if (place := (backend, result.soc)) not in self._flags_on:
+            soc = {_SOC: short_name(result.soc)} if result.soc else {}
+            self._flags_on[place] = self._flags | {"--backend": backend} | soc
         code = self._code.get((row.file, row.operator, row.cells.get("golden_api", "")))
-        return Terms(deciding_cells(row.cells), self._flags_on[backend], code)
+        return Terms(deciding_cells(row.cells), self._flags_on[place], code)
 
 
 def deciding_cells(cells: dict[str, str]) -> dict[str, str]:
@@ -147,15 +163,19 @@ def _of_code(then: Fingerprint | None, now: Fingerprint | None) -> Iterator[Doub
 
 
 def _of_flags(then: Terms, now: Terms, timed_out: bool) -> Iterator[Doubt]:
+    # What was asked for matters only where a case ended before its SoC was chosen.
+    idle = (
+        "--seed",
+        "--plat" if _SOC in then.flags and _SOC in now.flags else _SOC,
+        *(() if timed_out else _TIME_LIMITS),
+    )
     for flag in _differing(then.flags, now.flags):
         old, new = then.flags.get(flag), now.flags.get(flag)
         is_stricter = flag in _STRICTER_FLAGS and new not in (None, "False")
-        if flag != "--seed" and not is_stricter and (timed_out or flag not in _TIME_LIMITS):
-            values = f"({flag} was {old or 'the default'}, is {new or 'the default'})"
-            if flag == "--compare":
-                yield Doubt("method", f"its comparison method changed {values}")
-            else:
-                yield Doubt("settings", f"a setting changed {values}")
+        if flag not in idle and not is_stricter:
+            values = f"(was {old or 'the default'}, is {new or 'the default'})"
+            name = _SETTING_NAMES.get(flag, flag)
+            yield Doubt("method" if flag == "--compare" else "settings", f"its {name} changed {values}")
 
 
 def _differing(then: dict[str, str], now: dict[str, str]) -> list[str]:

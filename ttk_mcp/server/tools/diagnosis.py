@@ -22,7 +22,7 @@ class DiagnoseFailure(Tool):
     run_id: str
     """Or `last`."""
     case: str | None = None
-    """Its name; by default the first that failed."""
+    """Its name; by default the one that run_cases points to."""
     picture: bool = False
     """Add an image of where the wrong elements lie."""
 
@@ -47,7 +47,7 @@ class ShrinkCase(Tool):
     run_id: str
     """Or `last`."""
     case: str | None = None
-    """Its name; by default the first that failed."""
+    """Its name; by default the one that run_cases points to."""
     seconds: float = Field(20, ge=0, le=40)
     """The time to search."""
 

@@ -11,6 +11,7 @@ from ttk_mcp.cases.select import Selection
 from ttk_mcp.errors import Status, UsageError
 from ttk_mcp.reports.plain import fit, json_size
 from ttk_mcp.reports.summary import RunSummary, known_results, outcome
+from ttk_mcp.runs.history.terms import STILL_OWED
 from ttk_mcp.runs.request import DeviceChoice, RunRequest, Scheduling
 from ttk_mcp.runs.result import UNWELL
 from ttk_mcp.runs.run import Run
@@ -162,7 +163,9 @@ class GetRun(Tool):
         run_id, running = summary.run_id, summary.state == "running"
         statuses = UNWELL if self.show == "failed" else (self.show,)
         results = [r for r in known_results(record, running=running) if self.show == "all" or r.status in statuses]
-        page = replace(summary, causes=[], skipped=[], warnings=[], caveats=[], performance=[], operators=None)
+        page = replace(
+            summary, causes=[], shared_lines=[], skipped=[], warnings=[], caveats=[], performance=[], operators=None
+        )
         room = REPLY_BYTES - json_size(page) - 200
         for result in results[self.offset :]:
             case = replace(outcome(result), reason=result.reason[:300], warnings=(), golden_source="", method="")
@@ -188,6 +191,8 @@ def _fitted(summary: RunSummary) -> RunSummary:
         summary = replace(
             summary, next_step=call_text("diagnose_failure", run_id=run_id, case=summary.causes[0].cases[0])
         )
+    elif owed := next((each for each in summary.caveats if each.kind in STILL_OWED), None):
+        summary = replace(summary, next_step=call_text("run_cases", failed_in=owed.failed_in))
     listing = f"More cases failed than are named: {call_text('get_run', run_id=run_id, show='failed')} lists them."
     if any(cause.count > len(cause.cases) for cause in summary.causes):
         summary = replace(summary, left_out=listing)
