@@ -17,6 +17,9 @@ OF_MATRICES = [
     lambda a, b: [a.cumsum(1), a.cumsum(1)[-1]],
     lambda a, b: [a.cumsum(0), a.sum(0)],
     lambda a, b: [np.sin(a), np.cos(a)],
+    lambda a, b: [a.reshape(2, 4, 2, 4).transpose(0, 2, 3, 1)],
+    lambda a, b: [a.reshape(2, 2, 4, 4).transpose(0, 3, 1, 2)],
+    lambda a, b: [a.sum()],
 ]
 IN_THREADS = [
     np.fmax,
@@ -67,3 +70,7 @@ def test_simt_functions_agree_with_numpy_on_special_values(launch, call):
 
 def test_atomic_counters_wrap_at_their_limit(launch):
     assert launch("library.counters", np.zeros(2, np.uint32)).values.tolist() == [13 % 5, -13 % 10]
+
+
+def test_a_queue_orders_the_vector_pipe_on_a_route_through_veccalc(launch):
+    np.testing.assert_array_equal(launch("library.bound_queue", SPECIAL).values, SPECIAL + 1)

@@ -155,3 +155,10 @@ async def test_a_warm_server_sees_each_edit_and_compiles_only_what_changed(proje
         assert await counts_and_new_builds() == ({"fail": 1}, [])
         edit(add / "op_host/add_tiling.cpp", "rank > kAddMaxRank", "rank > 0")
         assert await counts_and_new_builds() == ({"error": 1}, ["libhost.so"])
+
+
+def test_a_float_golden_judges_an_integer_output_only_if_its_values_are_whole(project):
+    project.write_cases(*(add_row(name, (8,), "int32", input_data_ranges="((1, 9),)") for name in ("whole", "halves")))
+    golden = "def golden(a, b, testcase_name):\n    return a + b + (testcase_name == 'halves') / 2"
+    project.write("plugin.py", f"__golden__ = {{'kernel': {{'add': 'golden'}}}}\n{golden}")
+    assert run(project, "--plugin", "plugin.py").statuses == {"whole": "pass", "halves": "fail"}

@@ -80,7 +80,10 @@ void reduce_all(const char* api, Op op, const Extent& extent, const Operand& tar
       for (int64_t lane = run.begin; lane < run.end; ++lane) all.indexes.push_back(step.repeat * call.lanes() + lane);
     }
   });
-  if (all.values.size()) call.write(target, 0, result_of(api, op, source.dtype, all, order));
+  if (!all.values.size()) return;
+  const Data result = result_of(api, op, source.dtype, all, order);
+  call.write(target, 0, result);
+  if (op == Op::Add) settings().last_sum = result.bits(0, size_of(source.dtype));
 }
 
 }  // namespace

@@ -31,6 +31,9 @@ CALCULATION(matrix, float) {
     case 5: return CumSum(out, out[64], a, CumSumInfo{4, 16});
     case 6: return CumSum<float, kDownColumns>(out, out[64], a, CumSumInfo{4, 16});
     case 7: return SinCos(out, out[64], a, 64);
+    case 8: return Transpose(out, a, {}, {2, 4, 2, 4, TransposeType::TRANSPOSE_NCHW2NHWC});
+    case 9: return Transpose(out, a, {}, {2, 4, 2, 4, TransposeType::TRANSPOSE_NHWC2NCHW});
+    case 10: return ReduceSum(b, a, b, 64), out.SetValue(0, GetAccVal<float>());
   }
   // clang-format on
 }
@@ -70,4 +73,18 @@ __simt_vf__ void Count(uint32_t* counters, const uint32_t* limits) {
 CALCULATION(counters, uint32_t) {
   __ubuf__ uint32_t limits[2] = {4, 9};
   asc_vf_call<Count>(dim3(13), reinterpret_cast<uint32_t*>(out.GetPhyAddr()), limits);
+}
+
+KERNEL(bound_queue) {
+  TQueBind<TPosition::VECIN, TPosition::VECOUT, 1> queue;
+  pipe.InitBuffer(queue, 1, 32);
+  LocalTensor<float> tensor = queue.AllocTensor<float>();
+  DataCopy(tensor, x, 8);
+  queue.EnQue<TPosition::VECIN, TPosition::VECCALC>(tensor);
+  tensor = queue.DeQue<TPosition::VECIN, TPosition::VECCALC, float>();
+  Adds(tensor, tensor, 1, 8);
+  queue.EnQue<TPosition::VECCALC, TPosition::VECOUT>(tensor);
+  tensor = queue.DeQue<TPosition::VECCALC, TPosition::VECOUT, float>();
+  DataCopy(y, tensor, 8);
+  queue.FreeTensor(tensor);
 }

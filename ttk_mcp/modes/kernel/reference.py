@@ -22,6 +22,7 @@ from ttk_mcp.tensors.dtypes import promoted_name
 from ttk_mcp.tensors.spec import Shape, Slot, TensorSpec
 
 _HIDDEN = ("!", "#", "@")
+_INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
 
 
 class KernelReference(DeclaredTrial):
@@ -75,7 +76,7 @@ class KernelReference(DeclaredTrial):
     def golden(self, inputs: Arrays, *, promote: bool) -> Arrays:
         goldens = super().golden(inputs, promote=promote)
         return [
-            onto_range(golden, spec.dtype) if spec and golden is not None else None
+            onto_range(_as_integers(golden, spec.dtype), spec.dtype) if spec and golden is not None else None
             for golden, spec in zip(goldens, self.output_specs, strict=True)
         ]
 
@@ -136,6 +137,15 @@ class _Single(np.ndarray[Any, Any]):
 def _as_plugins_expect(array: Array | None) -> Array | None:
     """TTK allocates a tensor of rank 0 as (1,), and plugins index it."""
     return np.atleast_1d(array).view(_Single) if array is not None and array.size == 1 else array
+
+
+def _as_integers(golden: Array, dtype: str) -> Array:
+    """A golden that was worked out in floats, as the integers of its output, if that changes no value."""
+    if golden.dtype.kind != "f" or dtype not in _INTEGERS:
+        return golden
+    with np.errstate(invalid="ignore"):
+        integers = golden.astype(dtype)
+    return integers if np.array_equal(integers, golden) else golden
 
 
 def _regroups(first: Shape, second: Shape) -> bool:

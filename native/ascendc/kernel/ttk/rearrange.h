@@ -140,6 +140,33 @@ void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src) {
   emu::rearrange("Transpose", emu::operand(dst), emu::operand(src), kAxes, 2);
 }
 
+enum class TransposeType : uint8_t {
+  TRANSPOSE_TYPE_NONE,
+  TRANSPOSE_ND2ND_B16,
+  TRANSPOSE_NCHW2NHWC,
+  TRANSPOSE_NHWC2NCHW
+};
+
+struct TransposeParamsExt {
+  uint16_t nSize = 0, cSize = 0, hSize = 0, wSize = 0;
+  TransposeType transposeType = TransposeType::TRANSPOSE_ND2ND_B16;
+
+  TransposeParamsExt() = default;
+  constexpr TransposeParamsExt(uint16_t n, uint16_t c, uint16_t h, uint16_t w, TransposeType type)
+      : nSize(n), cSize(c), hSize(h), wSize(w), transposeType(type) {}
+};
+
+template <typename T>
+void Transpose(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&,
+               const TransposeParamsExt& params) {
+  if (params.transposeType == TransposeType::TRANSPOSE_TYPE_NONE) return;
+  if (params.transposeType == TransposeType::TRANSPOSE_ND2ND_B16) return Transpose(dst, src);
+  uint64_t rows = params.cSize, columns = params.hSize * params.wSize;
+  if (params.transposeType == TransposeType::TRANSPOSE_NHWC2NCHW) std::swap(rows, columns);
+  const emu::Axis axes[] = {{rows, columns, 1}, {columns, 1, rows}, {params.nSize, rows * columns, rows * columns}};
+  emu::rearrange("Transpose", emu::operand(dst), emu::operand(src), axes, 3);
+}
+
 constexpr int32_t NCHW_CONV_ADDR_LIST_SIZE = 16;
 
 struct TransDataTo5HDParams {

@@ -99,6 +99,15 @@ TTK_REDUCE_REPEATS_FIRST(BlockReduceMax, kBlock, Max)
 TTK_REDUCE_REPEATS_FIRST(BlockReduceMin, kBlock, Min)
 TTK_REDUCE_REPEATS_FIRST(PairReduceSum, kPair, Add)
 
+template <typename T>
+T GetReduceRepeatSumSpr() {
+  return emu::from_bits<T>(emu::settings().last_sum);
+}
+template <typename T = int64_t>
+T GetAccVal() {
+  return GetReduceRepeatSumSpr<T>();
+}
+
 template <typename T, typename Axes, bool = false>
 void ReduceMean(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t shape[], bool paddedRows) {
   emu::reduce_matrix("ReduceMean", emu::Op::Add, emu::operand(dst), emu::operand(src), shape, Axes::axis, paddedRows);

@@ -75,6 +75,7 @@ struct Settings {
   Loops loops_in, loops_out;
   uint32_t merged[4] = {};                        // the records that the last MrgSort took from each list
   uint32_t squeezed_size = 0, appended_size = 0;  // by the last Reg::Squeeze, and by the stores after all of them
+  uint64_t last_sum = 0;                          // the bits of the last ReduceSum
   void* pipe = nullptr;
   uint8_t* system_workspace = nullptr;
 };
