@@ -30,6 +30,15 @@ OPS = """
     def reference_of_both(x):
         return torch.sin(x), torch.cos(x) - 0.5
 
+    def squares(x, scale=1.0):
+        return (x.double().square().sum(-1, keepdim=True) * scale).to(x.dtype)
+
+    def reference_of_squares(x, scale=1.0):
+        return (x * x).sum(-1, keepdim=True) * scale
+
+    def zeros(x):
+        return x * 0
+
     def copies(x):
         return x.clone()
 
@@ -192,6 +201,32 @@ def test_rows_that_prove_nothing_are_named_with_the_reason(workspace, file):
         ("sound_row", "ops.copies", False),
         ("independent_golden", "torch.abs", False),
     ]
+
+
+def squares(name, shape, **cells):
+    return row(name, "ops.squares", [shape], ["float16"], golden_api="ops.reference_of_squares", **cells)
+
+
+def test_a_size_that_only_a_weak_row_has_gets_a_row_that_can_tell(workspace, file):
+    rows = squares("overflows", [3, 70001]), squares("scaled_away", [3, 9], attributes={"scale": 0.0})
+    before = audit(workspace, file, squares("short", [37, 33]), *rows, add=True)
+    assert [gap.missing for gap in before.gaps if gap.kind == "weak_row"] == [["overflows", "scaled_away"]]
+    assert {"((3, 70001),)", "((3, 9),)"} <= {case["tensor_view_shapes"] for case in before.proposals}
+    after = audit(workspace, file)
+    assert (after.exit_status, after.failing) == (0, [])
+    assert {"overflows", "scaled_away"} <= weak(after).keys()
+
+
+def test_a_reduction_gets_a_row_with_an_empty_axis(workspace, file):
+    before = audit(workspace, file, squares("short", [37, 33]), add=True)
+    (gap,) = (gap for gap in before.gaps if gap.counts)
+    shapes = {case["testcase_name"]: case["tensor_view_shapes"] for case in before.proposals}
+    assert (gap.kind, [shapes[name][-6:] for name in gap.closed_by]) == ("empty_input", [", 0),)"])
+    assert audit(workspace, file).exit_status == 0
+
+
+def test_an_operator_that_only_ever_gives_zeros_can_have_a_strong_suite(workspace, file):
+    assert audit(workspace, file, row("only", "ops.zeros", golden_api="torch.zeros_like")).exit_status == 0
 
 
 def test_a_suite_that_compares_nothing_exits_with_3_and_gets_a_row_that_does(workspace, file):

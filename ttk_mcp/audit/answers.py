@@ -9,7 +9,9 @@ MutantKind = Literal[
 ]  # fmt: skip
 """The grossest first."""
 
-Flaw = Literal["empty_output", "no_finite_golden", "zero_inputs", "constant_inputs", "zero_golden", "accepts_zeros"]
+Flaw = Literal[
+    "empty_output", "empty_input", "no_finite_golden", "zero_inputs", "constant_inputs", "zero_golden", "accepts_zeros",
+]  # fmt: skip
 
 
 class Mutant(NamedTuple):

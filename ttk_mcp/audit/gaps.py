@@ -59,8 +59,11 @@ class Shortfall:
         if goals := self._lacking("independent_golden"):
             yield self._gap(goals, [], _OWN_GOLDEN)
         yield from self._wrong_outputs()
+        yield from self._weak_rows()
         yield from self._paths("dtypes", "The OpDef declares them." if self._search.declared else "")
         yield from self._paths("tiling_key", "The tiling can choose it.")
+        if goals := self._lacking("empty_input"):
+            yield self._gap(goals, [], "The output must be written although there is nothing to read.")
         yield from self._lines()
 
     def _lacking(self, kind: GoalKind) -> list[Goal]:
@@ -89,6 +92,12 @@ class Shortfall:
                 why = _TOO_PLAIN if is_closed or not self._is_complete else _MAY_BE_RIGHT
                 yield replace(self._gap(goals, names, why, is_closed), kind="cannot_tell")
 
+    def _weak_rows(self) -> Iterator[Gap]:
+        """One that no other data helps is only listed among the weak rows."""
+        if goals := [goal for goal in self._lacking("weak_row") if goal in self._closers]:
+            names = [each.row.name for each in self._search.suite if each.repair in goals]
+            yield self._gap(goals, names, "A fault at those sizes could pass. Keep them, and add rows that can tell.")
+
     def _paths(self, kind: GoalKind, why: str) -> Iterator[Gap]:
         """Without a reason, a path is a suggestion."""
         for is_closed in (True, False):
@@ -103,7 +112,7 @@ class Shortfall:
         for goal in self._lacking("lines"):
             groups[goal in self._closers, goal.target in known.built].append(goal)
         for (is_closed, is_built), goals in sorted(groups.items(), reverse=True):
-            why = "They are built, and no row gets there." if is_built else "They are in no variant that a row builds."
+            why = "They are built." if is_built else "They are in no variant that a row builds."
             why += " No row was found that does." * (self._is_complete and not is_closed)
             yield self._gap(goals, _stretches({goal.target for goal in goals}, sorted(known.written)), why, is_closed)
 

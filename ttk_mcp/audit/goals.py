@@ -1,15 +1,18 @@
 """What a strong suite does, which of that a row does, and the fewest rows that do the rest."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import or_
 from typing import Literal, NamedTuple
 
 from ttk_mcp.audit.answers import Coverage, Examination, Line, Mutant
 from ttk_mcp.cases.model import Row
+from ttk_mcp.diagnose.edits import specs_of
 
-GoalKind = Literal["sound_row", "independent_golden", "wrong_output", "dtypes", "tiling_key", "lines"]
+GoalKind = Literal[
+    "sound_row", "independent_golden", "wrong_output", "weak_row", "dtypes", "tiling_key", "empty_input", "lines",
+]  # fmt: skip
 
 
 class Goal(NamedTuple):
@@ -31,27 +34,35 @@ class Witness:
 
     @property
     def is_sound(self) -> bool:
-        """Zeros may be all that an operator gives. If they are not, a mutant shows it."""
-        return self.found.flaw in (None, "zero_golden")
+        return self.found.flaw is None
 
     @property
-    def may_be_proposed(self) -> bool:
-        """An empty tensor often takes a path of its own."""
-        return self.is_sound or self.found.flaw == "empty_output"
+    def is_evidence(self) -> bool:
+        """Whether the paths that it takes count as tested. An empty tensor often takes one of its own."""
+        return self.found.flaw in (None, "empty_output", "empty_input")
+
+    @property
+    def repair(self) -> Goal:
+        """Met by any row of these shapes and dtypes that is evidence."""
+        tensors = [(spec.shape, spec.dtype) for spec in specs_of(self.row.case)] if self.row.case else self.row.name
+        return Goal("weak_row", str(tensors))
 
     def raises(self) -> set[Goal]:
         """The goals that a suite has once it holds this row."""
         goals = {Goal("wrong_output", mutant, self.found.dtypes) for mutant in self.found.tried}
-        return goals | {Goal("lines", line) for line in (self.coverage or Coverage()).written}
+        goals |= {Goal("lines", line) for line in (self.coverage or Coverage()).written}
+        return goals if self.is_evidence else goals | {self.repair}
 
     def meets(self) -> set[Goal]:
         found = self.found
         goals = {Goal("wrong_output", mutant, found.dtypes) for mutant in found.caught}
-        goals |= {Goal("lines", line) for line in (self.coverage or Coverage()).reached}
-        if self.may_be_proposed:
-            goals.add(Goal("tiling_key", found.tiling_key))
+        if self.is_evidence:
+            goals |= {self.repair, Goal("tiling_key", found.tiling_key)}
+            goals |= {Goal("lines", line) for line in (self.coverage or Coverage()).reached}
         if self.is_sound:
             goals |= {Goal("sound_row"), Goal("dtypes", self.combination)}
+        if found.flaw == "empty_input":
+            goals.add(Goal("empty_input"))
         if not found.is_own_golden:
             goals.add(Goal("independent_golden"))
         return goals
@@ -66,7 +77,8 @@ def met(witnesses: Iterable[Witness]) -> set[Goal]:
 
 
 def coverage_of(witnesses: Iterable[Witness]) -> Coverage:
-    return reduce(or_, (witness.coverage for witness in witnesses if witness.coverage), Coverage())
+    counted = ((each.coverage, each.is_evidence) for each in witnesses if each.coverage)
+    return reduce(or_, (it if counts else replace(it, reached=frozenset()) for it, counts in counted), Coverage())
 
 
 def cover(wanted: set[Goal], already: set[Goal], candidates: Sequence[Witness]) -> list[Witness]:

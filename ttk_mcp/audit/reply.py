@@ -15,9 +15,11 @@ HEADINGS: dict[GapKind, str] = {
     "independent_golden": "has no independent golden",
     "wrong_output": "lets through",
     "cannot_tell": "has no row that tells the right answer from",
-    "dtypes": "never gets the dtypes",
-    "tiling_key": "never takes the tiling key",
-    "lines": "never runs",
+    "weak_row": "has only weak rows with the shapes of",
+    "dtypes": "has no sound row for the dtypes",
+    "tiling_key": "has no sound row for the tiling key",
+    "empty_input": "has no row with an empty input and an output that is not empty",
+    "lines": "has no sound row that runs",
 }
 """The weightiest first."""
 
@@ -86,6 +88,8 @@ class Audit:
     proposal_count: int
     exit_status: int
     operators: list[Strength]
+    tried: list[str]
+    """The kinds of wrong output."""
     gaps: list[Gap]
     """The weightiest first."""
     weak_rows: list[RowGroup]
@@ -100,6 +104,7 @@ class Audit:
 
     def lines(self) -> Lines:
         yield from map(str, self.operators)
+        yield after("wrong outputs tried: ", ", ".join(self.tried)) or None
         yield from map(str, self.gaps)
         yield from (f"weak: {group}" for group in self.weak_rows)
         yield from (f"fails now: {group}" for group in self.failing)

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from hashlib import blake2b
+from itertools import islice
 from pathlib import Path
 
 from ttk_mcp.audit import variants
@@ -18,7 +19,7 @@ from ttk_mcp.cases.unparse import case_cells
 from ttk_mcp.errors import UsageError
 from ttk_mcp.generate import data, traits
 from ttk_mcp.generate.exploration import Exploration, Gap
-from ttk_mcp.generate.interface import Combination
+from ttk_mcp.generate.interface import Combination, Interface
 from ttk_mcp.generate.oracle import Oracle
 from ttk_mcp.generate.subject import Subject, Target
 from ttk_mcp.operators.options import CountingLines
@@ -31,8 +32,8 @@ _COUNT_LINES = "ttk_mcp.audit.inside.lines:count_lines"
 _PARENTS = 2
 _SMALL, _LARGE = 64, 1 << 16
 _RAGGED, _VALUES = traits.block_size("just over", 32), (data.PLAIN, data.LARGE)
-_VARIED_ROWS = 48
-_EXPLORING_SHARE = 0.4
+_VARIED_ROWS = 32
+_EXPLORING_SHARE = 0.6
 
 
 class Search:
@@ -49,6 +50,7 @@ class Search:
         self.declared: dict[str, Combination] = {}
         self.problems: list[str] = []
         """What could not be measured, and why."""
+        self._gives_only_zeros = False
         self._pool: list[Witness] = []
         self._tried: dict[str, Witness | None] = {}
         self._columns: dict[tuple[str, int | None], str] = {}
@@ -65,27 +67,31 @@ class Search:
     def proposals(self) -> list[Witness]:
         return cover(self.all_goals(), met(self.suite), self._pool)
 
-    def strengthen(self) -> None:
-        """Tries other shapes and data for the dtypes whose mutants survive."""
-        families = [[each.row for each in family] for family in self._needy()]
+    def repair(self) -> None:
+        """A weak row may be the only one of its size, so that size is tried with other data before any other is."""
+        done = met(self.suite)
+        weak = {each.repair: each.row for each in self.suite if each.repair not in done}
+        attempts = {goal: variants.repaired(case) for goal, row in weak.items() for case in self._parents([row])}
+        while cases := [case for left in attempts.values() for case in islice(left, 1)]:
+            done = met(self._try(map(case_cells, cases)))
+            attempts = {goal: left for goal, left in attempts.items() if goal not in done}
+        self._strengthen()
         if not any(each.is_sound for each in self.suite + self._pool):
-            families.append(sorted(self.rows, key=lambda row: (not row.enabled, row.elements)))
-        for parents in map(self._parents, families):
-            small = (each for parent in parents for each in variants.reshaped(parent))
-            if not any(each.is_sound for each in self._try_refilled(small)):
-                self._try_refilled(parents)
-        if self._exploration:  # It knows the shapes that depend on each other.
-            needy = filter(None, (self.declared.get(family[0].combination) for family in self._needy()))
-            gaps = [Gap(each.dtypes, None, _RAGGED, values, each.formats) for each in needy for values in _VALUES]
-            self._try(filter(None, self._exploration.propose(gaps)))
+            self._gives_only_zeros = True
+            for witness in self.suite:
+                witness.found = self._excused(witness.found)
 
     def find_paths(self) -> None:
-        """The dtypes and tiling keys that a row can have."""
+        """The dtypes, tiling keys and empty axes that a row can have."""
         if self.has_kernel:
             self._explore()
         else:
             self._retype()
-        self.strengthen()
+        if Goal("empty_input") not in met(self.suite):
+            models = self._parents([each.row for each in self._models()])
+            empty = self._try(case_cells(case) for model in models for case in variants.emptied(model))
+            self.goals |= {Goal("empty_input")} & met(empty)
+        self._strengthen()
 
     def measure_lines(self) -> None:
         """The small rows of each variant often reach everything, and the large ones are slow without optimisation."""
@@ -94,7 +100,7 @@ class Search:
         by_size = sorted(self.suite, key=lambda each: each.row.elements)
         variant_rows = {(each.found.combination, each.found.tiling_key): each for each in reversed(by_size)}
         found = self._coverages(list(variant_rows.values()))
-        reached = frozenset().union(*(each.reached for each in found.values()))
+        reached = frozenset().union(*(it.reached for each, it in found.items() if each.is_evidence))
         if not found or any(each.written - reached for each in found.values()):
             found |= self._coverages([each for each in by_size if each not in found])
         for witness, coverage in found.items():  # All or none, or lines would be called unreached that are not.
@@ -108,7 +114,21 @@ class Search:
             varied = self._exploration.sample(_VARIED_ROWS)
             answers = zip(varied, self._probe_lines([self._row(cells) for cells in varied]), strict=True)
             self._count(self._try(cells for cells, it in answers if isinstance(it, Coverage) and it.reached & wanted))
-            self.strengthen()
+            self._strengthen()
+
+    def _strengthen(self) -> None:
+        """Tries other shapes and data for the dtypes whose mutants survive."""
+        families = [[each.row for each in family] for family in self._needy()]
+        if not any(each.is_sound for each in self.suite + self._pool):
+            families.append(sorted(self.rows, key=lambda row: (not row.enabled, row.elements)))
+        for parents in map(self._parents, families):
+            small = (each for parent in parents for each in variants.reshaped(parent))
+            if not any(each.is_sound for each in self._try_refilled(small)):
+                self._try_refilled(parents)
+        if self._exploration:  # It knows the shapes that depend on each other.
+            needy = filter(None, (self.declared.get(family[0].combination) for family in self._needy()))
+            gaps = [Gap(each.dtypes, None, _RAGGED, values, each.formats) for each in needy for values in _VALUES]
+            self._try(filter(None, self._exploration.propose(gaps)))
 
     def _needy(self) -> list[list[Witness]]:
         """The rows of each set of dtypes that a mutant survives, those most worth varying first."""
@@ -128,9 +148,9 @@ class Search:
             if oracle.operator.soc != sample.found.soc:
                 oracle = self._oracle(replace(oracle.target.subject, soc=sample.found.soc))
             self._directory = oracle.target.directory
-            self._declare(oracle.operator.interfaces[0].combinations, sample.found.soc)
+            self._declare(oracle.operator.interfaces[0], sample.found.soc)
             self._try(case_cells(case) for each in self._lacking_combinations() for case in self._converted(each))
-            self._exploration = exploration = Exploration(oracle, self._request.settings.seed)
+            self._exploration = exploration = Exploration(oracle, self._request.settings.seed, _VARIED_ROWS)
         except UsageError as error:
             topic = "tiling keys" if self._directory else "dtypes, tiling keys and kernel lines"
             self.problems.append(f"the {topic} of {self.operator}: {str(error).splitlines()[0]}")
@@ -167,9 +187,9 @@ class Search:
         seconds = _EXPLORING_SHARE * self._engine.deadline.seconds_left
         return Oracle(self._engine, Target(subject, self._engine.workspace), seconds)
 
-    def _declare(self, combinations: Sequence[Combination], soc: str) -> None:
-        names = [str(combination).replace(", ", "/") for combination in combinations]
-        self.declared = dict(zip(names, combinations, strict=True))
+    def _declare(self, interface: Interface, soc: str) -> None:
+        names = [_name(interface, combination) for combination in interface.combinations]
+        self.declared = dict(zip(names, interface.combinations, strict=True))
         self.goals |= {Goal("dtypes", name) for name in self.declared}
         self._columns = {(soc, column): name for column, name in enumerate(names)}
         for witness in self.suite + self._pool:
@@ -206,11 +226,15 @@ class Search:
         new = [row for name, row in rows.items() if name not in self._tried]
         for row, found in zip(new, self._engine.probe(self._request, new, EXAMINE), strict=True):
             self._tried[row.name] = None
-            if isinstance(found, Examination) and (witness := Witness(row, found)).may_be_proposed:
+            if isinstance(found, Examination) and (witness := Witness(row, self._excused(found))).is_evidence:
                 self._name_combination(witness)
                 self._tried[row.name] = witness
                 self._pool.append(witness)
         return list(filter(None, map(self._tried.get, rows)))
+
+    def _excused(self, found: Examination) -> Examination:
+        """A golden of zeros is no weakness where no data gives any other."""
+        return replace(found, flaw=None) if self._gives_only_zeros and found.flaw == "zero_golden" else found
 
     def _row(self, cells: dict[str, str]) -> Row:
         """Inputs follow from a case's name, so it gets its final one before it is tried."""
@@ -234,6 +258,12 @@ class Search:
         settings = self._request.settings
         request = replace(self._request, settings=replace(settings, ascend=CountingLines(**vars(settings.ascend))))
         return self._engine.probe(request, rows, _COUNT_LINES, self._directory)
+
+
+def _name(interface: Interface, combination: Combination) -> str:
+    parts = zip((*interface.inputs, *interface.outputs), combination.dtypes, combination.formats, strict=True)
+    named = (f"{each.name}={dtype}{f':{format}' * (format != 'ND')}" for each, dtype, format in parts)
+    return " ".join(dict.fromkeys(named))
 
 
 def _unreached(witnesses: list[Witness]) -> frozenset[Line]:

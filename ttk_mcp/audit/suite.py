@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ttk_mcp.audit.answers import Examination, Flaw
 from ttk_mcp.audit.clock import OutOfTime, TimedEngine
-from ttk_mcp.audit.gaps import Shortfall
+from ttk_mcp.audit.gaps import MUTANT_NAMES, Shortfall
 from ttk_mcp.audit.goals import Witness
 from ttk_mcp.audit.reply import HEADINGS, Audit, Gap, RowGroup
 from ttk_mcp.audit.search import EXAMINE, Search
@@ -25,7 +25,7 @@ from ttk_mcp.runs.result import Result
 Answer = Examination | Result | None
 
 _STEPS = (
-    (Search.strengthen, "rows that catch the wrong outputs"),
+    (Search.repair, "rows that catch the wrong outputs"),
     (Search.find_paths, "dtypes and tiling keys"),
     (Search.measure_lines, "kernel lines"),
     (Search.reach_lines, "rows that reach the kernel lines"),
@@ -33,7 +33,8 @@ _STEPS = (
 _KERNEL_STEPS = (Search.measure_lines, Search.reach_lines)
 _FLAWS: dict[Flaw, str] = {
     "empty_output": "the output is empty, so no value is compared",
-    "no_finite_golden": "the golden is NaN or infinite everywhere",
+    "empty_input": "the first input is empty, so little is computed",
+    "no_finite_golden": "the golden is NaN or infinite nearly everywhere",
     "zero_inputs": "every input is all zeros",
     "constant_inputs": "every input is a constant",
     "zero_golden": "the golden is all zeros",
@@ -64,6 +65,7 @@ def audit(engine: Engine, request: RunRequest, seconds: float = inf, add_to: Pat
     gap_count = sum(gap.counts for gap in gaps)
     compared_nothing = all(isinstance(answer, Result) for _, answer in answers)
     ranks = {gap.operator: rank for rank, gap in reversed(list(enumerate(gaps)))}
+    tried = {mutant.kind for _, each in answers if isinstance(each, Examination) for mutant in each.tried}
     reply = Audit(
         rows=len(rows),
         seed=request.settings.seed,
@@ -71,6 +73,7 @@ def audit(engine: Engine, request: RunRequest, seconds: float = inf, add_to: Pat
         proposal_count=len(proposed),
         exit_status=3 if compared_nothing else int(bool(gap_count or unfinished)),
         operators=sorted((each.strength() for each in shortfalls), key=lambda each: ranks.get(each.operator, inf)),
+        tried=[name.format("N") for kind, name in MUTANT_NAMES.items() if kind in tried],
         gaps=gaps,
         weak_rows=_grouped(_weaknesses(answers)),
         failing=_grouped(_failures([*answers, *((each.row, each.found) for each in proposed)])),

@@ -25,6 +25,11 @@ _DATA = (
     _Data(DataRange(0.1, 10), DataRange(1, 100)),
     _Data(DataRange(-100, 100), DataRange(-(10**9), 10**9)),
 )
+_TAME_DATA = (
+    *_DATA[:2],
+    _Data(DataRange(-0.02, 0.02), DataRange(0, 1)),  # For a long sum,
+    _Data(DataRange(0.99, 1.01), DataRange(1, 2)),  # and a long product.
+)
 
 
 def freed(case: Case, golden_api: str | None) -> Case:
@@ -62,12 +67,30 @@ def refilled(case: Case) -> Iterator[Case]:
             yield replace(filled, tolerances=_TOO_TIGHT_FOR_FLOAT32)
 
 
+def repaired(case: Case) -> Iterator[Case]:
+    """The same tensors with other data, the likeliest to serve first."""
+    attributes = {name: 1.0 if type(value) is float and not value else value for name, value in case.attributes.items()}
+    for data in _TAME_DATA:
+        yield _filled(replace(case, attributes=attributes), data)
+
+
+def emptied(case: Case) -> Iterator[Case]:
+    """Without elements along each axis of its first tensor in turn, and along the axes that seem to go with that."""
+    for axis, length in enumerate(next((spec.shape for spec in specs_of(case)), ())):
+        yield resized(case, length, 0)
+        yield _emptied_alone(case, length, axis)
+
+
 def leading_float(dtypes: tuple[str, ...]) -> str:
     return next((dtype for dtype in dtypes if dtype in (*USUAL_FLOATS, "float64")), "")
 
 
 def retyped(case: Case, changes: dict[str, str]) -> Case:
     return each_tensor(case, lambda _, spec: replace(spec, dtype=changes.get(spec.dtype, spec.dtype)))
+
+
+def _emptied_alone(case: Case, length: int, axis: int) -> Case:
+    return resized(case, length, 0, lambda number, at, _: (number, at) == (0, axis))
 
 
 def _odd(case: Case, longest: int) -> Case:

@@ -24,6 +24,8 @@ from ttk_mcp.settings import Settings
 from ttk_mcp.tensors.arrays import Array, cast, dtype_name
 from ttk_mcp.tensors.views import view_of
 
+_LEAST_FINITE = 0.1
+
 
 def examine(settings: Settings, device: Device, job: Job) -> Examination | Result:
     """A row that compares nothing has a Result."""
@@ -68,7 +70,7 @@ def _examine(trial: Trial) -> Examination:
         frozenset(caught),
         accepted,
         tuple(dict.fromkeys(spec.dtype for spec in specs_of(trial.context.case))),
-        next(_flaws(_present(leaves(slots)), _present(right), caught, accepted), None),
+        next(_flaws(slots, _present(right), caught, accepted), None),
         not trial.golden_is_independent,
         next(iter(failures), ""),
         execution.facts.get("soc", ""),
@@ -121,12 +123,14 @@ def _logical_inputs(trial: Trial, inputs: Arrays) -> list[Arrays]:
     return [leaves(slot) for slot in nest(flat, groups_of(slots))]
 
 
-def _flaws(inputs: list[Array], right: list[Array], caught: set[Mutant], accepted: dict[Mutant, str]) -> Iterator[Flaw]:
+def _flaws(slots: list[Arrays], right: list[Array], caught: set[Mutant], accepted: dict[Mutant, str]) -> Iterator[Flaw]:
     if not right:
         yield "empty_output"
-    if not any(np.isfinite(array).any() for array in right):
+    if slots and any(array is not None for array in slots[0]) and not _present(slots[0]):
+        yield "empty_input"
+    if not any(np.isfinite(array).mean() >= _LEAST_FINITE for array in right):
         yield "no_finite_golden"
-    if inputs and not any(map(np.any, inputs)):
+    if (inputs := _present(leaves(slots))) and not any(map(np.any, inputs)):
         yield "zero_inputs"
     if (many := [array for array in inputs if array.size > 1]) and all((each == each.flat[0]).all() for each in many):
         yield "constant_inputs"

@@ -16,7 +16,7 @@ OP_ADD(Negate);
 
 static ge::graphStatus Tile(gert::TilingContext* context) {
   const int64_t length = context->GetInputShape(0)->GetStorageShape().GetShapeSize();
-  if (length > 1000) return ge::GRAPH_FAILED;
+  if (length > 100000) return ge::GRAPH_FAILED;
   *context->GetTilingData<int64_t>() = length;
   context->SetTilingKey(length > 100 && context->GetInputDesc(0)->GetDataType() == ge::DT_FLOAT ? 2 : 1);
   context->SetBlockDim(1);
