@@ -22,7 +22,7 @@ _SHAPES = ((7, 5), (7, 5, 3), (7,), (2, 5, 11, 9), (32, 32), (2, 4, 32, 64), (2,
 _PLAIN_SHAPES = 4
 _ALIGNED = dict.fromkeys("KMN", 32)
 _BATCHES = (8, 56, 192, 768, 2048, 4096)
-_HOPELESS_AFTER = 256
+_HOPELESS_AFTER = 1024
 _MOST_OVERLOADS = 6
 _PARENTS = 12
 
@@ -149,15 +149,19 @@ class Discovery:
                 refusal = verdict if isinstance(verdict, Refusal) else Refusal("operator", verdict.trouble)
                 reasons[refusal] += 1
                 self._refusals.append(refusal)
-            # A golden that gives one answer to every guess is missing or broken.
-            answers = [count for refusal, count in reasons.items() if refusal.by.endswith("golden")]
-            if self._oracle.is_late or (len(answers) == 1 and reasons.total() >= _HOPELESS_AFTER and answers[0] > 8):
+            if self._oracle.is_late or _is_hopeless(reasons):
                 break
         return None
 
     def _commonest(self, by: str) -> str:
         reasons = Counter(refusal.reason for refusal in self._refusals if refusal.by == by)
         return reasons.most_common(1)[0][0] if reasons else ""
+
+
+def _is_hopeless(reasons: Counter[Refusal]) -> bool:
+    """There is no golden, or it gives one and the same answer to a great many guesses."""
+    kinds = [refusal.by for refusal in reasons]
+    return "no golden" in kinds or (kinds.count("golden") == 1 and reasons.total() >= _HOPELESS_AFTER)
 
 
 def _follows(candidate: Candidate, option: Option) -> bool:

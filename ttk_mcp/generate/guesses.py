@@ -10,7 +10,7 @@ from ttk_mcp.tensors.dtypes import DTYPES
 
 Option = tuple[Rule, ...]
 
-AXIS_NAME = re.compile(r"(?i)(?!keep|num|out|head|hidden|embed)(\w*_)?(dim|dimension|axis)\d?|source|destination")
+AXIS_NAME = re.compile(r"(?i)(?!keep|num|out|head|hidden|embed)(\w*_)?(dim|dimension|axis)\d?")
 AXES_NAME = re.compile(r"(?i)(?!keep)(\w*_)?(dims|dimensions|axes|perm|permutation)")
 _INDEX_NAME = re.compile(r"(?i)(\w*_)?(index|indexes|indices|idx|ids?|labels?|positions?)\d?")
 _TARGET_NAME = re.compile(r"(?i)targets?")

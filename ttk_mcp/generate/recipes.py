@@ -170,7 +170,7 @@ class _Following:
         try:
             return rule.expression(self)
         except (TypeError, ValueError, LookupError, ArithmeticError) as error:
-            raise Unfit(f"the rule `{rule.text}` has no value then ({error})") from None
+            raise Unfit(f"the rule `{rule.text}` cannot be followed: {error}") from None
 
     def _shape(self, name: str) -> Shape | None:
         rules, target = self._recipe.rules, f"{name}.shape"
