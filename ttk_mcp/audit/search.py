@@ -28,6 +28,9 @@ from ttk_mcp.runs.result import Result
 
 EXAMINE = "ttk_mcp.audit.inside.examine:examine"
 
+Answer = Examination | Result | None
+"""None for a row that was not run."""
+
 _COUNT_LINES = "ttk_mcp.audit.inside.lines:count_lines"
 _PARENTS = 2
 _SMALL, _LARGE = 64, 1 << 16
@@ -40,11 +43,14 @@ class Search:
     """Its steps are taken in order, and raise OutOfTime. Every proposal has been run and audited as it is written."""
 
     def __init__(
-        self, engine: TimedEngine, request: RunRequest, rows: list[Row], suite: list[Witness], names: Collection[str]
+        self, engine: TimedEngine, request: RunRequest, answers: list[tuple[Row, Answer]], names: Collection[str]
     ) -> None:
-        """`names` are those that a proposal may not take."""
+        """`answers` has all the operator's rows. `names` are those that a proposal may not take."""
         self._engine, self._request, self._names = engine, request, names
-        self.rows, self.suite = rows, suite
+        self.rows = rows = [row for row, _ in answers]
+        self.suite = suite = [Witness(row, answer) for row, answer in answers if isinstance(answer, Examination)]
+        # A row that crashes or hangs would do so again in each of its variants.
+        self._intact = [row for row, answer in answers if not isinstance(answer, Result) or answer.status == "skip"]
         self.operator = rows[0].operator
         self.goals = {Goal("sound_row")} | ({Goal("independent_golden")} if suite else set())
         self.declared: dict[str, Combination] = {}
@@ -120,7 +126,7 @@ class Search:
         """Tries other shapes and data for the dtypes whose mutants survive."""
         families = [[each.row for each in family] for family in self._needy()]
         if not any(each.is_sound for each in self.suite + self._pool):
-            families.append(sorted(self.rows, key=lambda row: (not row.enabled, row.elements)))
+            families.append(sorted(self._intact, key=lambda row: (not row.enabled, row.elements)))
         for parents in map(self._parents, families):
             small = (each for parent in parents for each in variants.reshaped(parent))
             if not any(each.is_sound for each in self._try_refilled(small)):

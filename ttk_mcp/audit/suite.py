@@ -9,9 +9,8 @@ from pathlib import Path
 from ttk_mcp.audit.answers import Examination, Flaw
 from ttk_mcp.audit.clock import OutOfTime, TimedEngine
 from ttk_mcp.audit.gaps import MUTANT_NAMES, Shortfall
-from ttk_mcp.audit.goals import Witness
 from ttk_mcp.audit.reply import HEADINGS, Audit, Gap, RowGroup
-from ttk_mcp.audit.search import EXAMINE, Search
+from ttk_mcp.audit.search import EXAMINE, Answer, Search
 from ttk_mcp.cases.model import Row
 from ttk_mcp.cases.read import read_rows
 from ttk_mcp.cases.select import select_rows
@@ -21,8 +20,6 @@ from ttk_mcp.runs.applicability import check_applicable
 from ttk_mcp.runs.engine import Engine
 from ttk_mcp.runs.request import RunRequest
 from ttk_mcp.runs.result import Result
-
-Answer = Examination | Result | None
 
 _STEPS = (
     (Search.repair, "rows that catch the wrong outputs"),
@@ -90,16 +87,13 @@ def _searches(
     engine: TimedEngine, request: RunRequest, rows: list[Row], answers: list[tuple[Row, Answer]], names: set[str]
 ) -> list[Search]:
     """None for an operator with rows left over, since any of those may close any gap."""
-    by_operator: dict[tuple[str, str], list[Row]] = defaultdict(list)
-    suites: dict[tuple[str, str], list[Witness]] = defaultdict(list)
+    found = {id(row): answer for row, answer in answers}
+    late = {(row.mode, row.operator) for row, answer in answers if answer is None}
+    by_operator: dict[tuple[str, str], list[tuple[Row, Answer]]] = defaultdict(list)
     for row in rows:
-        by_operator[row.mode, row.operator].append(row)
-    for row, answer in answers:
-        if answer is None:
-            by_operator.pop((row.mode, row.operator), None)
-        elif isinstance(answer, Examination):
-            suites[row.mode, row.operator].append(Witness(row, answer))
-    return [Search(engine, request, rows, suites[key], names) for key, rows in by_operator.items() if key[1]]
+        if row.operator and (row.mode, row.operator) not in late:
+            by_operator[row.mode, row.operator].append((row, found.get(id(row))))
+    return [Search(engine, request, its_rows, names) for its_rows in by_operator.values()]
 
 
 def _take_steps(searches: list[Search]) -> dict[str, list[Search]]:

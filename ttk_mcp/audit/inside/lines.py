@@ -55,16 +55,14 @@ def _launch(settings: Settings, device: Device, job: Job) -> dict[str, Any] | Fa
 
 
 def _read_counters(scratch: Path, build: Path, directory: Path) -> dict[Path, dict[int, int]]:
-    """By file and line, over all instances of a template."""
-    counters = []
-    for notes in build.glob("*.gcno"):  # A mixed kernel has one for each kind of core.
+    """By file and line, over all instances of a template, and over the cube's and the vector cores' code."""
+    command = [_gcov(), "--json-format", "--stdout"]
+    for notes in build.glob("*.gcno"):
         (scratch / notes.name).symlink_to(notes)
-        counters.append((scratch / notes.with_suffix(".gcda").name).resolve(strict=True))
-    command = [_gcov(), "--json-format", "--stdout", *map(str, counters)]
-    reports = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()
-    files = [file for report in reports for file in json.loads(report)["files"]]
+        command.append(str((scratch / notes.with_suffix(".gcda").name).resolve(strict=True)))
+    reports = map(json.loads, subprocess.run(command, capture_output=True, check=True).stdout.splitlines())
     counts: dict[Path, dict[int, int]] = {}
-    for file in files:
+    for file in (file for report in reports for file in report["files"]):
         of_file = counts.setdefault((directory / file["file"]).resolve(), {})
         for line in file["lines"]:
             of_file[line["line_number"]] = of_file.get(line["line_number"], 0) + line["count"]
