@@ -132,7 +132,7 @@ class KernelBuild:
         """The one that CMakeLists.txt names for this SoC, or else the one with the definition's name."""
         sources = [file for file in files if file.endswith(".cpp") and self.soc.builds(file)]
         stem = plain_name(self.definition.kernel_file)
-        stems = (f"{stem}apt", stem) if "arch35" in self.soc.folders else (stem,)
+        stems = (f"{stem}apt", stem, stem.removesuffix("apt")) if "arch35" in self.soc.folders else (stem,)
         by_depth = sorted(sources, key=lambda file: -file.count("/"))
         named = [file for wanted in stems for file in by_depth if plain_name(Path(file).stem) == wanted]
         for file in (*self._named_by_cmake(files), *named):

@@ -124,6 +124,11 @@ constexpr auto max(T a, U b, None...) -> std::decay_t<decltype(a < b ? a : b)> {
 using std::abs;
 using std::sqrt;
 
+// CANN's headers leak these, and operators rely on it.
+namespace {
+constexpr uint32_t TWO = 2, THREE = 3, FOUR = 4;
+}
+
 namespace AscendC {
 
 namespace Std {
