@@ -18,7 +18,7 @@ void check_fits(const char* what, int64_t size, Hardware hardware) {
 
 void misuse_matmul(const char* message, const char* next_step) { fail({"tiling_error", message, next_step}); }
 
-Sums* start_matmul(Dtype dtype, const Blocking& blocking) {
+Sums* start_matmul(Sums* sums, Dtype dtype, const Blocking& blocking) {
   if (!this_run().launch.kernel->cube_entry) require_cube_core("Matmul");
   const auto [m, n, k, a_buffers, b_buffers, c_buffers, a_depth, b_depth] = blocking;
   const int64_t size = size_of(dtype);
@@ -32,7 +32,7 @@ Sums* start_matmul(Dtype dtype, const Blocking& blocking) {
   check_fits("baseK * baseN * dbL0B", k * n * size * b_buffers, Hardware::L0B);
   check_fits("baseM * baseN * dbL0C", m * n * sizeof(float) * c_buffers, Hardware::L0C);
   check_fits("depthA1 and depthB1 base blocks", (m * a_depth + n * b_depth) * k * size, Hardware::L1);
-  return &this_cube().sums.emplace_back(Sums{{{}, sum_type(dtype)}});
+  return sums ? sums : &this_cube().sums.emplace_back(Sums{{{}, sum_type(dtype)}});
 }
 
 void multiply_block(Sums* sums, const Matrix& a, const Matrix& b, const Matrix& bias, bool accumulate) {

@@ -88,10 +88,25 @@ Local make_region(const char* api, TPosition position, uint64_t offset, uint64_t
   return {region.address(), &region};
 }
 
+void check_arrays_and_buffers_fit(TPosition position) {
+  Run& run = this_run();
+  const Hardware hardware = hardware_of(position);
+  const uint64_t arrays = run.array_bytes[hardware], buffers = run.buffer_bytes[hardware],
+                 room = memory_at(position).size;
+  if (arrays + buffers <= room) return;
+  fail({"ub_overflow",
+        text("arrays take ", arrays, " bytes and buffers ", buffers, ", but the ", name_of(hardware), " of ",
+             run.soc.name, " has ", room),
+        "Make the arrays or the buffers smaller: they share that memory."});
+}
+
 }  // namespace
 
 Local allocate(const char* api, TPosition position, uint64_t offset, uint64_t size, uint64_t limit) {
   const Local buffer = make_region(api, position, offset, size, limit);
+  uint64_t& taken = this_run().buffer_bytes[hardware_of(position)];
+  taken = std::max(taken, offset + size);
+  check_arrays_and_buffers_fit(position);
   if (hardware_of(position) != Hardware::UB) return buffer;
   Core& core = this_core();
   core.allocated_end = std::max<int64_t>(core.allocated_end, offset + size);
@@ -101,17 +116,20 @@ Local allocate(const char* api, TPosition position, uint64_t offset, uint64_t si
 
 Local chip_address(Hardware hardware, uint64_t offset) {
   const TPosition position = position_in(hardware);
-  const uint64_t size = memory_at(position).size;
-  return make_region("MakeMemPtr", position, offset, size - std::min(size, offset), size);
+  const Memory& memory = memory_at(position);
+  if (offset - reinterpret_cast<uintptr_t>(memory.base) < memory.size) return locate(reinterpret_cast<void*>(offset));
+  return make_region("MakeMemPtr", position, offset, memory.size - std::min(memory.size, offset), memory.size);
 }
 
 void* declare_array(Hardware hardware, uint32_t declaration, uint64_t size) {
+  if (!current_run) return nullptr;  // outside a function, while the library loads
   Run& run = this_run();
   const TPosition position = position_in(hardware);
   const uint64_t room = memory_at(position).size, rounded = round_up(size, alignment_in(hardware));
   uint64_t& taken = run.array_bytes[hardware];
   const auto [entry, is_new] = run.array_offsets.try_emplace({declaration, size}, taken);
   if (is_new && taken + rounded <= room) entry->second = room - (taken += rounded);
+  check_arrays_and_buffers_fit(position);
   return make_region("an array", position, entry->second, rounded, room).address;
 }
 

@@ -220,7 +220,7 @@ struct Run {
   std::map<uint32_t, uint32_t> flags_delivered;  // by channel
   // Arrays that the kernel declares on the chip have the same offset on every core. They grow down from the end.
   std::map<std::pair<uint32_t, uint64_t>, uint64_t> array_offsets;  // by declaration and size
-  std::map<Hardware, uint64_t> array_bytes;
+  std::map<Hardware, uint64_t> array_bytes, buffer_bytes;
 
   std::vector<Access> accesses{Access{}};
   std::vector<AccessId> latest_access;  // by site

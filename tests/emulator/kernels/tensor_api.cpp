@@ -92,8 +92,14 @@ KERNEL(column_major) { Multiply<float, DNLayoutPtn, ZNLayoutPtn>(x.GetPhyAddr(),
 const auto kSquare = MakeFrameLayout<NZLayoutPtn, float>(16, 16);
 
 CHECK(array_overflows) {
-  __ca__ float first[8192];
+  __ca__ float first[2][4096];
+  static_assert(sizeof first == 32768);
   __ca__ float second[8193];  // finds ub_overflow
+}
+CHECK(array_and_buffer_overflow_together) {
+  __cb__ float array[8192];
+  TBuf<TPosition::B2> buffer;
+  pipe.InitBuffer(buffer, 32768 + 512);  // finds ub_overflow
 }
 CHECK(copy_past_an_array) {
   __cbuf__ float small[128];
@@ -106,7 +112,8 @@ CHECK(copy_on_the_wrong_path) {
   Copy(MakeCopy(CopyL12L0A{}), inL0B, inL1);  // finds ub_out_of_bounds
 }
 CHECK(slice_off_a_strip) {
-  const auto inL1 = MakeTensor(MakeMemPtr<Location::L1, float>(0), kSquare);
+  const LocalTensor<float> buffer{TPosition::A1, 64, 256};
+  const auto inL1 = MakeTensor(MakeMemPtr<Location::L1, float>(buffer.GetPhyAddr()), kSquare);
   const auto inL0A = MakeTensor(MakeMemPtr<Location::L0A, float>(0), kSquare);
   Copy(MakeCopy(CopyL12L0A{}), inL0A, inL1(0, 4));  // finds misaligned
 }

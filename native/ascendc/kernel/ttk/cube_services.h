@@ -47,10 +47,14 @@ inline Matrix nz_matrix(Local start, Dtype dtype, int64_t rows, int64_t columns,
 
 Local locate(const void* address);
 Local locate(Global tensor);
-// From the offset to the memory's end.
+// From the offset to the memory's end. GetPhyAddr, an offset on a device, gives an address here, and that works too.
 Local chip_address(Hardware hardware, uint64_t offset);
-// Stands for `__cbuf__ half name[count]` and the like, which the build rewrites.
 void* declare_array(Hardware hardware, uint32_t declaration, uint64_t size);
+// Stands for `__cbuf__ half name[count]` and the like, which the build rewrites.
+template <typename Array>
+Array& array_on_chip(Hardware hardware, uint32_t declaration) {
+  return *static_cast<Array*>(declare_array(hardware, declaration, sizeof(Array)));
+}
 Hardware hardware_of(Local operand);
 // Fails unless the operand lies in that memory.
 void expect_in(const char* api, Local operand, Hardware hardware);
@@ -103,7 +107,8 @@ struct Blocking {
   int64_t a_depth, b_depth;                 // in L1
 };
 
-Sums* start_matmul(Dtype dtype, const Blocking& blocking);
+// `sums` is null unless the object has been started before.
+Sums* start_matmul(Sums* sums, Dtype dtype, const Blocking& blocking);
 // A bias of no columns is absent.
 void multiply_block(Sums* sums, const Matrix& a, const Matrix& b, const Matrix& bias, bool accumulate);
 void store_block(Sums* sums, const Matrix& target, Op atomic);

@@ -51,7 +51,7 @@ class MatmulImpl {
  public:
   void Init(const TCubeTiling* tiling, TPipe* = nullptr) {
     const TCubeTiling& t = tiling_ = *tiling;
-    sums_ = emu::start_matmul(emu::kDtype<typename A::T>,
+    sums_ = emu::start_matmul(sums_, emu::kDtype<typename A::T>,
                               {t.baseM, t.baseN, t.baseK, t.dbL0A, t.dbL0B, t.dbL0C, t.depthA1, t.depthB1});
     result_pitch_ = t.N;
   }
