@@ -33,6 +33,14 @@ OPS = """
         assert x.dim() == 2, "a matrix, please"
         return x * scale
 
+    def energy(x, scale=1.0):
+        if not x.is_floating_point() or not x.dim():
+            raise TypeError("floats along an axis, please")
+        return (x.double().square().sum(-1, keepdim=True) * scale).to(x.dtype)
+
+    def energy_reference(x, scale=1.0):
+        return energy(x, scale)
+
     def folded(x, table):
         return x + table.reshape(x.shape[0], 3, -1).sum((1, 2))[:, None]
 
@@ -104,6 +112,20 @@ def test_what_a_function_refuses_on_purpose_is_left_out_and_said(workspace, ops)
     suite = generate(workspace, "ops.matrices_only", golden_api="ops.reference")
     assert trouble(run(workspace, suite)) == {}
     assert any("a matrix, please" in gap for gap in suite.not_covered)
+
+
+def test_rows_that_prove_nothing_are_repaired_or_rare(workspace, ops):
+    suite = generate(workspace, "ops.energy", golden_api="ops.energy_reference", rules=("x.dtype = 'float16'",))
+    cases = cases_of(suite)
+    assert sum(case.attributes.get("scale") == 0 for case in cases if prod(case.tensors[0].shape)) == 1
+    longest = [case.tensors[0] for case in cases if case.tensors[0].shape[-1] > 100_000]
+    assert longest
+    assert all(spec.data_range.high**2 / 3 * spec.shape[-1] < 2 * 65504 for spec in longest)
+    assert any(
+        case.tensors[0].shape[-1] == 0 < prod(case.tensors[0].shape[:-1])
+        for case in cases
+        if case.tensors[0].shape[:-1]
+    )
 
 
 def test_rules_state_what_cannot_be_guessed(workspace, ops):

@@ -30,8 +30,8 @@ class Results:
 
     shapes: tuple[Shape, ...]
     dtypes: tuple[str, ...]
-    is_telling: bool = True
-    """False when they are mostly NaN and infinities, which hide what an operator computes."""
+    weakness: Literal["", "not finite", "all zeros"] = ""
+    """What keeps them from showing what an operator computes."""
     is_slow: bool = False
 
 

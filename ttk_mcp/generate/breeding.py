@@ -17,10 +17,11 @@ from ttk_mcp.generate.traits import Trait
 
 _TRIES = (3, 6, 16)
 _MIXING_ROUNDS = 8
+_WORTH_A_WEAK_ROW = (traits.RULE, "values")
 _PARENT_BYTES = 1 << 16
 # How often a mixed row changes each aspect, before it is resized and after.
 _BEFORE_RESIZING = ((traits.DTYPE, 1), ("rank", 0.3), (traits.RULE, 0.6), (traits.RULE, 0.4), ("list length", 0.7))
-_AFTER_RESIZING = (("values", 0.8), ("indices", 0.6), ("view", 0.4), (traits.SIZE, 0.4))
+_AFTER_RESIZING = (("values", 0.8), ("indices", 0.6), ("view", 0.4), (traits.SIZE, 0.4), (traits.EMPTY_AXIS, 0.08))
 
 
 class Breeder:
@@ -42,7 +43,7 @@ class Breeder:
         for _ in range(_MIXING_ROUNDS):
             if (lacking := wanted - len(stock.entries)) > 0 and not self._oracle.is_late:
                 parents = self._random.choices(self._parents(), k=lacking)
-                stock.add(self._oracle.judge([self._mixed(parent, ways) for parent in parents]))
+                stock.add(self._oracle.judge_finite([self._mixed(parent, ways) for parent in parents]))
 
     def steer(self, recipes: Sequence[Recipe], wanted: Sequence[Trait]) -> None:
         """Stocks those of the recipes that are this family's, changed to have the traits."""
@@ -50,7 +51,7 @@ class Breeder:
         for goal in self._goals:
             if goal.trait in wanted:
                 own = [goal.edit(recipe, self._random) for recipe in own]
-        self._stock.add(self._oracle.judge(own))
+        self._stock.add(self._oracle.judge_finite(own))
 
     def _try_dtypes(self) -> None:
         """A user's function that fails on the plainest row in some dtypes, and not in all, is not meant for those."""
@@ -65,23 +66,29 @@ class Breeder:
         """Gives the goals that were met."""
         random, stock = self._random, self._stock
         met: set[Trait] = set()
+        weak: dict[Trait, Candidate] = {}
         for tries in _TRIES:
             parents = self._parents()
             attempts = [goal for goal in self._goals if goal.trait not in met for _ in range(tries)]
             starts = [random.choice(parents) for _ in attempts]
             starts = [resized(start, random, 6, 10) if random.random() < 0.5 else start for start in starts]
             recipes = [goal.edit(start, random) for goal, start in zip(attempts, starts, strict=True)]
-            for goal, verdict in zip(attempts, self._oracle.judge(recipes), strict=True):
+            for goal, verdict in zip(attempts, self._oracle.judge_finite(recipes), strict=True):
                 if isinstance(verdict, Refusal):
                     stock.miss(goal.trait, verdict.reason)
                 elif goal.trait in stock.traits(verdict):
                     met.add(goal.trait)
                     stock.add([verdict])
+                elif goal.trait.aspect in _WORTH_A_WEAK_ROW and goal.trait in stock.traits(verdict, even_if_weak=True):
+                    weak[goal.trait] = verdict
                 else:
-                    is_telling = verdict.results is None or verdict.results.is_telling
-                    stock.miss(goal.trait, "no valid row has it" if is_telling else "the golden is then not finite")
+                    weakness = f"the golden is then {verdict.weakness}"
+                    stock.miss(goal.trait, weakness if stock.is_weak(verdict) else "no valid row has it")
             if self._oracle.is_late:
                 break
+        for trait, candidate in weak.items():
+            if trait not in met:
+                stock.add_for(trait, candidate)
         return [goal for goal in self._goals if goal.trait in met]
 
     def _mixed(self, recipe: Recipe, ways: dict[str, list[Goal]]) -> Recipe:
@@ -98,13 +105,11 @@ class Breeder:
 
     def _parents(self) -> list[Recipe]:
         first = self._family.first.recipe
-        candidates = (entry.candidate for entry in self._stock.entries.values())
         small = [
             replace(each.recipe, view="", indices=data.INDICES[0])
-            for each in candidates
+            for each in self._stock.telling()
             if each.recipe.interface is first.interface
             and each.recipe.values == data.PLAIN
             and each.draft.nbytes <= _PARENT_BYTES
-            and traits.is_substantial(each)
         ]
         return small or [first]

@@ -28,6 +28,10 @@ class Candidate:
     trouble: str = ""
     """What went wrong in the operator without being a refusal. The row stays valid: it has found a fault."""
 
+    @property
+    def weakness(self) -> str:
+        return self.results.weakness if self.results else ""
+
 
 Verdict = Candidate | Refusal
 

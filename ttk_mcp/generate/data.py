@@ -15,6 +15,7 @@ _FLOATS = {
     PLAIN: DataRange(),
     "positive": DataRange(0.1, 10),
     "negative": DataRange(-10, -0.1),
+    "modest": DataRange(-0.1, 0.1),
     "small": DataRange(-0.001, 0.001),
     LARGE: DataRange(-1_000_000, 1_000_000),
     "zeros and halves": DataRange(-100, 100, (0.0, 0.5, 1.5, 2.5, -0.5, -1.5)),
@@ -24,6 +25,8 @@ _FLOATS = {
 _INTEGERS = {PLAIN: (-100, 100), "positive": (1, 100), "negative": (-100, -1), "small": (-2, 2), LARGE: (-inf, inf)}
 _HALF_LARGE = 1000
 
+SMALLER = {"positive": PLAIN, PLAIN: "modest", "modest": "small"}
+"""What to try next where a golden overflows."""
 VALUES = tuple(_FLOATS)
 INDICES = ("anywhere", "repeated", "all the same", "out of range")
 VIEWS = ("transposed", "strided", "offset", "expanded")

@@ -14,6 +14,7 @@ from ttk_mcp.generate.answers import GoldenTrial
 from ttk_mcp.generate.candidates import Candidate
 from ttk_mcp.generate.discovery import Discovery
 from ttk_mcp.generate.exploration import cells_of
+from ttk_mcp.generate.interface import Combination, Interface
 from ttk_mcp.generate.oracle import Oracle
 from ttk_mcp.generate.recipes import TRIED_DTYPES
 from ttk_mcp.generate.subject import Subject, Target
@@ -36,7 +37,7 @@ class Description:
     attributes: list[str]
     outputs: list[str]
     dtypes: list[str]
-    """The legal combinations, inputs and then outputs. Without an OpDef, the dtypes of data that the golden takes."""
+    """The legal combinations, with any format but ND. Without an OpDef, the dtypes of data that the golden takes."""
     socs: list[str]
     golden: str
     rules: list[str]
@@ -77,7 +78,7 @@ def describe(engine: Engine, subject: Subject, seconds: float = inf) -> Descript
         list(map(str, interface.inputs)),
         list(map(str, interface.attributes)),
         list(map(str, interface.outputs)),
-        list(map(str, interface.combinations)) or _dtypes_taken(oracle, first),
+        [_named(interface, each) for each in interface.combinations] or _dtypes_taken(oracle, first),
         [f"{soc} (described)" if soc == operator.soc else soc for soc in operator.socs],
         (trial and trial.golden) or "unknown, as there is no row to try it on",
         _relations(first),
@@ -115,6 +116,11 @@ def _try(engine: Engine, request: RunRequest, row: Row) -> GoldenTrial:
     if isinstance(answer, Result):
         return GoldenTrial(row.name, error=answer.faults[0] if answer.faults else Fault("invalid_case", answer.reason))
     return answer
+
+
+def _named(interface: Interface, combination: Combination) -> str:
+    operands = zip((*interface.inputs, *interface.outputs), str(combination).split(", "), strict=True)
+    return ", ".join(f"{operand.name}={kind}" for operand, kind in operands if operand.shares is None)
 
 
 def _dtypes_taken(oracle: Oracle, first: Candidate | None) -> list[str]:

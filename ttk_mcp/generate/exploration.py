@@ -71,10 +71,10 @@ class Exploration:
         """The most varied first."""
         entries = self._stock.entries
         for _ in range(_SELECTIONS):
-            if self._confirm(picked := select(list(entries.values()), count)):
-                return [entries[entry.identity] for entry in picked]
-        confirmed = [entry for entry in entries.values() if entry.is_confirmed]
-        return select(confirmed, count)
+            picked = select(list(entries.values()), count)
+            if len(confirmed := self._confirm(picked)) == len(picked):
+                return confirmed
+        return select([entry for entry in entries.values() if entry.is_confirmed], count)
 
     def sample(self, count: int, prefix: str = "sample") -> list[dict[str, str]]:
         return [self.cells(entry, f"{prefix}_{number:03}") for number, entry in enumerate(self.pick(count), 1)]
@@ -91,15 +91,17 @@ class Exploration:
         """The lines start from small rows that between them have each dtype, tiling key and rule."""
         stock, spread = self._stock, (traits.DTYPE, traits.KEY, traits.RULE)
         choices = [
-            Entry(entry.candidate, tuple(trait for trait in entry.traits if trait.aspect in spread))
-            for entry in stock.entries.values()
-            if len(entry.candidate.recipe.shape) <= max(3, len(first.shape))
+            Entry(each, tuple(trait for trait in stock.traits(each) if trait.aspect in spread))
+            for each in stock.telling()
+            if len(each.recipe.shape) <= max(3, len(first.shape))
         ]
         small = [
             self._shrunk(entry.candidate.recipe, bool(first.sizes))
             for entry in select(choices, lines // _LINES_PER_PARENT)
         ]
-        parents = [each.recipe for each in self._oracle.judge(small) if isinstance(each, Candidate)]
+        parents = [
+            each.recipe for each in self._oracle.judge(small) if isinstance(each, Candidate) and not stock.is_weak(each)
+        ]
         for candidate, marks in find_boundaries(self._oracle, parents or [first], lines):
             found = (*stock.traits(candidate), *marks)
             if candidate.draft.nbytes <= ROW_BYTES:
@@ -115,16 +117,26 @@ class Exploration:
         members = min(recipe.members, 3)
         return replace(turned(recipe, sizes), values=values, view="", indices=data.INDICES[0], members=members)
 
-    def _confirm(self, picked: Sequence[Entry]) -> bool:
-        """Drops from the stock those that do not stand up to the golden on other data. True if all do."""
-        doubted = [entry for entry in picked if not entry.is_confirmed]
-        verdicts = self._oracle.confirm([entry.candidate for entry in doubted])
-        for entry, verdict in zip(doubted, verdicts, strict=True):
-            if isinstance(verdict, Candidate) and verdict.split == entry.candidate.split:
-                self._stock.entries[entry.identity] = Entry(verdict, entry.traits, is_confirmed=True)
+    def _confirm(self, picked: Sequence[Entry]) -> list[Entry]:
+        """Those that stand up to the golden, with smaller values if need be. The others leave the stock."""
+        stock, doubted = self._stock, [entry for entry in picked if not entry.is_confirmed]
+        outcomes = {entry.identity: entry for entry in picked if entry.is_confirmed}
+        for entry, verdict in zip(doubted, self._oracle.confirm([each.candidate for each in doubted]), strict=True):
+            stock.entries.pop(entry.identity, None)
+            if not isinstance(verdict, Candidate) or verdict.split != entry.candidate.split:
+                continue
+            if entry.candidate.results:
+                outcomes[entry.identity] = replace(entry, is_confirmed=True)
+            elif found := stock.traits(verdict):
+                marks = [trait for trait in entry.traits if trait.aspect.startswith(traits.BOUNDARY)]
+                outcomes[entry.identity] = Entry(verdict, (*found, *marks), is_confirmed=True)
             else:
-                del self._stock.entries[entry.identity]
-        return all(entry.identity in self._stock.entries for entry in doubted)
+                for trait in entry.traits:
+                    if trait.aspect == traits.BOUNDARY:
+                        stock.miss(trait, f"the golden is then {verdict.weakness}")
+        confirmed = {each.identity: each for entry in picked if (each := outcomes.get(entry.identity))}
+        stock.entries |= confirmed
+        return list(confirmed.values())
 
     def _fill(self, gap: Gap) -> Entry | None:
         wanted = [trait for trait in (Trait(traits.SIZE, gap.size), Trait("values", gap.values)) if trait.value]
@@ -132,8 +144,8 @@ class Exploration:
             recipes = [entry.candidate.recipe for entry in self._fitting(gap, [])[:_STEERED]]
             for breeder in self._breeders:
                 breeder.steer(recipes, wanted)
-        sound = (entry for entry in self._fitting(gap, wanted)[:_SELECTIONS] if self._confirm([entry]))
-        return next((self._stock.entries[entry.identity] for entry in sound), None)
+        likeliest = self._fitting(gap, wanted)[:_SELECTIONS]
+        return next((confirmed for entry in likeliest for confirmed in self._confirm([entry])), None)
 
     def _fitting(self, gap: Gap, wanted: Sequence[Trait]) -> list[Entry]:
         """The plainest first."""

@@ -89,6 +89,8 @@ def _size_goals() -> Iterator[Goal]:
         return Goal(Trait(traits.SIZE, name), edit, share)
 
     yield goal(traits.EMPTY, _emptied)
+    for place in ("first", "middle", "last"):
+        yield Goal(Trait(traits.EMPTY_AXIS, place), partial(_emptied_at, _AXES[place]))
     yield goal(traits.SINGLE, lambda recipe, _: turned(recipe, dict.fromkeys(knobs_of(recipe), 1)))
     for block_bytes in traits.BLOCK_BYTES:
         for side, step in traits.SIDES.items():
@@ -125,6 +127,13 @@ def _lead_knobs(recipe: Recipe) -> list[Knob]:
 
 def _emptied(recipe: Recipe, random: Random) -> Recipe:
     return turned(recipe, dict.fromkeys(random.sample(knobs_of(recipe), min(1, len(knobs_of(recipe)))), 0))
+
+
+def _emptied_at(axis: int, recipe: Recipe, random: Random) -> Recipe:
+    if len(recipe.shape) < 3 and (axis == 1 or len(recipe.shape) < 2):
+        recipe = _with_rank(3 if axis == 1 else 2, recipe, random)
+    knobs = _lead_knobs(recipe)
+    return turned(recipe, {knobs[axis % len(knobs)]: 0} if knobs else {})
 
 
 def _with_row_bytes(block_bytes: int, step: int, recipe: Recipe, random: Random) -> Recipe:

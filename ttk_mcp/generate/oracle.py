@@ -14,6 +14,7 @@ from typing import Any
 from ttk_mcp.cases.model import Case
 from ttk_mcp.errors import UsageError
 from ttk_mcp.generate import candidates as steps
+from ttk_mcp.generate import data
 from ttk_mcp.generate.answers import Refusal, Results, Split
 from ttk_mcp.generate.candidates import Candidate, Verdict
 from ttk_mcp.generate.drafts import Draft
@@ -72,9 +73,21 @@ class Oracle:
         self._verdicts |= new
         return [self._recall(each) if isinstance(each, Candidate) else each for each in verdicts]
 
+    def judge_finite(self, recipes: Sequence[Recipe]) -> list[Verdict]:
+        """With smaller values where the golden overflows on ordinary ones, as a long sum in float16 does."""
+        verdicts = self.judge(recipes)
+        smaller = {
+            at: replace(each.recipe, values=data.SMALLER[each.recipe.values])
+            for at, each in enumerate(verdicts)
+            if isinstance(each, Candidate) and each.weakness == "not finite" and each.recipe.values in data.SMALLER
+        }
+        for at, verdict in zip(smaller, self.judge_finite(list(smaller.values())) if smaller else (), strict=True):
+            verdicts[at] = verdict
+        return verdicts
+
     def confirm(self, candidates: Sequence[Candidate]) -> list[Verdict]:
         """Judges in full any that only the tiling has seen, and tries small ones on other data, as a run will."""
-        verdicts = self.judge([each.recipe for each in candidates])
+        verdicts = self.judge_finite([each.recipe for each in candidates])
         small = [each for each in verdicts if isinstance(each, Candidate) and each.draft.nbytes <= _SMALL_BYTES]
         again = zip(small, self._ask_golden(small, "again"), strict=True) if self._uses_golden else ()
         refused = {each.draft.identity: answer for each, answer in again if isinstance(answer, Refusal)}

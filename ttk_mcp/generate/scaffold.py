@@ -20,7 +20,7 @@ _TENSORS = {
     "e2e": "the framework's own, on the CPU",
 }
 _SOURCE = '''\
-"""What {operator} must compute."""
+"""What {operator} must compute.{more}"""
 
 __golden__ = {{"{mode}": {{"{operator}": "{function}"}}}}
 
@@ -85,6 +85,7 @@ def _source(operator: Operator) -> str:
     returns = "the result" if operator.mode == "e2e" or not outputs else outputs[0]
     return _SOURCE.format(
         operator=operator.name,
+        more=" Its aclnn API takes a golden of its own: scaffold that in aclnn mode." * (operator.mode == "kernel"),
         mode=operator.mode,
         function=f"{_identifier(operator.name)}_golden",
         parameters=", ".join(_parameters(interface)),

@@ -9,10 +9,24 @@ from itertools import combinations, islice
 from math import prod
 
 from ttk_mcp.generate.candidates import Candidate
-from ttk_mcp.generate.traits import BOUNDARY, CORES, DTYPE, EMPTINESS, KEY, RULE, SIZE, Trait, dtypes_of
+from ttk_mcp.generate.traits import BOUNDARY, CORES, DTYPE, EMPTINESS, EMPTY_AXIS, KEY, RULE, SIZE, Trait, dtypes_of
 from ttk_mcp.tensors.dtypes import DTYPES
 
-ASPECTS = (DTYPE, KEY, CORES, BOUNDARY, "rank", SIZE, "values", "indices", "view", "axis", "list length", RULE)
+ASPECTS = (
+    DTYPE,
+    KEY,
+    CORES,
+    BOUNDARY,
+    "rank",
+    SIZE,
+    EMPTY_AXIS,
+    "values",
+    "indices",
+    "view",
+    "axis",
+    "list length",
+    RULE,
+)
 """Those that a suite reports on. Other traits only spread the rows further."""
 
 _CODE_PATHS = (DTYPE, KEY)

@@ -13,6 +13,7 @@ from ttk_mcp.cases.write import write_rows
 from ttk_mcp.errors import UsageError
 from ttk_mcp.generate import traits
 from ttk_mcp.generate.exploration import DEFAULT_ROWS, Exploration, Gap, by_aspect
+from ttk_mcp.generate.interface import Operator
 from ttk_mcp.generate.oracle import Oracle
 from ttk_mcp.generate.selection import ASPECTS, Entry
 from ttk_mcp.generate.subject import Subject, Target
@@ -89,10 +90,7 @@ def generate(
         len(entries),
         seed,
         operator.soc,
-        {
-            aspect: _by_target(values) if aspect == traits.RULE else _listed(values)
-            for aspect, values in covered.items()
-        },
+        {aspect: _summary(operator, aspect, values) for aspect, values in covered.items()},
         [*_not_covered(exploration, covered), *_disputed(oracle, exploration)],
         list(_warnings(oracle, exploration, entries, count)),
         str(directory) if directory and find_operator(operator.name, path) != directory else "",
@@ -134,10 +132,17 @@ def _listed(values: Sequence[str]) -> str:
     return ("; " if any("," in value for value in values) else ", ").join(values)
 
 
-def _by_target(rules: Sequence[str]) -> str:
+def _summary(operator: Operator, aspect: str, values: Sequence[str]) -> str:
+    interface = operator.interfaces[0]
+    if aspect == traits.DTYPE and interface.combinations:
+        names = ", ".join(operand.name for operand in (*interface.inputs, *interface.outputs))
+        return f"({names}) = {' | '.join(f'({value})' for value in values)}"
+    if aspect != traits.RULE:
+        return _listed(values)
+    defaults = {each.name: repr(each.default) for other in operator.interfaces for each in other.attributes}
     expressions = defaultdict(list)
-    for target, _, expression in (rule.partition(" = ") for rule in rules):
-        expressions[target].append(expression)
+    for target, _, expression in (rule.partition(" = ") for rule in values):
+        expressions[target].append(defaults.get(target, expression) if expression == "DEFAULT" else expression)
     return "; ".join(f"{target} = {' | '.join(options)}" for target, options in expressions.items())
 
 

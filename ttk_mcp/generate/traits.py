@@ -19,7 +19,7 @@ class Trait(NamedTuple):
 
 DTYPE, KEY, CORES, SIZE, BOUNDARY, RULE = "dtypes", "tiling key", "cores", "size", "boundary", "rule"
 EMPTY, SINGLE, LONG, MANY, BROAD, LARGE = "empty", "one element", "long rows", "many rows", "many long rows", "large"
-EMPTINESS = "way to be empty"
+EMPTY_AXIS, EMPTINESS = "empty axis", "way to be empty"
 SIDES = {"just under": -1, "exactly": 0, "just over": 1}
 BLOCK_BYTES = (32, 256)
 LONG_ROW, MANY_ROWS, BROAD_SIDE, LARGE_SIZE = 4096, 1024, 512, 1 << 20
@@ -61,16 +61,16 @@ def is_substantial(candidate: Candidate) -> bool:
     return max(sizes) >= _ENOUGH_ELEMENTS and min(sizes) > 0
 
 
+def is_empty(candidate: Candidate) -> bool:
+    return not all(prod(spec.shape) for spec in candidate.draft.input_specs)
+
+
 def traits_of(candidate: Candidate, varied: Collection[Rule], most_cores: int) -> list[Trait]:
+    if is_empty(candidate):
+        return _emptiness(candidate)
     recipe, specs, split = candidate.recipe, candidate.draft.input_specs, candidate.split
     traits = [Trait("rank", str(len(specs[0].shape)))] if specs else []
-    if not all(prod(spec.shape) for spec in specs):
-        emptiness = "another input empty" if prod(specs[0].shape) else EMPTY
-        way = f"{emptiness}, {'no' if specs[0].shape[:1] == (0,) else 'some'} rows, key {split and split.key}"
-        return [Trait(SIZE, emptiness), Trait(EMPTINESS, way)]
     values = _values(candidate)
-    if candidate.results and not candidate.results.is_telling:
-        return [*values, Trait(f"{recipe.values} in", dtypes_of(candidate))] if recipe.values in data.NOT_FINITE else []
     traits += [Trait(SIZE, name) for spec in specs[:1] for name in size_classes(spec)]
     if split:
         cores = "one" if split.cores <= 1 else "all" if split.cores >= most_cores else "some"
@@ -80,8 +80,7 @@ def traits_of(candidate: Candidate, varied: Collection[Rule], most_cores: int) -
     traits += [Trait(DTYPE, dtypes_of(candidate)), *values]
     traits += [Trait(RULE, rule.text) for rule in recipe.rules.values() if rule in varied]
     if any("AXIS" in rule.names for rule in recipe.rules.values()) and len(recipe.shape) > 1:
-        at = recipe.axis % len(recipe.shape)
-        place = "first" if at == 0 else "last" if at == len(recipe.shape) - 1 else "middle"
+        place = _place(recipe.axis % len(recipe.shape), len(recipe.shape))
         traits += [Trait("axis", place), Trait("axis", "negative" if recipe.axis < 0 else "positive")]
     if any(operand.is_list for operand in recipe.interface.inputs):
         traits.append(Trait("list length", str(recipe.members)))
@@ -90,6 +89,23 @@ def traits_of(candidate: Candidate, varied: Collection[Rule], most_cores: int) -
     if any(spec.view for spec in specs):
         traits.append(Trait("view", recipe.view))
     return traits
+
+
+def _emptiness(candidate: Candidate) -> list[Trait]:
+    """An empty input with an output that is not, as in a sum over nothing, leaves the operator something to write."""
+    shape, split, results = candidate.draft.input_specs[0].shape, candidate.split, candidate.results
+    if shape.count(0) > 1:  # Only a square operand needs two empty axes, and one tells more.
+        return [Trait(SIZE, EMPTY)]
+    outputs = results.shapes if results else [spec.shape for spec in candidate.draft.output_specs]
+    writes = max(map(prod, outputs), default=0) > 1
+    place = _place(shape.index(0), len(shape)) if 0 in shape else ""
+    traits = [Trait(SIZE, EMPTY), Trait(EMPTY_AXIS, place)] if place else [Trait(SIZE, "another input empty")]
+    traits.append(Trait(EMPTINESS, f"{place}; key {split and split.key}; {writes=}"))
+    return traits + [Trait(EMPTINESS, dtypes_of(candidate))] * bool(writes and place and split)
+
+
+def _place(axis: int, rank: int) -> str:
+    return "first" if axis == 0 else "last" if axis == rank - 1 else "middle"
 
 
 def _values(candidate: Candidate) -> list[Trait]:

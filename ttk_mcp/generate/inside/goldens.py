@@ -8,7 +8,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import zip_longest
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -21,12 +23,12 @@ from ttk_mcp.runs.job import Job
 from ttk_mcp.runs.pipeline import open_trial
 from ttk_mcp.settings import Settings
 from ttk_mcp.tensors.arrays import Array, cast, dtype_name
-from ttk_mcp.tensors.dtypes import DTYPES
+from ttk_mcp.tensors.dtypes import DTYPES, FLOAT_LIMITS
 
 _SPARE_BYTES = (1 << 30) + (os.cpu_count() or 1) * (16 << 20)
 _LEAST_SECONDS, _SECONDS_PER_BYTE = 0.3, 1e-7
 _REFUSING = ("raise ", "assert ", "torch._check")
-_SAMPLED = 4096
+_SAMPLED, _LEAST_FINITE = 4096, 0.35
 _SHOWN_VALUES = 6
 
 
@@ -46,10 +48,10 @@ def consult(promote: bool, settings: Settings, device: Device, job: Job) -> Resu
         is_missing = trial is not None and trial.golden_source == "none"
         return Refusal("no golden" if is_missing else "golden", str(error) or "out of memory")
     arrays = [array for array in goldens if array is not None]
-    is_telling = not arrays or any(_finite(array.flat[:_SAMPLED]).mean() > 0.25 for array in arrays if array.size)
+    weakness = _weakness(arrays, [spec.dtype for spec in trial.output_specs if spec])
     allowed = _LEAST_SECONDS + _SECONDS_PER_BYTE * trial.context.case.nbytes
     is_slow = time.process_time() - started > allowed and len(sys.modules) == modules  # Imports happen only once.
-    return Results(tuple(array.shape for array in arrays), tuple(map(dtype_name, arrays)), is_telling, is_slow)
+    return Results(tuple(array.shape for array in arrays), tuple(map(dtype_name, arrays)), weakness, is_slow)
 
 
 def call(settings: Settings, device: Device, job: Job) -> str | Refusal:
@@ -91,6 +93,23 @@ def _wrong_shape(trial: Trial, goldens: Arrays) -> Fault | None:
             message = f"the golden gives output {index} the shape {golden.shape}; the row says {spec.shape}"
             return Fault("wrong_shape", message, "Correct the golden or the row.")
     return None
+
+
+def _weakness(goldens: list[Array], declared: list[str]) -> Literal["", "not finite", "all zeros"]:
+    """A golden may be wider than its output, so it counts as infinite where the output would be."""
+    pairs = [(golden, dtype) for golden, dtype in zip_longest(goldens, declared[: len(goldens)]) if golden.size]
+    finite = []
+    for golden, dtype in pairs:
+        some = _numbers(golden.flat[:: golden.size // _SAMPLED + 1])
+        limit = FLOAT_LIMITS[dtype].overflow if dtype in FLOAT_LIMITS else np.inf
+        finite += [golden] * bool(
+            some.dtype.kind not in "fc" or np.mean(np.abs(some) < np.float64(limit)) > _LEAST_FINITE
+        )
+    if pairs and not finite:
+        return "not finite"
+    # One integer may well be zero by chance.
+    is_blank = pairs and all(not _numbers(each).any() and (each.size > 1 or each.dtype.kind == "f") for each in finite)
+    return "all zeros" if is_blank else ""
 
 
 def _without_build(settings: Settings, job: Job) -> Settings:

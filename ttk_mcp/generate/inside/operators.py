@@ -63,6 +63,7 @@ def _declared(definition: Definition, sources: str) -> Interface:
         item = each.type.removeprefix("list_")
         words = words_near(each.name, sources) if item == "string" else ()
         default = list(each.default) if isinstance(each.default, tuple) else each.default
+        default = float(default) if each.type == "float" and isinstance(default, int) else default
         attributes.append(
             Attribute(each.name, _KINDS.get(item, "int"), item != each.type, each.required, default, "", words)
         )
