@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from math import prod
-from typing import Any
+from typing import Any, TypeVar
 
 from ttk_mcp.cases import values
 from ttk_mcp.cases.columns import CASE_COLUMNS, stray_columns
@@ -12,10 +12,12 @@ from ttk_mcp.cases.literal import LiteralError, parse_literal
 from ttk_mcp.cases.slots import read_shapes
 from ttk_mcp.settings import Mode
 from ttk_mcp.tensors.dtypes import DTYPES
-from ttk_mcp.tensors.spec import Slot, TensorSpec
+from ttk_mcp.tensors.spec import Slot
+
+T = TypeVar("T")
 
 
-def flatten(slots: Iterable[Slot]) -> list[TensorSpec | None]:
+def flatten(slots: Iterable[T | tuple[T | None, ...] | None]) -> list[T | None]:
     """The members of a tensor list stand side by side, and an omitted tensor is None."""
     return [tensor for slot in slots for tensor in (slot if isinstance(slot, tuple) else (slot,))]
 

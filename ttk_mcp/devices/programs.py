@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from ttk_mcp._native.launcher import Arguments, LaunchOptions
+from ttk_mcp.cases.model import flatten
 from ttk_mcp.devices.card import Card
 from ttk_mcp.devices.job import Job, Memory, Outcome, Role
 from ttk_mcp.errors import CaseError, Fault, invalid_case
@@ -49,10 +50,6 @@ class Operation:
     """Outputs whose shapes the kernel reports, besides those that the definition declares so."""
 
 
-def members(operands: Sequence[Operand]) -> list[Memory | None]:
-    return [member for operand in operands for member in (operand if isinstance(operand, tuple) else (operand,))]
-
-
 def run_operation(
     card: Card, settings: Ascend, operation: Operation, arrays: Sequence[Array | None]
 ) -> tuple[list[Array | None], Outcome]:
@@ -60,7 +57,7 @@ def run_operation(
     with Job(card, settings) as job:
         launch = Launch(job, operation, *_upload(job, operation, arrays))
         launch.prepare()()
-        outputs = members(launch.outputs)
+        outputs = flatten(launch.outputs)
         outcome = job.finish(outputs)
         shapes = {} if outcome.faults else launch.reported_shapes()
         return [memory.read(shapes.get(memory)) if memory else None for memory in outputs], outcome
@@ -101,7 +98,7 @@ def _upload(job: Job, operation: Operation, arrays: Sequence[Array | None]) -> t
         return _reuse(flat_inputs[source] if source < len(flat_inputs) else None, name, spec)
 
     inputs = [place(each.name, slot, allocate_input) for each, slot in zip(definition.inputs, call.inputs, strict=True)]
-    flat_inputs = members(inputs)
+    flat_inputs = flatten(inputs)
     pairs = zip(definition.outputs, call.outputs, strict=True)
     return inputs, [place(each.name, slot, allocate_output) for each, slot in pairs]
 
@@ -185,22 +182,22 @@ class Launch:
         slots: list[Operand] = []
         for operands, mode in ((self._inputs, "optionalInputMode"), (self.outputs, "optionalOutputMode")):
             placeholders = self._kernel.get(mode) == "gen_placeholder"
-            slots += [each for each in (operands if folded else members(operands)) if each is not None or placeholders]
+            slots += [each for each in (operands if folded else flatten(operands)) if each is not None or placeholders]
         return [*slots, *([self._shapes] if self._shapes else []), *self._workspaces]
 
     def _preset(self, slots: list[Operand]) -> None:
         """Outputs stay poisoned unless the operator, or the user, says what they start as."""
         values: dict[Memory | None, Any] = {}
         if self._job.settings.clear_atomic:
-            values.update(dict.fromkeys([*members(self.outputs), *self._workspaces], 0))
+            values.update(dict.fromkeys([*flatten(self.outputs), *self._workspaces], 0))
         if self._program.tiling.clear_atomic:
             requests = self._kernel.get("parameters", [])[self._takes_sync_address() :]
             for slot, request in zip(slots, requests, strict=False):
-                values.update(dict.fromkeys(members([slot]) if request else (), request if request != 1 else 0))
+                values.update(dict.fromkeys(flatten([slot]) if request else (), request if request != 1 else 0))
         for parameter, operand in zip(self._definition.outputs, self.outputs, strict=True):
-            for output in filter(None, members([operand]) if parameter.initial_values else ()):
+            for output in filter(None, flatten([operand]) if parameter.initial_values else ()):
                 values[output] = parameter.initial_value(output.spec.dtype)
-        inputs = {memory.buffer.address for memory in members(self._inputs) if memory}
+        inputs = {memory.buffer.address for memory in flatten(self._inputs) if memory}
         for memory, value in values.items():
             if memory and memory.buffer.address not in inputs:
                 memory.preset(_pattern(value, memory.spec.dtype))

@@ -28,12 +28,12 @@ ROOTS: dict[str, Library] = {
 PROVIDERS: dict[str, Library] = {"torch": "torch", "tf": "tensorflow", "tensorflow": "tensorflow", "numpy": "numpy"}
 """The library that each key of `third_party` stands for."""
 
-_MODULES = {"np": "numpy", "tf": "tensorflow"}
+ALIASES = {"np": "numpy", "tf": "tensorflow"}
 
 
 def resolve(path: str) -> Any:
     root, *names = path.split(".")
-    return reduce(_member, names, import_module(_MODULES.get(root, root)))
+    return reduce(_member, names, import_module(ALIASES.get(root, root)))
 
 
 def _member(parent: Any, name: str) -> Any:

@@ -14,7 +14,7 @@ import numpy as np
 from ttk_mcp.cases.model import flatten
 from ttk_mcp.cases.specs import contiguous_strides
 from ttk_mcp.devices.job import Job, Memory
-from ttk_mcp.devices.programs import Launch, Operand, Operation, members, workspace_sizes
+from ttk_mcp.devices.programs import Launch, Operand, Operation, workspace_sizes
 from ttk_mcp.errors import CaseError
 from ttk_mcp.modes.aclnn.objects import Scalar, Tensor, read_argument
 from ttk_mcp.operators.aclnn_wrapper import Wrapper
@@ -122,7 +122,7 @@ class Engine:
         launch = Launch(self._job, self._operation, self._inputs, self._outputs, workspaces)
         launch.prepare()()
         self._job.wait()
-        for dense in filter(None, members(self._outputs)):
+        for dense in filter(None, flatten(self._outputs)):
             _, memory, spec = self._origins[dense]
             if spec.view:
                 storage = memory.read()
@@ -155,7 +155,7 @@ class Engine:
         """A scalar input can ask for a dtype, or for that of another input."""
         by_name = dict(zip((each.name for each in parameters), self._inputs, strict=True))
         for index, (parameter, scalar) in enumerate(zip(parameters, self._inputs, strict=True)):
-            model = next(iter(members([by_name.get(parameter.scalar_dtype_from or "")])), None)
+            model = next(iter(flatten([by_name.get(parameter.scalar_dtype_from or "")])), None)
             if (dtype := model.spec.dtype if model else parameter.scalar_dtype) and isinstance(scalar, Memory):
                 self._inputs[index] = self._constant(scalar.name, scalar.read(), dtype)
 
@@ -181,7 +181,7 @@ class Engine:
 
     def _tiling_values(self, parameters: Sequence[Parameter]) -> Iterator[tuple[int, bytes]]:
         pairs = zip(parameters, self._inputs, strict=True)
-        flat = [(parameter, memory) for parameter, operand in pairs for memory in members([operand])]
+        flat = [(parameter, memory) for parameter, operand in pairs for memory in flatten([operand])]
         for index, (parameter, memory) in enumerate(flat):
             if parameter.value_dependent and memory:
                 yield index, to_device_bytes(memory.read(), memory.spec.dtype).tobytes()

@@ -9,11 +9,11 @@ from typing import Any, Self
 import numpy as np
 
 from ttk_mcp._native.launcher import AclnnCall, Scalar, Tensor
-from ttk_mcp.cases.model import Case
+from ttk_mcp.cases.model import Case, flatten
 from ttk_mcp.cases.specs import contiguous_strides
 from ttk_mcp.devices.aclnn_functions import Function
 from ttk_mcp.devices.job import Job, Memory
-from ttk_mcp.devices.programs import Operand, members, place
+from ttk_mcp.devices.programs import Operand, place
 from ttk_mcp.errors import Fault, did_you_mean, invalid_case
 from ttk_mcp.modes.aclnn.binding import SCALAR_TYPES, TENSOR_TYPES, Argument, Binding
 from ttk_mcp.modes.trial import Arrays
@@ -61,7 +61,7 @@ class Invocation:
 
     @property
     def outputs(self) -> list[Memory | None]:
-        return members([self._tensors[slot] for slot in self._binding.outputs])
+        return flatten([self._tensors[slot] for slot in self._binding.outputs])
 
     @property
     def workspace_size(self) -> int:
@@ -95,7 +95,7 @@ class Invocation:
 
     def read(self) -> tuple[Arrays, list[Fault]]:
         """The outputs in their logical shapes, and what is wrong with where they were written."""
-        numbers = dict(zip(filter(None, members(self._tensors)), count()))
+        numbers = dict(zip(filter(None, flatten(self._tensors)), count()))
         faults: list[Fault] = []
         return [self._read(each, numbers[each], faults) if each else None for each in self.outputs], faults
 

@@ -16,17 +16,9 @@ import torch
 
 from ttk_mcp.errors import CaseError, Fault, did_you_mean, invalid_case
 from ttk_mcp.plugins.faults import fault_from
+from ttk_mcp.plugins.libraries import ALIASES, ROOTS, Library
 
-Library = Literal["torch", "tensorflow", "numpy"]
-
-_ALIASES = {"tf": "tensorflow", "np": "numpy"}
-_LIBRARIES: dict[str, Library] = {
-    "tensorflow": "tensorflow",
-    "npu_device": "tensorflow",
-    "npu_bridge": "tensorflow",
-    "numpy": "numpy",
-    "scipy": "numpy",
-}
+_LIBRARIES: dict[str, Library] = ROOTS | {"scipy": "numpy"}
 _VENDOR_PACKAGES = {"torch_npu", "torch_mlu", "torch_musa", "torchair", "triton", *_LIBRARIES}
 _OWN_NAMESPACES = {"aten", "prims", "quantized"}
 _OPERATOR_TYPES = (torch._ops.OpOverload, torch._ops.OpOverloadPacket)
@@ -66,7 +58,7 @@ def resolve(path: str) -> Api:
         raise invalid_case(f"{path!r} is not a dotted path", "Write module.function, such as torch.add or my_ops.add.")
     if root == "onnx":
         raise invalid_case(f"{path}: ONNX operators are not supported", "Wrap the session in a function of your own.")
-    root = _ALIASES.get(root, root)
+    root = ALIASES.get(root, root)
     found: Any = _import_root(root, path)
     for position, part in enumerate(parts, 1):
         if part == _BACKWARD and position == len(parts) and _is_function(found):
@@ -141,7 +133,7 @@ def _import_root(root: str, path: str) -> ModuleType:
 @cache
 def _nearest_module(name: str) -> str:
     beside = (file.stem for folder in sys.path for file in Path(folder).glob("*.py"))
-    return did_you_mean(name, ["torch", *_VENDOR_PACKAGES, *(each for each in beside if not _is_standard(each))])
+    return did_you_mean(name, [*_VENDOR_PACKAGES, *(each for each in beside if not _is_standard(each))])
 
 
 def _import(name: str) -> ModuleType | None:
@@ -161,7 +153,7 @@ def _member(owner: Any, name: str, path: str) -> Any:
     found = getattr(owner, name, _MISSING)
     if found is not _MISSING:
         return found
-    known, is_users = dir(owner), path.partition(".")[0] not in ("torch", *_ALIASES, *_VENDOR_PACKAGES)
+    known, is_users = dir(owner), path.partition(".")[0] not in _VENDOR_PACKAGES
     if isinstance(owner, torch._ops._OpNamespace):
         _import_registrar(owner.name)
         with suppress(AttributeError):
