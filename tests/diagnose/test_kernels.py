@@ -69,7 +69,7 @@ def test_findings_of_two_kinds_at_one_line_are_said_to_share_it(record):
     elsewhere = replace(overrun, faults=(replace(fault, kind="misaligned", facts=fault.facts | {"file": "other.h"}),))
     assert shared_lines([overrun, overrun, elsewhere]) == []
     assert shared_lines([*record.results, race, elsewhere]) == [
-        f"ub_out_of_bounds and core_race point to the same line, add.cpp:{fault.facts['line']}: "
+        f"ub_out_of_bounds, core_race: these point to the same line, add.cpp:{fault.facts['line']}: "
         "one fault there may explain all 2 cases."
     ]
 

@@ -57,7 +57,7 @@ def shared_lines(results: Sequence[Result]) -> list[str]:
         if result.status in UNWELL and (site := _site(result)):
             kinds[site][result.faults[0].kind] += 1
     return [
-        f"{' and '.join(counts)} point to the same line, {PurePath(site).name}: "
+        f"{', '.join(counts)}: these point to the same line, {PurePath(site).name}: "
         f"one fault there may explain all {counts.total()} cases."
         for site, counts in kinds.items()
         if len(counts) > 1

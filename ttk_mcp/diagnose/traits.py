@@ -71,7 +71,7 @@ def traits_of(case: Case, result: Result) -> Traits:
 
 
 def _remainders(size: int, last: int, bytes_each: int) -> dict[str, bool]:
-    flags = {}
+    flags: dict[str, bool] = {}
     for name, length, unit in (
         ("last dimension", last, ""),
         ("element count", size, ""),
