@@ -35,7 +35,8 @@ void append_padding(Data& row, size_t size, const Padding& padding, AccessId acc
   const size_t element = padding.element_size;
   const Settings& settings = this_core().settings;
   const bool has_sides = padding.left || padding.right;
-  if ((has_sides && padding.has_value) || (!padding.has_value && settings.has_pad_value)) {
+  // With no side padding, only Ascend 950 fills the rest of the block with the call's value.
+  if (padding.has_value ? has_sides || this_run().soc.has_registers() : settings.has_pad_value) {
     const uint64_t value = padding.has_value ? padding.value : settings.pad_value;
     row.append(Data::repeat(value, element, size / element + 1), 0, size);
   } else if (has_sides || row.size() < element) {

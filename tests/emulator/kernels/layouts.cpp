@@ -100,7 +100,7 @@ CALCULATION(merge_sort, float, uint32_t) {
     Sync<HardEvent::MTE2_V>(); \
   }
 COPY(strided_blocks, DataCopy(out, x, DataCopyParams(3, 1, 2, 1)))
-COPY(padded_rows, DataCopyPad(out, x, DataCopyExtParams{3, 20, 8, 0, 0}, {true, uint8_t(n[0]), uint8_t(n[1]), -1.0F}))
+COPY(padded_rows, DataCopyPad(out, x, DataCopyExtParams{3, 20, 8, 0, 0}, {!n[2], uint8_t(n[0]), uint8_t(n[1]), -1.0F}))
 COPY(compact_rows, DataCopyPad<float, PaddingMode::Compact>(out, x, DataCopyExtParams{8, 20, 8, 0, 0}, {}))
 COPY(looped_rows, SetLoopModePara({2, 2, 64, 32, 256, 64}, DataCopyMVType::OUT_TO_UB), DataCopy(out, x, 8),
      ResetLoopModePara(DataCopyMVType::OUT_TO_UB))
