@@ -20,6 +20,8 @@ OF_MATRICES = [
     lambda a, b: [a.reshape(2, 4, 2, 4).transpose(0, 2, 3, 1)],
     lambda a, b: [a.reshape(2, 2, 4, 4).transpose(0, 3, 1, 2)],
     lambda a, b: [a.sum()],
+    lambda a, b: [a - b],
+    lambda a, b: [np.sqrt(abs(a))],
 ]
 IN_THREADS = [
     np.fmax,
@@ -74,3 +76,9 @@ def test_atomic_counters_wrap_at_their_limit(launch):
 
 def test_a_queue_orders_the_vector_pipe_on_a_route_through_veccalc(launch):
     np.testing.assert_array_equal(launch("library.bound_queue", SPECIAL).values, SPECIAL + 1)
+
+
+def test_undefined_bits_do_no_harm_once_they_are_shifted_out(launch):
+    low_bytes = np.arange(16, dtype=np.uint16)
+    np.testing.assert_array_equal(launch("library.shifted_garbage", low_bytes, numbers=[8]).values, low_bytes << 8)
+    assert launch("library.shifted_garbage", low_bytes, numbers=[7]).finding["kind"] == "uninitialised_read"

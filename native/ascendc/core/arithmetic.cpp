@@ -119,6 +119,14 @@ void inherit_bits(Data& result, Op op, const Data& a, const Data& b) {
   }
 }
 
+// Undefined bits move with the others.
+void inherit_shifted(Data& result, Op op, Dtype dtype, const Data& values, const Data& places) {
+  Data marks(values.size());
+  for (size_t i = 0; i < marks.size(); ++i) marks.bytes()[i] = values.undefined(i);
+  marks = compute("a shift", op, dtype, {marks, places});
+  for (size_t i = 0; i < marks.size(); ++i) result.taint(i, 1, values.cause(), marks.bytes()[i]);
+}
+
 Data select(const Data& choices, const Data& chosen, const Data& otherwise, size_t size) {
   Data result(chosen.size());
   const bool is_defined = chosen.is_defined() && otherwise.is_defined();
@@ -154,7 +162,9 @@ Data compute(const char* api, Op op, Dtype dtype, std::vector<Data> operands) {
   if (!result) reject(api, dtype);
   if (!is_wide && !is_test(op)) result = narrow(*result, dtype);
 
-  if (!is_bitwise(op)) {
+  if ((op == Op::ShiftLeft || op == Op::ShiftRight) && !operands[0].is_defined() && operands[1].is_defined()) {
+    inherit_shifted(*result, op, dtype, operands[0], operands[1]);
+  } else if (!is_bitwise(op)) {
     for (const Data& operand : operands) result->inherit(operand, bits_of(dtype), is_test(op) ? 8 : bits_of(dtype));
   } else if (!operands.front().is_defined() || !operands.back().is_defined()) {
     inherit_bits(*result, op, operands.front(), operands.back());

@@ -19,6 +19,16 @@ CALCULATION(truth_as_number, half) { IsNan(out, a, count); }
 
 constexpr CumSumConfig kDownColumns{false, false, true};
 
+// g++ 12 crashes on this if the config is taken by reference.
+template <typename>
+struct Magnitudes {
+  static constexpr SqrtConfig kConfig{SqrtAlgo::PRECISION_0ULP_FTZ_FALSE};
+  static void Root(LocalTensor<float> out, LocalTensor<float> a) {
+    Abs(out, a, 64);
+    Sqrt<float, kConfig>(out, out, 64);
+  }
+};
+
 CALCULATION(matrix, float) {
   const uint32_t shape[] = {4, 16};
   // clang-format off
@@ -34,6 +44,8 @@ CALCULATION(matrix, float) {
     case 8: return Transpose(out, a, {}, {2, 4, 2, 4, TransposeType::TRANSPOSE_NCHW2NHWC});
     case 9: return Transpose(out, a, {}, {2, 4, 2, 4, TransposeType::TRANSPOSE_NHWC2NCHW});
     case 10: return ReduceSum(b, a, b, 64), out.SetValue(0, GetAccVal<float>());
+    case 11: return out.SetSize(64), out = a - b;
+    case 12: return Magnitudes<int>::Root(out, a);
   }
   // clang-format on
 }
@@ -73,6 +85,13 @@ __simt_vf__ void Count(uint32_t* counters, const uint32_t* limits) {
 CALCULATION(counters, uint32_t) {
   __ubuf__ uint32_t limits[2] = {4, 9};
   asc_vf_call<Count>(dim3(13), reinterpret_cast<uint32_t*>(out.GetPhyAddr()), limits);
+}
+
+CALCULATION(shifted_garbage, uint16_t) {
+  LocalTensor<uint16_t> words = Allocate<uint16_t>(32);
+  Ands(words, words, 0xFF00, 16);
+  Or(words, words, a, 16);
+  ShiftLeft(out, words, n[0], 16);
 }
 
 KERNEL(bound_queue) {

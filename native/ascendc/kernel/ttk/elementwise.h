@@ -32,14 +32,25 @@ inline constexpr bool kIsTensor = false;
 template <typename T>
 inline constexpr bool kIsTensor<AscendC::LocalTensor<T>> = true;
 
+template <typename T>
+struct Formula {
+  using Element = T;
+  void store(const AscendC::LocalTensor<T>& target) const {
+    elementwise(api, op, counted(target.GetSize()), operand(target), {a, b});
+  }
+  const char* api;
+  Op op;
+  Operand a, b;
+};
+
 }  // namespace ttk::emulator
 
 #define TTK_UNARY(Name, op)                                                                                \
-  template <typename T, const auto& = emu::kAnyAlgorithm>                                                  \
+  template <typename T, emu::Algorithm = emu::kAnyAlgorithm>                                               \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, int32_t count) {                         \
     emu::elementwise(#Name, emu::Op::op, emu::counted(count), emu::operand(dst), {emu::operand(src)});     \
   }                                                                                                        \
-  template <typename T, bool isSetMask = true, const auto& = emu::kAnyAlgorithm>                           \
+  template <typename T, bool isSetMask = true, emu::Algorithm = emu::kAnyAlgorithm>                        \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, emu::MaskArgument mask, uint8_t repeats, \
             const UnaryRepeatParams& strides) {                                                            \
     emu::elementwise(#Name, emu::Op::op, mask.repeated(repeats, isSetMask), emu::target(dst, strides),     \
@@ -48,12 +59,12 @@ inline constexpr bool kIsTensor<AscendC::LocalTensor<T>> = true;
 
 // The arguments after `op` arrange its operands from d (the target), a and b. U is the type of the sources.
 #define TTK_BINARY(Name, op, U, ...)                                                                                   \
-  template <typename T, TTK_ALSO_##U const auto& = emu::kAnyAlgorithm>                                                 \
+  template <typename T, TTK_ALSO_##U emu::Algorithm = emu::kAnyAlgorithm>                                              \
   void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, int32_t count) {        \
     const emu::Operand d = emu::operand(dst), a = emu::operand(src0), b = emu::operand(src1);                          \
     emu::elementwise(#Name, emu::Op::op, emu::counted(count), d, {__VA_ARGS__});                                       \
   }                                                                                                                    \
-  template <typename T, TTK_ALSO_##U bool isSetMask = true, const auto& = emu::kAnyAlgorithm>                          \
+  template <typename T, TTK_ALSO_##U bool isSetMask = true, emu::Algorithm = emu::kAnyAlgorithm>                       \
   void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, emu::MaskArgument mask, \
             uint8_t repeats, const BinaryRepeatParams& strides) {                                                      \
     const emu::Operand d = emu::target(dst, strides), a = emu::first(src0, strides), b = emu::second(src1, strides);   \
@@ -120,6 +131,18 @@ TTK_WITH_SCALAR(Mins, Min)
 TTK_WITH_SCALAR(Ands, And)
 TTK_WITH_SCALAR(Ors, Or)
 TTK_WITH_SCALAR(LeakyRelu, LeakyRelu)
+
+#define TTK_OPERATOR(symbol, Name)                                                    \
+  template <typename T>                                                               \
+  emu::Formula<T> operator symbol(const LocalTensor<T>& a, const LocalTensor<T>& b) { \
+    return {#Name, emu::Op::Name, emu::operand(a), emu::operand(b)};                  \
+  }
+TTK_OPERATOR(+, Add)
+TTK_OPERATOR(-, Sub)
+TTK_OPERATOR(*, Mul)
+TTK_OPERATOR(/, Div)
+TTK_OPERATOR(&, And)
+TTK_OPERATOR(|, Or)
 
 // The places are a scalar, or a tensor of signed integers of the same width.
 #define TTK_SHIFT(Name, rounded)                                                                                    \
@@ -227,4 +250,5 @@ void ArithProgression(const LocalTensor<T>& dst, emu::Converted<T> first, emu::C
 #undef TTK_ALSO_T
 #undef TTK_ALSO_U
 #undef TTK_WITH_SCALAR
+#undef TTK_OPERATOR
 #undef TTK_SHIFT

@@ -3,15 +3,15 @@
 
 #include "ttk/math.h"
 
-#define TTK_CONFIG(Name)          \
-  struct Name##Config {           \
-    bool isReuseSource = false;   \
-    int8_t scalarTensorIndex = 1; \
+#define TTK_CONFIG(Name)                                     \
+  struct Name##Config {                                      \
+    bool isReuseSource = false;                              \
+    constexpr operator emu::Algorithm() const { return {}; } \
   };
 
 #define TTK_OF_ONE(Name, op)                                                                          \
   TTK_CONFIG(Name)                                                                                    \
-  template <const auto& = emu::kAnyAlgorithm, typename T, typename U, typename... Tail>               \
+  template <emu::Algorithm = emu::kAnyAlgorithm, typename T, typename U, typename... Tail>            \
   void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src, const Tail&... tail) {              \
     emu::elementwise(#Name, emu::Op::op, emu::Tail(tail...).extent(src.GetSize()), emu::operand(dst), \
                      {emu::operand(src)});                                                            \
@@ -19,7 +19,7 @@
 
 #define TTK_OF_TWO(Name, op)                                                                                     \
   TTK_CONFIG(Name)                                                                                               \
-  template <const auto& = emu::kAnyAlgorithm, typename T, typename U>                                            \
+  template <emu::Algorithm = emu::kAnyAlgorithm, typename T, typename U>                                         \
   void Name(const LocalTensor<T>& dst, const LocalTensor<U>& src0, const LocalTensor<U>& src1, uint32_t count) { \
     emu::elementwise(#Name, emu::Op::op, emu::counted(count), emu::operand(dst),                                 \
                      {emu::operand(src0), emu::operand(src1)});                                                  \

@@ -6,11 +6,12 @@
 namespace AscendC {
 
 // Each of these declares NameAlgo and NameConfig.
-#define TTK_ALGORITHMS(Name, ...)     \
-  enum class Name##Algo{__VA_ARGS__}; \
-  struct Name##Config {               \
-    Name##Algo algo = {};             \
-    uint32_t iterationNum = 0;        \
+#define TTK_ALGORITHMS(Name, ...)                            \
+  enum class Name##Algo{__VA_ARGS__};                        \
+  struct Name##Config {                                      \
+    Name##Algo algo = {};                                    \
+    uint32_t iterationNum = 0;                               \
+    constexpr operator emu::Algorithm() const { return {}; } \
   };
 #define TTK_PRECISIONS INTRINSIC, PRECISION_1ULP_FTZ_TRUE, PRECISION_1ULP_FTZ_FALSE
 TTK_ALGORITHMS(Exp, TTK_PRECISIONS)
@@ -47,17 +48,17 @@ struct Tail {
 }  // namespace ttk::emulator
 
 #define TTK_MATH(Name, op)                                                                            \
-  template <typename T, bool = false, const auto& = emu::kAnyAlgorithm, typename... Tail>             \
+  template <typename T, bool = false, emu::Algorithm = emu::kAnyAlgorithm, typename... Tail>          \
   void Name(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Tail&... tail) {              \
     emu::elementwise(#Name, emu::Op::op, emu::Tail(tail...).extent(src.GetSize()), emu::operand(dst), \
                      {emu::operand(src)});                                                            \
   }
 
-#define TTK_MATH_OF_TWO(Name, op)                                                                                 \
-  template <typename T, bool = false, const auto& = emu::kAnyAlgorithm, typename A, typename B, typename... Tail> \
-  void Name(const LocalTensor<T>& dst, const A& src0, const B& src1, const Tail&... tail) {                       \
-    emu::elementwise(#Name, emu::Op::op, emu::Tail(tail...).extent(dst.GetSize()), emu::operand(dst),             \
-                     {emu::side<T>(src0, false), emu::side<T>(src1, false)});                                     \
+#define TTK_MATH_OF_TWO(Name, op)                                                                                    \
+  template <typename T, bool = false, emu::Algorithm = emu::kAnyAlgorithm, typename A, typename B, typename... Tail> \
+  void Name(const LocalTensor<T>& dst, const A& src0, const B& src1, const Tail&... tail) {                          \
+    emu::elementwise(#Name, emu::Op::op, emu::Tail(tail...).extent(dst.GetSize()), emu::operand(dst),                \
+                     {emu::side<T>(src0, false), emu::side<T>(src1, false)});                                        \
   }
 
 #define TTK_CLAMP(Name, op)                                                                                  \
@@ -110,7 +111,7 @@ TTK_MATH_OF_TWO(Xor, Xor)
 TTK_CLAMP(ClampMax, Min)
 TTK_CLAMP(ClampMin, Max)
 
-template <const auto& = emu::kAnyAlgorithm, typename T, typename Low, typename High>
+template <emu::Algorithm = emu::kAnyAlgorithm, typename T, typename Low, typename High>
 void Clamp(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Low& low, const High& high, uint32_t count) {
   emu::elementwise("Clamp", emu::Op::Clamp, emu::counted(count), emu::operand(dst),
                    {emu::operand(src), emu::side<T>(low, false), emu::side<T>(high, false)});
@@ -128,7 +129,7 @@ void Gelu(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Tail&... t
                    {emu::operand(src)});
 }
 
-template <const auto& = emu::kAnyAlgorithm, typename T, typename... Tail>
+template <emu::Algorithm = emu::kAnyAlgorithm, typename T, typename... Tail>
 void SinCos(const LocalTensor<T>& sines, const LocalTensor<T>& cosines, const LocalTensor<T>& src,
             const Tail&... tail) {
   Sin(sines, src, tail...);
@@ -147,7 +148,7 @@ void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
                    {emu::operand(src), emu::scalar<T>(beta)});
 }
 
-template <const auto& = emu::kAnyAlgorithm, typename T, typename... Tail>
+template <emu::Algorithm = emu::kAnyAlgorithm, typename T, typename... Tail>
 void Fma(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, const LocalTensor<T>& src2,
          const Tail&... tail) {
   emu::elementwise("Fma", emu::Op::MulAdd, emu::Tail(tail...).extent(dst.GetSize()), emu::operand(dst),

@@ -14,6 +14,7 @@ constexpr uint8_t ONE_BYTE_BIT_SIZE = 8;
 constexpr uint8_t MAX_REPEAT_TIMES = 255;
 constexpr int32_t DEFAULT_BLK_NUM = 8, DEFAULT_BLK_STRIDE = 1, DEFAULT_REPEAT_STRIDE = 8;
 constexpr uint8_t DEFAULT_DATA_COPY_NBURST = 1, DEFAULT_DATA_COPY_STRIDE = 0;
+constexpr uint32_t F32_INF = 0x7F800000, F32_NEG_INF = 0xFF800000, F32_NAN = 0x7FC00000;
 constexpr uint32_t RESERVED_WORKSPACE = emu::kSystemWorkspace;
 
 constexpr uint32_t GetUBSizeInBytes() {

@@ -35,6 +35,12 @@ class LocalTensor {
       : LocalTensor(emu::allocate("LocalTensor", position, address, (emu::bytes_of<T>(count) + 31) / 32 * 32),
                     emu::bytes_of<T>(count)) {}
 
+  // `dst = a + b` and the like work on all of dst.
+  template <typename Formula, typename = typename Formula::Element>
+  void operator=(const Formula& formula) {
+    formula.store(*this);
+  }
+
   LocalTensor operator[](uint32_t offset) const { return {at(offset), uint32_t(length_ - emu::bytes_of<T>(offset))}; }
   T& operator()(uint32_t offset) const { return *reinterpret_cast<T*>(at(offset).address); }
   T GetValue(uint32_t offset) const { return emu::from_bits<T>(emu::get_value(at(offset), sizeof(T))); }

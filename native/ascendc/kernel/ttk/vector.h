@@ -113,7 +113,9 @@ Operand second(const AscendC::LocalTensor<T>& tensor, const AscendC::BinaryRepea
   return operand(tensor, strides.src1BlkStride, strides.src1RepStride);
 }
 
-// The default for a template argument that chooses among algorithms. All of them give the same value here.
-inline constexpr int kAnyAlgorithm = 0;
+// What a config that chooses among algorithms converts to. All of them give the same value here, and g++ 12 can crash
+// on a config that is passed by reference.
+enum class Algorithm {};
+inline constexpr Algorithm kAnyAlgorithm{};
 
 }  // namespace ttk::emulator
