@@ -1,6 +1,11 @@
 // Each kernel emits a series of results, which test_registers.py lists in the same order.
 #include "harness.h"
 
+// A call is found through its arguments, even with template arguments.
+void LoadRepeated(Reg::RegTensor<float>& target, float* source) {
+  LoadAlign<float, Reg::LoadDist::DIST_BRC_B32>(target, source);
+}
+
 // Kernels open both namespaces, so calls that share a name must not be ambiguous.
 using namespace AscendC::Reg;
 
@@ -79,7 +84,7 @@ LANES(mask_logic, uint8_t) {
 #define LOADED(T, dist) LoadAlign<T, LoadDist::DIST_##dist>(As<T>(r), (T*)in), Emit(r)
 #define ALTERNATED(T, dist) Reg::DataCopy<T, LoadDist::DIST_##dist>(As<T>(r), As<T>(s), (T*)in), Emit(r), Emit(s)
 LANES(distributed_loads, uint8_t) {
-  LOADED(uint8_t, BRC_B8), LOADED(half, BRC_B16), LOADED(float, BRC_B32), LOADED(float, BLK);
+  LOADED(uint8_t, BRC_B8), LOADED(half, BRC_B16), LoadRepeated(As<float>(r), (float*)in), Emit(r), LOADED(float, BLK);
   LOADED(half, E2B_B16), LOADED(float, E2B_B32), LOADED(uint8_t, US_B8), LOADED(half, US_B16);
   LOADED(uint8_t, DS_B8), LOADED(half, DS_B16);
   LOADED(int8_t, UNPACK_B8), LOADED(half, UNPACK_B16), LOADED(float, UNPACK_B32), LOADED(int8_t, UNPACK4_B8);
@@ -251,6 +256,8 @@ LANES(pairs, int64_t) {
 // Every code of a small float is widened, and the values in z are narrowed.
 template <typename Small, typename Wide, RoundMode mode>
 void ConvertSmall(Lanes<uint8_t>& k) {
+  static constexpr CastTrait kLocal{RegLayout::ZERO};
+  Cast<int32_t, int16_t, kLocal>(k.As<int32_t>(k.r), k.As<int16_t>(k.p), k.all);  // by reference, this crashes g++ 12
   RegTensor<Small> codes;
   RegTensor<Wide> values;
   constexpr int kGroup = sizeof(Wide) * (emu::kIsPacked<Small> ? 2 : 1);

@@ -19,20 +19,26 @@ namespace AscendC::Reg {
 enum class RegLayout { UNKNOWN = -1, ZERO, ONE, TWO, THREE };
 enum class SatMode { UNKNOWN = -1, NO_SAT, SAT };
 
+// Cast takes its trait by value, as a number: g++ 12 crashes on a reference to a constant that belongs to a template.
+enum class CastCode : uint32_t {};
+
 struct CastTrait {
   RegLayout layoutMode = RegLayout::UNKNOWN;
   SatMode satMode = SatMode::UNKNOWN;
   MaskMergeMode mrgMode = MaskMergeMode::UNKNOWN;
   RoundMode roundMode = RoundMode::UNKNOWN;
-};
-inline constexpr CastTrait kUnspecifiedCast;
 
-template <typename T = DefaultType, typename U = DefaultType, const CastTrait& trait = kUnspecifiedCast, typename R,
-          typename S, typename = emu::Element<R>>
+  constexpr operator CastCode() const {
+    const uint8_t place = layoutMode == RegLayout::UNKNOWN ? 0 : uint8_t(layoutMode);
+    return __builtin_bit_cast(CastCode,
+                              emu::LaneCast{place, roundMode, satMode != SatMode::NO_SAT, emu::merges(mrgMode)});
+  }
+};
+
+template <typename T = DefaultType, typename U = DefaultType, CastCode trait = CastTrait{}, typename R, typename S,
+          typename = emu::Element<R>>
 void Cast(R& dst, const S& src, const MaskReg& mask) {
-  constexpr emu::LaneCast cast{uint8_t(::max(int(trait.layoutMode), 0)), trait.roundMode,
-                               trait.satMode != SatMode::NO_SAT, emu::merges(trait.mrgMode)};
-  emu::cast_lanes(dst, src, cast, mask);
+  emu::cast_lanes(dst, src, __builtin_bit_cast(emu::LaneCast, trait), mask);
 }
 
 template <typename T = DefaultType, RoundMode rounding = RoundMode::CAST_NONE,
