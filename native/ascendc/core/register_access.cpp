@@ -17,6 +17,17 @@ Local aligned(const char* api, const void* address, int64_t size = kBlockSize) {
   return local;
 }
 
+// The manual asks for a block boundary, yet the tensor forms of Gather and Scatter run on the same instructions and
+// allow any element.
+Local indexed_base(const char* api, const void* address, int64_t size) {
+  const Local base = aligned(api, address, size);
+  if (block_offset(address) && is_new_warning("misaligned")) {
+    warn({"misaligned", text(api, " is given a base that is not on a 32-byte boundary, as its documentation requires"),
+          "Round the base down to a block, and add the rest to the indexes.", place_of(base, 0, size)});
+  }
+  return base;
+}
+
 // Registers routinely run past a buffer's end. If bytes before the end are undefined too, those take the blame.
 Data load_bytes(const char* api, Local source, int64_t size) {
   const AccessId access = begin_access(api, PIPE_V);
@@ -160,7 +171,7 @@ void gather_elements(Vector target, const void* base, uint32_t size, Vector inde
   const char* api = "Reg::Gather";
   const size_t lanes = std::min(lanes_of(target), lanes_of(indexes));
   const Data active = active_lanes(mask, lanes);
-  Data data = load_elements(api, aligned(api, base), size, offsets_from(api, indexes, size, active), active);
+  Data data = load_elements(api, indexed_base(api, base, size), size, offsets_from(api, indexes, size, active), active);
   write(target, space_out(std::move(data), size, size_of(target) / lanes / size));
 }
 
@@ -199,7 +210,7 @@ void scatter_elements(void* base, Vector source, Vector indexes, const Predicate
   const Data active = active_lanes(mask, lanes), data = thin_out(read(source), size, lanes_of(source) / lanes);
   const Offsets offsets = offsets_from(api, indexes, size, active);
   warn_of_repeated_index(offsets, data);
-  store_elements(api, aligned(api, base), data, offsets, active);
+  store_elements(api, indexed_base(api, base, size), data, offsets, active);
 }
 
 void store_mask(void* address, const Predicate& source, uint32_t size) {

@@ -76,7 +76,7 @@ void Shape::SetDim(size_t index, int64_t value) {
 }
 
 Shape& Shape::AppendDim(int64_t value) {
-  SetDim(rank_, value);
+  if (rank_ < kMaxDimNum) dims_[rank_++] = value;
   return *this;
 }
 
