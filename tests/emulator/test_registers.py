@@ -100,6 +100,10 @@ def addressing():
     yield blocks[:24:3]
 
 
+def scoped_variables():
+    yield from (X.view(U32)[64:70], X.view(U32)[72:78])
+
+
 def unaligned():
     x, (p, q) = X.view(U16), registers(U16)
     yield from (x[3:131], after(5, p[:30]), after(7, x[1:184]), after(9, x[9:137]))
@@ -182,7 +186,7 @@ def results_of(launch, name, count, x=X, z=Z):
     "family",
     [
         made_masks, mask_logic, distributed_loads, distributed_stores, addressing, unaligned, indexed, rearranged,
-        integers, signed_zeros, reduced, cast_layouts, pairs, garbage_that_is_masked_off,
+        scoped_variables, integers, signed_zeros, reduced, cast_layouts, pairs, garbage_that_is_masked_off,
     ],
 )  # fmt: skip
 def test_each_call_gives_the_documented_bytes(launch, family):

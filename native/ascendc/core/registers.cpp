@@ -92,6 +92,26 @@ Data slice(const Data& source, size_t offset, size_t size) {
   return part;
 }
 
+VectorScope::VectorScope() {
+  Scope& scope = this_core().scope;
+  if (scope.depth++ == 0) scope.stack = __builtin_dwarf_cfa();
+}
+
+VectorScope::~VectorScope() {
+  Scope& scope = this_core().scope;
+  if (--scope.depth) return;
+  for (const Scope::Saved& saved : scope.saved) std::memcpy(saved.variable, &saved.bits, saved.size);
+  scope.saved.clear();
+}
+
+void restore_after_scope(void* variable, uint32_t size) {
+  Scope& scope = this_core().scope;
+  const auto is_same = [&](const Scope::Saved& saved) { return saved.variable == variable; };
+  if (!scope.depth || variable < scope.stack || std::any_of(scope.saved.begin(), scope.saved.end(), is_same)) return;
+  Scope::Saved& saved = scope.saved.emplace_back(Scope::Saved{variable, size, 0});
+  std::memcpy(&saved.bits, variable, size);
+}
+
 void enable_lanes(Predicate& target, uint32_t lane_size, uint32_t count, uint32_t every) {
   target.cause = 0;
   std::memset(target.bytes, 0, kRegisterSize);

@@ -149,6 +149,19 @@ struct Threads {
 struct Cube;
 
 // In a launch with both kinds, the cube cores are numbered after the vector cores.
+// The outermost __VEC_SCOPE__ that a core is in.
+struct Scope {
+  struct Saved {
+    void* variable;
+    uint32_t size;
+    uint64_t bits;
+  };
+
+  int depth = 0;
+  const void* stack = nullptr;  // variables below this belong to functions that the scope called
+  std::vector<Saved> saved;
+};
+
 struct Core {
   Core(uint32_t index, uint8_t* ub, size_t ub_size, bool defined) : index(index), ub(ub, ub_size, nullptr, defined) {}
 
@@ -164,6 +177,7 @@ struct Core {
   int64_t allocated_end = 0;
   std::deque<Queue> queues;
   Threads threads;
+  Scope scope;
 
   Pipes pipes;
   std::map<std::tuple<pipe_t, pipe_t, int>, std::deque<Flag>> flags;  // set, and not yet waited for

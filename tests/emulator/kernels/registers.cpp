@@ -113,6 +113,17 @@ LANES(addressing, uint32_t) {
   Arange(s, 0), Muls(s, s, 96, all), GatherB(r, in, s, all), Emit(r);
 }
 
+LANES(scoped_variables, uint32_t) {
+  uint32_t *from = in, remaining = 70;
+  for (int i = 0; i < 2; ++i) {
+    __VEC_SCOPE__ {
+      for (int j = 0; j < 2; ++j) LoadAlign<uint32_t, kUpdate>(r, from, 64), m = UpdateMask<uint32_t>(remaining);
+      StoreAlign(Next(), r, m);
+    }
+    from += 8;
+  }
+}
+
 LANES(unaligned, uint16_t) {
   Reg::Load(r, in + 3), Emit(r);
   Reg::Store(Next() + 5, p, 30);

@@ -41,7 +41,8 @@ inline GM_ADDR GetSysWorkSpacePtr() { return emu::settings().system_workspace; }
 // As on a device, the launch has settled both addresses, and the arguments are ignored.
 inline void SetSysWorkspace(GM_ADDR) {}
 inline GM_ADDR GetUserWorkspace(GM_ADDR) {
-  return GetSysWorkSpacePtr() ? GetSysWorkSpacePtr() + RESERVED_WORKSPACE : nullptr;
+  // Never null, even with no workspace: kernels give up on null.
+  return reinterpret_cast<GM_ADDR>(reinterpret_cast<uintptr_t>(GetSysWorkSpacePtr()) + RESERVED_WORKSPACE);
 }
 
 enum class CacheLine : uint8_t { SINGLE_CACHE_LINE, ENTIRE_DATA_CACHE };

@@ -39,6 +39,7 @@ template <typename T, const RegTrait& trait = RegTraitNumOne>
 MaskReg UpdateMask(uint32_t& remaining) {
   constexpr uint32_t size = sizeof(T) / trait.REG_NUM;
   const uint32_t count = ::min(remaining, emu::kRegisterSize / size);
+  emu::restore_after_scope(&remaining, sizeof remaining);
   remaining -= count;
   MaskReg mask;
   emu::enable_lanes(mask, size, count);

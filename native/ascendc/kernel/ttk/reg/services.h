@@ -28,6 +28,14 @@ struct Vector {
   bool is_pair = false;
 };
 
+// On a device a __VEC_SCOPE__ is a function of its own, which gets copies of the variables around it. So what Reg calls
+// do to an address or a count is undone when the scope ends.
+struct VectorScope {
+  VectorScope();
+  ~VectorScope();
+};
+void restore_after_scope(void* variable, uint32_t size);
+
 // ---- Masks
 
 void enable_lanes(Predicate& target, uint32_t lane_size, uint32_t count, uint32_t every = 1);

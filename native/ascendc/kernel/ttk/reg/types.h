@@ -4,6 +4,11 @@
 #include "ttk/reg/services.h"
 #include "ttk/system.h"
 
+#undef __VEC_SCOPE__
+#define __VEC_SCOPE__                                  \
+  if (::ttk::emulator::VectorScope ttk_scope; false) { \
+  } else
+
 namespace AscendC::Reg {
 
 struct RegTrait {
@@ -100,7 +105,9 @@ T* displaced(T* address, AscendC::Reg::AddrReg offset) {
 template <AscendC::Reg::PostLiteral mode, typename T>
 T* stepped(T*& address, int64_t bytes) {
   T* const moved = displaced(address, bytes);
-  return mode == AscendC::Reg::PostLiteral::POST_MODE_UPDATE ? std::exchange(address, moved) : moved;
+  if (mode == AscendC::Reg::PostLiteral::POST_MODE_NORMAL) return moved;
+  restore_after_scope(&address, sizeof address);
+  return std::exchange(address, moved);
 }
 
 // The enumerators of LoadDist and StoreDist are each a Spread in one number, or 0 for the register's own elements.
