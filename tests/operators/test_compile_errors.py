@@ -73,6 +73,13 @@ def test_a_launcher_that_only_cann_can_compile_is_left_out_by_its_guard(tmp_path
     assert build(add).kernel.binary.is_file()
 
 
+def test_a_vector_typedef_of_clangs_keeps_its_size(tmp_path):
+    add = copy_of(ADD, tmp_path)
+    vector = "typedef int32_t int4 __attribute__((ext_vector_type(4))); static_assert(sizeof(int4) == 16);"
+    edit(add / KERNEL, "using namespace AscendC;", f"using namespace AscendC;\n{vector}")
+    assert build(add).kernel.binary.is_file()
+
+
 @pytest.mark.parametrize(
     ("complaint", "kind", "said"),
     [

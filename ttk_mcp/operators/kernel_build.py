@@ -112,6 +112,7 @@ class KernelBuild:
         (folder / "survey.ii").unlink()
         try:
             _refuse_static_ub_array(survey)
+            opening += _as_gnu_vectors(survey.clang_vectors)
             entry = self._entry(survey, entry_file)
             arguments = self._key_arguments(survey)
             structs = list(self._tiling_declarations(survey, arguments))
@@ -238,6 +239,16 @@ def _refuse_static_ub_array(survey: Survey) -> None:
         message = f"the CPU build does not have __ubuf__ arrays that a SIMT function declares, such as {name}, yet"
         next_step = "This is a gap in ttk-mcp. Run the case on a card, or pass the threads a LocalTensor's address."
         raise BuildError(Fault("unsupported_api", message, next_step, facts={"api": "__ubuf__ array"}))
+
+
+def _as_gnu_vectors(elements: dict[str, str]) -> Iterator[str]:
+    """g++ would ignore the attribute. The types are renamed, since on a device they may repeat one such as int4."""
+    if len(set(elements.values())) > 1:
+        message = "the CPU build does not have ext_vector_type for several element types yet"
+        raise BuildError(Fault("unsupported_api", message, facts={"api": "ext_vector_type"}))
+    for name, element in elements.items():
+        yield f"#define {name} kernels_{name}"
+        yield f"#define ext_vector_type(lanes) vector_size((lanes) * sizeof({element}))"
 
 
 def _avoid_libc(entry: Entry) -> list[str]:

@@ -22,6 +22,7 @@ _CONSTANTS = {
 _ENTRY = re.compile(r'(extern\s*"C"[^;{}()]*)?\b__global__\b[^;{}]*?\bvoid\s+(\w+)\s*\(([^;{]*)\)\s*\{')
 _SIMT_HEAD = re.compile(r"__simt_(?:vf|callee)__[^;{]*(?=\{)")
 _UB_ARRAY = re.compile(r"[;{}]\s*__ubuf__\s[\w:<>\s]*?(\w+)\s*\[[^;(]*\];")
+_CLANG_VECTOR = re.compile(r"typedef (\w[\w ]*) (\w+) __attribute__\(\(ext_vector_type")
 _BRACE = re.compile(r"[{}]")
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|[(),]')
 
@@ -58,6 +59,11 @@ class Survey:
         """The name of an array that a SIMT function declares in the unified buffer, for its threads to share."""
         bodies = (_block(self._source, head.end()) for head in _SIMT_HEAD.finditer(self._source))
         return next((declared[1] for body in bodies if (declared := _UB_ARRAY.search(body))), None)
+
+    @property
+    def clang_vectors(self) -> dict[str, str]:
+        """The element type of each typedef that has clang's `ext_vector_type`."""
+        return {name: element for element, name in _CLANG_VECTOR.findall(self._source)}
 
     @property
     def has_plain_tiling(self) -> bool:

@@ -105,3 +105,7 @@ void GetUintDivMagicAndShift(T& magic, T& shift, T divisor) {
 }
 
 }  // namespace AscendC
+
+// The instructions behind two of these, which kernels also call by name.
+inline int64_t clz(uint64_t value) { return AscendC::CountLeadingZero(value); }
+inline int64_t bcnt1(uint64_t value) { return AscendC::GetBitCount<1>(value); }
