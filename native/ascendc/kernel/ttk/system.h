@@ -87,3 +87,8 @@ inline void InitSocState() {
 using AscendC::GetSysWorkSpacePtr;
 inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
 inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
+
+// A variable that the vendor's compiler builds in. It is no macro, as many kernels have a local one of this name.
+inline constexpr struct {
+  operator int64_t() const { return get_block_idx(); }
+} block_idx;
