@@ -149,7 +149,7 @@ void require_arithmetic(const char* api, Dtype dtype) {
 Data compute(const char* api, Op op, Dtype dtype, std::vector<Data> operands) {
   if (op == Op::Copy) return std::move(operands[0]);
   if (op == Op::Select) return select(operands[0], operands[1], operands[2], size_of(dtype));
-  if (is_bitwise(op)) dtype = Dtype::uint8;
+  if (is_bitwise(op)) dtype = operands[0].size() % 8 ? Dtype::uint8 : Dtype::uint64;
   require_arithmetic(api, dtype);
 
   const bool is_wide = dtype == Dtype::float32 || bits_of(dtype) == 64;

@@ -1,6 +1,34 @@
 #include "registers.h"
 
 namespace ttk::emulator {
+namespace {
+
+// Elements whose neighbours are dropped or zero are narrower or wider integers, which the compiler converts in bulk.
+template <typename Narrow, typename Wide>
+Data resize_as(const Data& source, size_t place, bool widens) {
+  const size_t count = source.size() / (widens ? sizeof(Narrow) : sizeof(Wide)), shift = place * sizeof(Narrow) * 8;
+  Data result(count * (widens ? sizeof(Wide) : sizeof(Narrow)));
+  if (widens) {
+    std::transform(source.as<Narrow>(), source.as<Narrow>() + count, result.as<Wide>(),
+                   [=](Wide one) { return one << shift; });
+  } else {
+    std::transform(source.as<Wide>(), source.as<Wide>() + count, result.as<Narrow>(),
+                   [=](Wide all) { return all >> shift; });
+  }
+  return result;
+}
+
+// A quicker way to thin out or space out, for the common cases.
+std::optional<Data> resize(const Data& source, size_t size, size_t step, size_t place, bool widens) {
+  if (!source.is_defined()) return std::nullopt;
+  if (size == 1 && step == 2) return resize_as<uint8_t, uint16_t>(source, place, widens);
+  if (size == 1 && step == 4) return resize_as<uint8_t, uint32_t>(source, place, widens);
+  if (size == 2 && step == 2) return resize_as<uint16_t, uint32_t>(source, place, widens);
+  if (size == 4 && step == 2) return resize_as<uint32_t, uint64_t>(source, place, widens);
+  return std::nullopt;
+}
+
+}  // namespace
 
 Data unwritten(const char* api, size_t size) {
   Data data = Data::repeat(this_run().chance.garbage, 1, size);
@@ -70,11 +98,13 @@ Data bytes_to_bits(const Data& bytes) {
 
 Data thin_out(Data source, size_t size, size_t step, size_t place) {
   if (step == 1) return source;
+  if (auto quick = resize(source, size, step, place, false)) return std::move(*quick);
   return pick(source, size, source.size() / size / step, [=](size_t i) { return i * step + place; });
 }
 
 Data space_out(Data source, size_t size, size_t step, size_t place) {
   if (step == 1) return source;
+  if (auto quick = resize(source, size, step, place, true)) return std::move(*quick);
   const int shift = __builtin_ctz(step);
   return pick(source, size, source.size() / size * step,
               [=](size_t i) { return (i & (step - 1)) == place ? i >> shift : kZeros; });
