@@ -179,3 +179,11 @@ def test_what_cannot_work_on_a_cluster_is_refused_before_a_run_is_stored(cluster
     assert "where Ray hands them out" in project.run("--ray", cluster.address, "--devices", 0).stderr
     assert "is no Ray address" in project.run("--ray", "somewhere").stderr
     assert not (project.root / ".ttk/runs").exists()
+
+
+def test_a_ray_of_the_runs_own_leaves_nothing_behind(tmp_path):
+    project = Project(tmp_path)
+    project.write_cases(row("a"))
+    with tempfile.TemporaryDirectory() as short:
+        done = project.ttk("e2e", "-i", "cases.csv", "--cpu", "--json", "--ray", "local", env={"TMPDIR": short})
+        assert (done.statuses, list(Path(short).glob("ray*"))) == ({"a": "pass"}, [])

@@ -1,13 +1,12 @@
 """The process that holds a run's connection to Ray. It lives as long as its channel to the coordinator is open."""
 
 import os
-import shutil
-import tempfile
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from multiprocessing.connection import Connection
+from tempfile import TemporaryDirectory
 
 from ttk_mcp.runs.cluster.link import LOCAL, Order
 from ttk_mcp.runs.cluster.private import NO_TPU, keep_ray_private
@@ -46,24 +45,22 @@ def _await_hang_up(channel: Connection, cancelled: threading.Event) -> None:
 
 @contextmanager
 def _connected(address: str) -> Iterator[None]:
-    if address == LOCAL:
-        keep_ray_private()
-    import ray
+    with ExitStack() as stack:
+        own = {}
+        if address == LOCAL:
+            keep_ray_private()
+            own = {
+                "include_dashboard": False,
+                "resources": NO_TPU,
+                "object_store_memory": _OBJECT_STORE_BYTES,
+                "_node_ip_address": "127.0.0.1",
+                "_temp_dir": stack.enter_context(TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True)),
+            }
+        import ray
 
-    folder = tempfile.mkdtemp(prefix="ray")
-    own = {
-        "include_dashboard": False,
-        "resources": NO_TPU,
-        "object_store_memory": _OBJECT_STORE_BYTES,
-        "_node_ip_address": "127.0.0.1",
-        "_temp_dir": folder,
-    }
-    try:
-        ray.init(address, log_to_driver=False, logging_level="error", **own if address == LOCAL else {})
+        stack.callback(ray.shutdown)
+        ray.init(address, log_to_driver=False, logging_level="error", **own)
         yield
-    finally:
-        ray.shutdown()
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 if __name__ == "__main__":
