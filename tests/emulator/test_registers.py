@@ -100,6 +100,10 @@ def addressing():
     yield blocks[:24:3]
 
 
+def stepping():
+    yield np.concatenate([X[32:64], Z[-32:], X[:256]])
+
+
 def scoped_variables():
     yield from (X.view(U32)[64:70], X.view(U32)[72:78])
 
@@ -164,6 +168,15 @@ def cast_layouts():
     yield spaced(masked(p.clip(0, 255).astype(U8)), 4, 2)
 
 
+def special_casts():
+    halves = X[:256].view(np.float16).reshape(-1, 2)
+    yield woven(halves[:, 0], masked(np.ones(64, np.float16), halves[:, 1]))
+    # Just over 17 is a quarter of the way from 16 to 20, and goes up if its own low 14 bits are no more than that.
+    low_bits = np.arange(64) * 256
+    yield np.where(0x1000 + low_bits // 128 >= low_bits, 20, 16).astype(np.float32)
+    yield from (np.full(64, code, U32) for code in (0x7E, 0, 0x7F))
+
+
 def pairs():
     u, v = registers(np.int64, 512)
     extended = X[:256].view(np.int32).astype(np.int64)
@@ -186,7 +199,8 @@ def results_of(launch, name, count, x=X, z=Z):
     "family",
     [
         made_masks, mask_logic, distributed_loads, distributed_stores, addressing, unaligned, indexed, rearranged,
-        scoped_variables, integers, signed_zeros, reduced, cast_layouts, pairs, garbage_that_is_masked_off,
+        stepping, scoped_variables, integers, signed_zeros, reduced, cast_layouts, special_casts, pairs,
+        garbage_that_is_masked_off,
     ],
 )  # fmt: skip
 def test_each_call_gives_the_documented_bytes(launch, family):
@@ -194,6 +208,13 @@ def test_each_call_gives_the_documented_bytes(launch, family):
     results = results_of(launch, family.__name__, len(expected))
     for number, (actual, wanted) in enumerate(zip(results, [*expected, b""], strict=True)):
         assert actual.tobytes().hex() == wanted.ljust(RESULT_SIZE, b"\0").hex(), f"result {number}"
+
+
+def test_the_older_name_of_a_call_does_the_same(launch):
+    count = SOURCE.read_text().count("  ALIKE(")
+    results = results_of(launch, "both_names", 2 * count)[:-1]
+    assert results.any(axis=1).all()
+    np.testing.assert_array_equal(results[::2], results[1::2])
 
 
 def test_float_calls_agree_with_numpy(launch):

@@ -37,6 +37,10 @@ CASE(write_into_slack) {
   Sync<HardEvent::V_MTE3>();
   if (core == 1) DataCopy(y[72], t, 64);  // warns gm_out_of_bounds
 }
+CASE(absent_workspace_is_not_null) {
+  SetSysWorkspaceForce(nullptr);
+  if (!GetUserWorkspace(nullptr)) Trap();
+}
 CASE(unused_read_of_slack) { DataCopy(t, x[120], 64); }
 CASE(slack_reaching_output) {
   DataCopy(t, from[8], 64);  // finds gm_out_of_bounds

@@ -113,6 +113,15 @@ LANES(addressing, uint32_t) {
   Arange(s, 0), Muls(s, s, 96, all), GatherB(r, in, s, all), Emit(r);
 }
 
+LANES(stepping, uint32_t) {
+  uint32_t *from = in, *to = Next();
+  LoadAlign<uint32_t, kUpdate, LoadDist::DIST_DINTLV_B32>(r, s, from, 8);
+  StoreAlign<uint32_t, StoreDist::DIST_INTLV_B32>(in, r, s, CreateAddrReg<uint32_t>(1, 128), all);
+  LoadAlign<uint32_t, kBlocks, kUpdate>(r, from, 1, 15, all), LoadAlign(s, from);
+  StoreAlign<uint32_t, kBlocks, kUpdate>(to, r, 1, 1, all), StoreAlign<uint32_t, kUpdate>(to, some, 32);
+  StoreAlign(to, s, all);
+}
+
 LANES(scoped_variables, uint32_t) {
   uint32_t *from = in, remaining = 70;
   for (int i = 0; i < 2; ++i) {
@@ -205,6 +214,40 @@ LANES(floats, float) {
   Duplicate(As<half>(q), 1), ExpSub<float, half, RegLayout::ONE>(r, As<half>(s), As<half>(q), all), Emit(r);
 }
 
+// Each line emits two results, which must be equal.
+#define ALIKE(New, Old, result, ...) r = q, New(__VA_ARGS__), Emit(result), r = q, Old(__VA_ARGS__), Emit(result)
+LANES(both_names, int32_t) {
+  MaskReg u, v;
+  LoadAlign(u, in), LoadAlign(v, other);
+  ALIKE(And, MaskAnd, m, m, u, v, some);
+  ALIKE(Or, MaskOr, m, m, u, v, some);
+  ALIKE(Xor, MaskXor, m, m, u, v, some);
+  ALIKE(Not, MaskNot, m, m, u, some);
+  ALIKE(Move, MaskMov, m, m, u, some);
+  ALIKE(Select, MaskSel, m, m, u, v, some);
+  ALIKE(Interleave<half>, MaskInterleave<half>, k, m, k, u, v);
+  ALIKE(DeInterleave<half>, MaskDeInterleave<half>, k, m, k, u, v);
+  ALIKE(Pack, MaskPack, m, m, u);
+  ALIKE(UnPack, MaskUnPack, m, m, u);
+  ALIKE(Compares, CompareScalar, m, m, p, in[0], all);
+  ALIKE(Move, Copy, r, r, p, some);
+  ALIKE(AbsSub, FusedAbsSub, r, r, p, q, some);
+  ALIKE(MulAddDst, Mula, r, r, p, p, some);
+  ALIKE(MulDstAdd, FusedMulDstAdd, r, r, p, p, some);
+  ALIKE(Add, AddCarryOut, r, m, r, p, q, some);
+  ALIKE(Sub, SubCarryOut, r, m, r, p, q, some);
+  ALIKE(AddC, AddCarryOuts, r, m, r, p, q, u, some);
+  ALIKE(SubC, SubCarryOuts, r, m, r, p, q, u, some);
+  ALIKE(Unsqueeze, PrefixSum, r, r, some);
+  ALIKE(ReduceDataBlock<ReduceType::MAX>, ReduceMaxWithDataBlock, r, r, p, some);
+  ALIKE(ReduceDataBlock<ReduceType::MIN>, ReduceMinWithDataBlock, r, r, p, some);
+  ALIKE(PairReduceElem, PairReduceSum, r, r, p, some);
+  ALIKE(ExpSub, FusedExpSub, r, As<float>(r), As<float>(p), As<float>(q), some);
+  ALIKE(MulsCast, FusedMulsCast, r, As<half>(r), As<float>(p), 2.0F, some);
+  Duplicate(s, 64);
+  ALIKE(GatherB, DataCopyGatherB, r, r, in, s, some);
+}
+
 LANES(signed_zeros, float) {
   Duplicate(p, 0.0F), Duplicate(q, -0.0F);
   Max(r, p, q, all), Emit(r), Max(r, q, p, all), Emit(r);
@@ -246,6 +289,20 @@ LANES(cast_layouts, int32_t) {
         Emit(r);
   }
   Cast<uint8_t, int32_t, kTrait<RegLayout::TWO>>(As<uint8_t>(r), p, some), Emit(r);
+}
+
+LANES(special_casts, float) {
+  static constexpr CastTrait kMerging{RegLayout::ONE, SatMode::SAT, kMerge, RoundMode::CAST_RINT};
+  Duplicate(s, 1.0F), Cast<half, float, kMerging>(As<half>(r = p), s, some), Emit(r);
+  Arange(As<int32_t>(s), 0), Muls(As<int32_t>(s), As<int32_t>(s), 256, all),
+      Adds(As<int32_t>(s), As<int32_t>(s), 0x41880000, all);
+  Cast<hifloat8_t, float, kTrait<RegLayout::ZERO, RoundMode::CAST_HYBRID>>(As<hifloat8_t>(r), s, all);
+  Cast<float, hifloat8_t, kTrait<RegLayout::ZERO>>(s, As<hifloat8_t>(r), all), Emit(s);
+  SetCtrlSpr<60, 60>(0);
+  for (const float value : {1e6F, NAN, NAN}) {
+    Duplicate(s, value), Cast<fp8_e4m3fn_t, float, kTrait<RegLayout::ZERO>>(As<fp8_e4m3fn_t>(r), s, all), Emit(r);
+    SetCtrlSpr<50, 50>(value != value);
+  }
 }
 
 LANES(pairs, int64_t) {
