@@ -51,7 +51,15 @@ static ge::graphStatus Tile(gert::TilingContext* context) {
   return context->SetBlockDim(1);
 }
 
+// Writing one dimension past the end must leave the rank alone.
+static ge::graphStatus Infer(gert::InferShapeContext* context) {
+  const ge::graphStatus status = Ops::Base::InferShape4Elewise(context);
+  gert::Shape* shape = context->GetOutputShape(0);
+  shape->SetDim(shape->GetDimNum(), 7);
+  return status;
+}
+
 IMPL_OP_OPTILING(Ldexp).Tiling(Tile).TilingParse<CompileInfo>(Parse);
-IMPL_OP_INFERSHAPE(Ldexp).InferShape(Ops::Base::InferShape4Elewise);
+IMPL_OP_INFERSHAPE(Ldexp).InferShape(Infer);
 
 }  // namespace optiling
