@@ -6,9 +6,19 @@ from typing import NoReturn
 
 from ttk_mcp.runs.workers.pool import Pool
 
+_INTERRUPTED = 130
+
 
 def main() -> NoReturn:
-    arguments = sys.argv[1:]
+    try:
+        status = _run(sys.argv[1:])
+    except KeyboardInterrupt:
+        status = _INTERRUPTED
+    gc.freeze()  # Spares the collections at exit.
+    sys.exit(status)
+
+
+def _run(arguments: list[str]) -> int:
     with Pool() as pool:
         # Importing torch is most of a short run, so a nursery starts on it before the rest of this program loads.
         if arguments[1:] and arguments[0] in ("kernel", "aclnn", "e2e"):
@@ -16,6 +26,4 @@ def main() -> NoReturn:
         gc.set_threshold(100_000)  # Rows and results are many and hold no cycles.
         from ttk_mcp.cli.dispatch import dispatch
 
-        status = dispatch(arguments, pool)
-    gc.freeze()  # Spares the collections at exit.
-    sys.exit(status)
+        return dispatch(arguments, pool)

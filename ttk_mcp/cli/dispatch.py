@@ -14,14 +14,11 @@ from ttk_mcp.reports.plain import to_plain
 from ttk_mcp.runs.workers.pool import Pool
 
 _USAGE = 2
-_INTERRUPTED = 130
 
 
 def dispatch(arguments: list[str], pool: Pool) -> int:
     try:
         return _dispatch(arguments, pool)
-    except KeyboardInterrupt:
-        return _INTERRUPTED
     except (UsageError, CaseError, OSError) as error:
         if os.environ.get("TTK_DEBUG"):
             raise

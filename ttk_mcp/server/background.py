@@ -10,7 +10,7 @@ from ttk_mcp.api import Workspace
 from ttk_mcp.runs.run import Run
 from ttk_mcp.runs.store import Record, is_running
 
-_AT_ONCE = 4
+_AT_ONCE = 16
 _REMEMBERED = 4
 _PROGRESS_SECONDS = 0.5
 
