@@ -13,15 +13,15 @@ def test_a_folder_of_operators_ends_with_a_table_and_the_missing_apis(project):
 
     lines = project.ttk("kernel", "-i", "repository", "--skip-over", "1").stdout.splitlines()
 
-    start = lines.index("skipped (1): its tensors take over 1 MiB (--skip-over)")
-    assert [line.split() for line in lines[start + 1 : start + 5]] == [
+    assert "skipped (1): its tensors take over 1 MiB (--skip-over)" in lines
+    end = lines.index("1 of 3 operators pass")
+    assert [line.split() for line in lines[end - 4 : end]] == [
         ["operator", "pass", "error", "skip", "commonest", "cause"],
         ["add", "1", "1", "unsupported_api"],
         ["keep_above", "1", "unsupported_api"],
         ["ldexp", "1"],
     ]
-    assert lines[start + 5 : start + 8] == [
-        "1 of 3 operators pass",
+    assert lines[end + 1 : end + 3] == [
         "Missing APIs, by the operators that they block:",
         "    2  LayerNormGradBeta: add, keep_above",
     ]

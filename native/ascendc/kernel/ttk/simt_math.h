@@ -153,10 +153,15 @@ template <typename T>
 T Min(T a, T b) {
   return a != a || b < a ? b : a;
 }
-template <typename To, typename From, RoundMode mode = RoundMode::CAST_RINT>
+
+enum class SatMode { NO_SAT, SAT };
+template <typename To, typename From, RoundMode mode, SatMode saturation = SatMode::NO_SAT>
 To Cast(From value) {
-  return emu::cast_value<To>(value, mode);
+  const To result = emu::cast_value<To>(value, mode);
+  if constexpr (saturation == SatMode::SAT && !std::is_integral_v<To>) return emu::saturated(result);
+  return result;
 }
+
 inline bool IsNan(float x) { return isnan(x); }
 inline bool IsInf(float x) { return isinf(x); }
 inline bool IsFinite(float x) { return isfinite(x); }
