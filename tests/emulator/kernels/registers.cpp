@@ -374,6 +374,7 @@ LANES(faults, uint32_t) {
     case 15: return LoadAlign(r, in + 248), Compare(k, r, p, all), Select(r, p, q, k), Emit(r);  // finds ub_out_of_bounds
     case 16: return Arange(s, 0), Gather(r, in + 1, s, m);  // warns misaligned
     case 17: return Arange(s, 0), Scatter((uint32_t*)((char*)in + 2), p, s, m);  // finds misaligned
+    case 18: return LoadAlign(r, in + 248), Select(r, r, p, k), StoreAlign(Next(), r, m);  // finds uninitialised_read
   }
   // clang-format on
 }

@@ -21,7 +21,7 @@ class Shape {
   size_t GetDimNum() const { return rank_; }
   void SetDimNum(size_t rank) { rank_ = std::min(rank, kMaxDimNum); }
   int64_t GetDim(size_t index) const { return index < kMaxDimNum ? dims_[index] : kInvalidDimValue; }
-  void SetDim(size_t index, int64_t value);  // Raises the rank to `index`, not beyond: operators write one past the end.
+  void SetDim(size_t index, int64_t value);  // Raises the rank only to `index`: operators write past the end.
   Shape& AppendDim(int64_t value);
   int64_t GetShapeSize() const;  // kInvalidDimValue on overflow.
   bool IsScalar() const { return rank_ == 0; }
