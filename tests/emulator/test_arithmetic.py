@@ -111,5 +111,5 @@ def test_float_casts_saturate_when_the_kernel_asks(launch):
 
 
 def test_a_dtype_that_we_lack_is_named_as_our_gap(launch):
-    finding = launch("arithmetic.complex_sum", np.ones(8, np.complex64)).finding
-    assert (finding["kind"], finding["facts"]["api"]) == ("unsupported_api", "Add on complex64")
+    finding = launch("arithmetic.complex_maximum", np.ones(8, np.complex64)).finding
+    assert (finding["kind"], finding["facts"]["api"]) == ("unsupported_api", "Max on complex64")

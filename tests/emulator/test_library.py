@@ -54,6 +54,11 @@ def test_calls_on_matrices_agree_with_numpy(launch, call):
     np.testing.assert_allclose(values, expected, rtol=1e-6)
 
 
+def test_complex_arithmetic_agrees_with_numpy(launch):
+    a, b = np.random.default_rng(0).uniform(1, 2, (2, 64)).astype(np.float32).view(np.complex64)
+    np.testing.assert_allclose(launch("library.complex", a, b).values, (a * b - b) / a + a, rtol=1e-6)
+
+
 def test_philox_gives_the_published_numbers_and_strides_skip_along_them(launch):
     """The vector is Random123's, with the digits of pi for counter and key."""
     seed = np.uint32([0x243F6A88, 0x85A308D3, 0x13198A2E, 0x03707344, 0xA4093822, 0x299F31D0])

@@ -87,4 +87,4 @@ CALCULATION(saturating_cast, float, half) {
   Cast(out, a, RoundMode::CAST_RINT, count);
 }
 
-CALCULATION(complex_sum, complex64) { Add(out, a, b, count); }
+CALCULATION(complex_maximum, complex64) { Max(out, a, b, count); }

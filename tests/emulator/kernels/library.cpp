@@ -50,6 +50,13 @@ CALCULATION(matrix, float) {
   // clang-format on
 }
 
+CALCULATION(complex, complex64) {
+  Mul(out, a, b, count);
+  Sub(out, out, b, count);
+  Div(out, out, a, count);
+  Add(out, out, a, count);
+}
+
 CALCULATION(philox, uint32_t) {
   const PhiloxKey key = {a(4), a(5)};
   const PhiloxCounter counter = {a(0), a(1), a(2), a(3)};

@@ -88,7 +88,10 @@ using AscendC::GetSysWorkSpacePtr;
 inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
 inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
 
-// A variable that the vendor's compiler builds in. It is no macro, as many kernels have a local one of this name.
+// Variables that the vendor's compiler builds in. They are no macros, as many kernels have local ones of these names.
 inline constexpr struct {
   operator int64_t() const { return get_block_idx(); }
 } block_idx;
+inline constexpr struct {
+  operator int64_t() const { return get_block_num(); }
+} block_num;
