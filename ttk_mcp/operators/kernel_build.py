@@ -136,17 +136,16 @@ class KernelBuild:
         stems = (f"{stem}apt", stem, stem.removesuffix("apt")) if "arch35" in self.soc.folders else (stem,)
         by_depth = sorted(sources, key=lambda file: -file.count("/"))
         named = [file for wanted in stems for file in by_depth if plain_name(Path(file).stem) == wanted]
-        for file in (*self._named_by_cmake(files), *named):
+        for file in (*self._named_by_cmake(), *named):
             if file in files:
                 return self.directory / file
         message = f"{self.directory}/op_kernel has no {self.definition.kernel_file}.cpp for {self.soc.name}"
         next_step = 'Name the entry file after the operator, or declare it with ExtendCfgInfo("opFile.value", STEM).'
         raise BuildError(Fault("compile_error", message, next_step))
 
-    def _named_by_cmake(self, files: list[str]) -> Iterator[str]:
-        if "op_kernel/CMakeLists.txt" not in files:
-            return
-        text = (self.directory / "op_kernel/CMakeLists.txt").read_text(encoding="utf-8", errors="replace")
+    def _named_by_cmake(self) -> Iterator[str]:
+        lists = filter(Path.is_file, (self.directory / "op_kernel/CMakeLists.txt", self.directory / "CMakeLists.txt"))
+        text = "\n".join(file.read_text(encoding="utf-8", errors="replace") for file in lists)
         for call in re.findall(r"add_kernel_sources\s*\(([^)]*)", re.sub(r"#.*", "", text)):
             if self.soc.name in map(short_name, call.split()):
                 yield from (f"op_kernel/{source}" for source in re.findall(r'KERNEL_SRC\s+"?([\w./]+)', call))
