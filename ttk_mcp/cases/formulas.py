@@ -4,13 +4,12 @@ import re
 
 # Text that already starts with apostrophes gets one more, so that exactly one can always be taken off.
 _FORMULA = re.compile(r"['\s]*[-=+@\t\r\uff0d\uff1d\uff0b\uff20]")
-# Numbers, and the dashes that TTK writes for a time that was not measured.
-_INERT = re.compile(r"[-+]\d+(\.\d+)?([eE][-+]?\d+)?|----")
+_NUMBER = re.compile(r"[-+]\d+(\.\d+)?([eE][-+]?\d+)?")
 
 
 def escape_cell(text: str) -> str:
     """The text, after an apostrophe if a spreadsheet would compute it."""
-    return "'" + text if _FORMULA.match(text) and not _INERT.fullmatch(text) else text
+    return "'" + text if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
 
 
 def unescape_cell(text: str) -> str:

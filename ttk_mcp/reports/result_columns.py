@@ -8,6 +8,9 @@ from ttk_mcp.runs.result import Leg, Result
 from ttk_mcp.runs.store import StoredRow
 from ttk_mcp.settings import Mode, Settings
 
+NOT_TIMED = "----"
+"""TTK's mark, which scripts match exactly."""
+
 _KERNEL_LEGS = ("dyn", "cst", "bin")
 _E2E_LEGS = ("eager", "graph_cst", "graph_dyn", "graph_aclgraph")
 _GOLDEN = ("golden_device_perf_us", "golden_kernel_count", "golden_kernel_details", "golden_source")
@@ -96,7 +99,7 @@ def _e2e_cells(result: Result) -> dict[str, str]:
     for leg in result.legs:
         for prefix in (f"{leg.name}_", "") if leg.name == "eager" else (f"{leg.name}_",):
             cells[f"{prefix}precision"] = _figures(leg)
-            cells[f"{prefix}device_perf_us"] = f"{mean(leg.times_us):.3f}" if leg.times_us else "----"
+            cells[f"{prefix}device_perf_us"] = f"{mean(leg.times_us):.3f}" if leg.times_us else NOT_TIMED
     return cells
 
 

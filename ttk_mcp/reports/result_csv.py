@@ -7,7 +7,7 @@ from pathlib import Path
 from ttk_mcp.cases.columns import RESULT_COLUMNS
 from ttk_mcp.cases.formulas import escape_cell
 from ttk_mcp.errors import UsageError
-from ttk_mcp.reports.result_columns import result_cells, result_columns
+from ttk_mcp.reports.result_columns import NOT_TIMED, result_cells, result_columns
 from ttk_mcp.runs.store import Record
 
 
@@ -43,5 +43,5 @@ def write_results(record: Record, path: Path, header: list[str], *, append: bool
             for cells, known in ((row.cells, echoed), (result_cells(row, result, settings), places)):
                 for column, text in cells.items():
                     if text and column in known:
-                        line[known[column]] = escape_cell(text)
+                        line[known[column]] = text if text is NOT_TIMED else escape_cell(text)
             writer.writerow(line)
