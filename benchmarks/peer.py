@@ -20,6 +20,8 @@ from mcp import Client, StdioServerParameters
 
 BIN = Path(sys.executable).parent
 WARM_CALLS = 20
+# Other installed plugins would slow the peer down.
+PLAIN_PYTEST = {"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1", "PYTHONDONTWRITEBYTECODE": "1"}
 
 
 def wall_time(command: list[str | Path], folder: Path, **environment: str) -> float:
@@ -46,9 +48,9 @@ async def warm_server_time(suite: Path) -> float:
 def one_round(bench: Path, size: str, folder: Path) -> dict[str, float]:
     suite = folder / "suite.csv"
     subprocess.run([sys.executable, bench / "make_suite.py", size, str(secrets.randbelow(10**9)), suite], check=True)
-    peer = [BIN / "pytest", "-q", "-p", "no:cacheprovider", "-p", "no:ttk", bench / "peer_pytest.py", "-n"]
+    peer = [BIN / "pytest", "-q", "-p", "no:cacheprovider", "-p", "xdist", bench / "peer_pytest.py", "-n"]
     times = {
-        f"pytest -n {workers}": wall_time([*peer, workers], folder, CASES=str(suite), PYTHONDONTWRITEBYTECODE="1")
+        f"pytest -n {workers}": wall_time([*peer, workers], folder, CASES=str(suite), **PLAIN_PYTEST)
         for workers in ("0", "2")
     }
     times["ttk"] = wall_time([BIN / "ttk", "e2e", "-i", suite, "--cpu"], folder)

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -43,4 +44,4 @@ def test_unasked_it_collects_nothing_and_loads_nothing(project):
             assert {name for name in sys.modules if name.startswith("ttk")} == {"ttk_mcp", "ttk_mcp.pytest_plugin"}
         """,
     )
-    assert " 1 passed in " in run_pytest(project)
+    assert re.search(r"= 1 passed(, 1 warning)? in ", run_pytest(project))
