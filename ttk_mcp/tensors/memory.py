@@ -16,7 +16,7 @@ def release_freed_memory() -> None:
 class poisoned_malloc:
     """Inside this context fresh memory holds 0xFF, so a result left over in a reused buffer cannot pass again.
 
-    That covers every numpy array, and with glibc every other allocation of more than 1 KiB.
+    That covers every numpy array, and with glibc every other allocation that its thread cache does not serve.
     """
 
     def __enter__(self) -> None:

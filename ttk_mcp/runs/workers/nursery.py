@@ -14,6 +14,9 @@ SPAWN = 0
 """The request for a new worker. Any other number asks for the end of the worker with that pid, and a name for an
 import, which is not answered."""
 
+MALLOC_TUNING = "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=0"
+"""Huge pages make large tensors cheaper to touch. Cached small blocks would split the freed ones, and escape poison."""
+
 
 class Nursery:
     def __init__(self, mode: str) -> None:
@@ -28,6 +31,7 @@ class Nursery:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
+                env={"GLIBC_TUNABLES": MALLOC_TUNING, **os.environ},
             )
 
     @property
