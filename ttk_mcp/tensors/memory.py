@@ -1,11 +1,24 @@
 """Control of the allocators in a worker."""
 
+from contextlib import suppress
+
+import numpy as np
+
 from ttk_mcp._native import numerics
+
+_HUGE_PAGES_PAY_FROM = 1 << 26
 
 
 def keep_freed_memory() -> None:
     """Keep freed buffers in this process for the next case: faulting pages in costs more than computing on them."""
     numerics.keep_freed_memory()
+
+
+def prefer_huge_pages(size: int) -> None:
+    """Have the next `size` bytes of the heap come in huge pages, which makes large tensors cheaper to touch."""
+    if size >= _HUGE_PAGES_PAY_FROM:
+        with suppress(MemoryError):
+            np.empty(size, np.uint8)  # numpy advises the kernel so, and the advice outlasts the untouched array.
 
 
 def release_freed_memory() -> None:

@@ -11,6 +11,8 @@ class Batch:
     items: Sequence[Any]
     search_path: tuple[str, ...]
     threads: int
+    memory: int
+    """The bytes that its largest item is likely to need."""
 
 
 class LastAnswer(Exception):

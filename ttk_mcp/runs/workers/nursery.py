@@ -14,8 +14,8 @@ SPAWN = 0
 """The request for a new worker. Any other number asks for the end of the worker with that pid, and a name for an
 import, which is not answered."""
 
-MALLOC_TUNING = "glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=0"
-"""Huge pages make large tensors cheaper to touch. Cached small blocks would split the freed ones, and escape poison."""
+MALLOC_TUNING = "glibc.malloc.tcache_count=0"
+"""Cached small blocks would split the large freed ones, and would escape being poisoned."""
 
 
 class Nursery:

@@ -128,7 +128,7 @@ class Scheduler:
         lane.memory = max(task.memory for task in tasks)
         lane.peak_memory = max(lane.peak_memory, lane.memory)
         items = [task.item for task in tasks]
-        lane.worker.send(Batch(self.function_for(lane.device), items, group.search_path, self._threads))
+        lane.worker.send(Batch(self.function_for(lane.device), items, group.search_path, self._threads, lane.memory))
         lane.sent_at = lane.answered_at = time.monotonic()
 
     def _attend(self, lane: _Lane, ready: set[int]) -> list[Answer]:

@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 from ttk_mcp.runs.workers import mailbox
 from ttk_mcp.runs.workers.batch import Batch, LastAnswer
 from ttk_mcp.runs.workers.freshness import Watcher
-from ttk_mcp.tensors.memory import keep_freed_memory, release_freed_memory
+from ttk_mcp.tensors.memory import keep_freed_memory, prefer_huge_pages, release_freed_memory
 
 _PR_SET_PDEATHSIG = 1
 _IDLE_SECONDS = 0.5
@@ -63,5 +63,6 @@ def _settle(parent: int, log: int) -> None:
 def _prepare(batch: Batch) -> None:
     sys.path[:0] = [folder for folder in batch.search_path if folder not in sys.path]
     importlib.invalidate_caches()
+    prefer_huge_pages(batch.memory)
     if (torch := sys.modules.get("torch")) and torch.get_num_threads() != batch.threads:
         torch.set_num_threads(batch.threads)
