@@ -11,7 +11,7 @@ from ttk_mcp.errors import UsageError
 _MAX_DEPTH = 4
 """How far below a folder of operators one may lie, as in experimental/math/add."""
 
-_SOURCE_SUFFIXES = (".cpp", ".cc", ".h", ".hpp", ".inc", ".inl", "CMakeLists.txt")
+SOURCE_SUFFIXES = (".cpp", ".cc", ".h", ".hpp", ".inc", ".inl", "CMakeLists.txt")
 _NOT_BUILT = ("op_api", "config")
 
 _found: dict[tuple[str, ...], Path | None] = {}
@@ -58,7 +58,7 @@ def side_files(directory: Path, side: str) -> list[str]:
     for folder, subfolders, names in os.walk(f"{directory}/{side}"):
         subfolders[:] = [name for name in subfolders if name not in _NOT_BUILT]
         relative = folder.removeprefix(f"{directory}/")
-        files += [f"{relative}/{name}" for name in names if name.endswith(_SOURCE_SUFFIXES) and name[0] != "."]
+        files += [f"{relative}/{name}" for name in names if name.endswith(SOURCE_SUFFIXES) and name[0] != "."]
     return sorted(files)
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ttk_mcp.cases.model import Case
-from ttk_mcp.operators.locate import repository_of, siblings_of
+from ttk_mcp.operators.locate import SOURCE_SUFFIXES, repository_of, siblings_of
 from ttk_mcp.operators.options import parse_options
 from ttk_mcp.runs.history.fingerprints import Origin
 from ttk_mcp.runs.names import dump_name
@@ -18,7 +18,6 @@ Files = dict[str, bytes]
 """By absolute path on the user's machine."""
 
 _MOST_BYTES = 1 << 30
-_CPP = (".cpp", ".cc", ".h", ".hpp", ".inc", "CMakeLists.txt")
 _QUOTED_NAME = re.compile(r"""["']([\w.][\w./-]{0,200})["']""")
 
 
@@ -36,7 +35,9 @@ def pack_code(planner: Planner) -> Code:
     if absent := [path for path in planner.config.ray_files if not Path(path).exists()]:
         raise OSError(f"ray.files names {absent[0]}, which does not exist")
     files = {file for path in planner.config.ray_files for file in _below(path)}
-    files.update(file for path in (*options.include_folders, *options.host_sources) for file in _below(path, _CPP))
+    files.update(
+        file for path in (*options.include_folders, *options.host_sources) for file in _below(path, SOURCE_SUFFIXES)
+    )
     for origin in planner.origins:
         files.update(_python_files(origin))
     files.update(_operator_files(planner.operator_directories))
@@ -95,10 +96,10 @@ def _operator_files(directories: Iterable[Path]) -> set[str]:
     files: set[str] = set()
     includes, waiting, packed = Includes(), set(directories), set()
     for repository in set(map(repository_of, waiting)):
-        files.update(_below(repository / "common", _CPP))
+        files.update(_below(repository / "common", SOURCE_SUFFIXES))
     while waiting:
         packed.add(directory := waiting.pop())
-        own = [file for file in _below(directory, _CPP) if not file.startswith(f"{directory}/tests/")]
+        own = [file for file in _below(directory, SOURCE_SUFFIXES) if not file.startswith(f"{directory}/tests/")]
         reached = includes.beyond(own, directory)
         beside = (str(Path(header).with_suffix(".cpp")) for header in reached)
         files.update(own, reached, filter(os.path.isfile, beside))

@@ -7,11 +7,11 @@ from types import CodeType
 from typing import Any
 
 from ttk_mcp.operators.cache import cache_root
+from ttk_mcp.operators.locate import SOURCE_SUFFIXES
 
 Stamp = tuple[int, int, int, int] | None
 
 _VOLATILE = ("/proc/", "/sys/", "/dev/")
-_OPERATOR_SOURCES = (".cpp", ".cc", ".h", ".hpp", ".inc", "CMakeLists.txt")
 
 
 def stamp(path: str) -> Stamp:
@@ -27,7 +27,7 @@ class Watcher:
 
     def __init__(self, mode: str) -> None:
         # Operator builds check their own sources, and a new worker would have to load the golden's libraries again.
-        self._ignored = () if mode == "e2e" else _OPERATOR_SOURCES
+        self._ignored = () if mode == "e2e" else SOURCE_SUFFIXES
         self._volatile = (*_VOLATILE, f"{cache_root()}/")
         self._seen: set[str] = set()
         self._news: dict[str, Stamp] = {}
