@@ -6,7 +6,7 @@ from operators.samples import ADD, KEEP_ABOVE, LDEXP, LIBRARY
 from project import REPOSITORY
 
 from ttk_mcp.errors import UsageError
-from ttk_mcp.operators.locate import find_operator, plugin_folder, siblings_of, source_files
+from ttk_mcp.operators.locate import find_operator, op_name_of, plugin_folder, siblings_of, source_files
 from ttk_mcp.operators.socs import default_soc, short_name
 
 
@@ -76,3 +76,8 @@ def test_a_soc_is_known_by_any_of_its_names(written, short):
 )
 def test_the_default_soc_is_the_newest_declared_unless_the_case_hints_at_another(hints, chosen):
     assert default_soc(["ascend310p", "ascend910b", "ascend950"], hints).name == chosen
+
+
+def test_an_op_type_is_spelt_as_its_files_are():
+    spelt = [op_name_of(op_type) for op_type in ("Add", "ScatterMax", "AddV2", "LSTMCell")]
+    assert spelt == ["add", "scatter_max", "add_v2", "lstm_cell"]

@@ -1,7 +1,6 @@
 """An operator as CANN has it installed: its definition, its build script and its released binaries."""
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -14,7 +13,7 @@ from ttk_mcp.cases.model import flatten
 from ttk_mcp.devices import cann
 from ttk_mcp.errors import CaseError, Fault, did_you_mean
 from ttk_mcp.operators.definition import Attribute, AttributeType, Definition, Parameter
-from ttk_mcp.operators.locate import plain_name
+from ttk_mcp.operators.locate import op_name_of, plain_name
 from ttk_mcp.operators.toolchain import Call, Kernel
 from ttk_mcp.tensors.dtypes import DTYPES, SPELLINGS
 from ttk_mcp.tensors.formats import PRIVATE_FORMATS
@@ -93,7 +92,7 @@ def find_installed(root: Path, soc: str, name: str) -> InstalledOperator:
         if name == entry.get("opInterface", {}).get("value") or plain_name(name) == plain_name(op_type):
             core_type = entry.get("coreType", {}).get("value", "AiCore").split(",")[0]
             return InstalledOperator(_definition(op_type, entry), folder, soc, core_type)
-    known = (_snake_case(op_type) for _, op_type, _ in _entries(root, soc))
+    known = (op_name_of(op_type) for _, op_type, _ in _entries(root, soc))
     message = f"no installed package defines {name} for {soc}{did_you_mean(name, known)}"
     raise _missing(message, "Install the operator's package, and name it in ASCEND_CUSTOM_OPP_PATH.")
 
@@ -114,7 +113,7 @@ def _definition(op_type: str, entry: Entry) -> Definition:
         return tuple(_parameter(each, in_columns) for each in numbered(side))
 
     def named(key: str) -> str:
-        return str(entry.get(key, {}).get("value") or _snake_case(op_type))
+        return str(entry.get(key, {}).get("value") or op_name_of(op_type))
 
     in_columns = len({len(_items(each.get("dtype"))) for each in numbered("input") + numbered("output")}) == 1
     attributes = tuple(_attribute(name, entry[f"attr_{name}"]) for name in _items(entry.get("attr", {}).get("list")))
@@ -166,10 +165,6 @@ def _ranked(paths: list[Path]) -> list[Path]:
 
 def _items(text: str | None) -> list[str]:
     return [item.strip() for item in text.split(",")] if text else []
-
-
-def _snake_case(name: str) -> str:
-    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
 
 
 @cache

@@ -1,6 +1,5 @@
 """Reading a Definition out of what a host library says about itself."""
 
-import re
 from collections.abc import Callable
 from itertools import product
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.operators.codes import DTYPE_NAMES, FORMAT_CODES, FORMAT_NAMES
 from ttk_mcp.operators.definition import Attribute, Definition, Parameter
+from ttk_mcp.operators.locate import op_name_of
 
 Json = dict[str, Any]
 
@@ -26,14 +26,13 @@ def read_definition(description: Json, op_type: str, config_name: str) -> Defini
     ):
         for index, parameter in enumerate(parameters):
             parameter[flag] = parameter.get(flag, False) or index in implementation[listed]
-    snake_case = re.sub(r"(?<=[^A-Z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])", "_", op_type).lower()
     return Definition(
         op_type,
         tuple(map(_parameter, inputs)),
         tuple(map(_parameter, outputs)),
         tuple(Attribute(**attribute) for attribute in declared["attributes"]),
-        kernel_file=config["settings"].get("opFile.value", snake_case),
-        kernel_function=config["settings"].get("opInterface.value", snake_case),
+        kernel_file=config["settings"].get("opFile.value", op_name_of(op_type)),
+        kernel_function=config["settings"].get("opInterface.value", op_name_of(op_type)),
     )
 
 

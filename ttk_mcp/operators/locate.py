@@ -96,6 +96,11 @@ def plain_name(name: str) -> str:
     return re.sub(r"^aclnn|_", "", name).lower()
 
 
+def op_name_of(op_type: str) -> str:
+    """An OpDef's name as files and case rows spell it: `lstm_cell` for `LSTMCell`."""
+    return re.sub(r"(?<=[^A-Z])(?=[A-Z])|(?<=.)(?=[A-Z][a-z])", "_", op_type).lower()
+
+
 def _search(folder: Path, wanted: str) -> Path | None:
     return next((operator for operator in operators_under(folder) if plain_name(operator.name) == wanted), None)
 

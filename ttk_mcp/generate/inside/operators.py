@@ -10,13 +10,12 @@ from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.generate.inside.words import words_near
 from ttk_mcp.generate.interface import Attribute, AttributeKind, Combination, Interface, Operand, Operator
 from ttk_mcp.modes.aclnn.binding import ELEMENT_TYPES, SCALAR_TYPES, TENSOR_TYPES, find_outputs
-from ttk_mcp.modes.aclnn.built_ins import snake_case
 from ttk_mcp.modes.toolchains import cpu_toolchain
 from ttk_mcp.modes.trial import Context
 from ttk_mcp.operators import aclnn_signature as c
 from ttk_mcp.operators.aclnn_wrapper import hand_written, make_wrapper, wrapper_names
 from ttk_mcp.operators.definition import Definition, Parameter
-from ttk_mcp.operators.locate import plain_name, side_files
+from ttk_mcp.operators.locate import op_name_of, plain_name, side_files
 from ttk_mcp.operators.socs import SOCS
 
 _KINDS: dict[str, AttributeKind] = {
@@ -37,7 +36,7 @@ def read_operator(context: Context) -> Operator:
     interface = _declared(definition, "\n".join(file.read_text(encoding="latin-1") for file in files))
     # Plugins are registered under the op_name, which is the folder's name unless that is not the OpDef's.
     is_named_alike = plain_name(directory.name) == plain_name(definition.op_type)
-    name = kernel = directory.name if is_named_alike else snake_case(definition.op_type)
+    name = kernel = directory.name if is_named_alike else op_name_of(definition.op_type)
     if case.mode == "aclnn":
         names = wrapper_names(definition)
         name = case.operator if case.operator in names else names[0]
