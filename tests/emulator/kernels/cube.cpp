@@ -206,7 +206,7 @@ CHECK(l0a_overflows) {
   pipe.InitBuffer(queue, 2, 32768 + 512);  // finds ub_overflow
 }
 CHECK(l1_overflows) {
-  LocalTensor<half>(TPosition::A1, (__NPU_ARCH__ >= 3510 ? 1 << 20 : 1 << 19) - 32, 32);  // finds ub_overflow
+  LocalTensor<half>(TPosition::A1, (1 << 19) - 32, 32);  // finds ub_overflow
 }
 CHECK(load_past_its_buffer) {
   LoadData(a2[8192 - 256], a1, LoadData2DParams{0, 2, 1});  // finds ub_out_of_bounds

@@ -3,6 +3,20 @@
 #include "registry.h"
 #include "ttk/tiling_util.h"
 
+namespace {
+
+// The memories whose sizes only tiling asks for.
+struct OtherMemories {
+  int64_t l2, bias_table, fixpipe_buffer;
+};
+
+OtherMemories OtherMemoriesOf(const TtkPlatform& platform) {
+  if (platform.npu_arch >= static_cast<int64_t>(NpuArch::DAV_3510)) return {128 << 20, 4096, 4096};
+  return {192 << 20, 1024, 2048};
+}
+
+}  // namespace
+
 namespace fe {
 
 uint32_t PlatFormInfos::GetCoreNumByType(const std::string& core_type) const {
@@ -13,7 +27,7 @@ void PlatFormInfos::GetLocalMemSize(LocalMemType memory, uint64_t& bytes) const 
   const std::map<LocalMemType, int64_t> sizes = {
       {LocalMemType::L0_A, platform.l0a_bytes}, {LocalMemType::L0_B, platform.l0b_bytes},
       {LocalMemType::L0_C, platform.l0c_bytes}, {LocalMemType::L1, platform.l1_bytes},
-      {LocalMemType::UB, platform.ub_bytes},
+      {LocalMemType::UB, platform.ub_bytes},    {LocalMemType::L2, OtherMemoriesOf(platform).l2},
   };
   bytes = sizes.count(memory) ? sizes.at(memory) : 0;
 }
@@ -30,6 +44,9 @@ bool PlatFormInfos::GetPlatformRes(const std::string& section, std::map<std::str
         {"cube_core_cnt", std::to_string(platform.cube_cores)},
         {"vector_core_cnt", std::to_string(platform.vector_cores)},
         {"cube_vector_combine", "split"}}},
+      {"AICoreSpec",
+       {{"bt_size", std::to_string(OtherMemoriesOf(platform).bias_table)},
+        {"fb0_size", std::to_string(OtherMemoriesOf(platform).fixpipe_buffer)}}},
   };
   if (sections.count(section)) entries = sections.at(section);
   return sections.count(section);
@@ -63,6 +80,8 @@ void PlatformAscendC::GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes)
   const bool shared_with_system = memory == CoreMemType::UB || memory == CoreMemType::L1;
   if (shared_with_system && GetSocVersion() == SocVersion::ASCEND910B) bytes -= kKeptBackOn910B;
   if (memory == CoreMemType::UB) bytes -= reserved_ub_;
+  if (memory == CoreMemType::BT) bytes = OtherMemoriesOf(infos_->platform).bias_table;
+  if (memory == CoreMemType::FB) bytes = OtherMemoriesOf(infos_->platform).fixpipe_buffer;
 }
 
 uint32_t PlatformAscendC::CalcTschNumBlocks(uint32_t slices, uint32_t cube_cores, uint32_t vector_cores) const {

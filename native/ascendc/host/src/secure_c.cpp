@@ -48,7 +48,11 @@ int sprintf_s(char* target, size_t capacity, const char* format, ...) {
 int snprintf_s(char* target, size_t capacity, size_t count, const char* format, ...) {
   va_list values;
   va_start(values, format);
-  const int length = Print(target, std::min(capacity, count + 1), format, values);
+  const int length = vsnprintf_s(target, capacity, count, format, values);
   va_end(values);
   return length;
+}
+
+int vsnprintf_s(char* target, size_t capacity, size_t count, const char* format, va_list values) {
+  return Print(target, std::min(capacity, count + 1), format, values);
 }

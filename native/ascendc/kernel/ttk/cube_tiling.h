@@ -9,7 +9,7 @@
   FIELD(baseM) FIELD(baseN) FIELD(baseK) FIELD(depthA1) FIELD(depthB1) FIELD(stepM) FIELD(stepN) FIELD(stepKa)        \
   FIELD(stepKb) FIELD(isBias) FIELD(transLength) FIELD(iterateOrder) FIELD(dbL0A) FIELD(dbL0B) FIELD(dbL0C)           \
   FIELD(shareMode) FIELD(shareL1Size) FIELD(shareL0CSize) FIELD(shareUbSize) FIELD(batchM) FIELD(batchN)              \
-  FIELD(singleBatchM) FIELD(singleBatchN) FIELD(mxTypePara)
+  FIELD(singleBatchM) FIELD(singleBatchN) FIELD(BatchNum) FIELD(mxTypePara)
 // clang-format on
 
 namespace AscendC::tiling {

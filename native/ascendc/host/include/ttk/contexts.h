@@ -209,6 +209,7 @@ class TilingContext : public ExtendedKernelContext {
   // A kernel is always given contiguous tensors.
   TTK_INPUT_GETTERS(const Stride*, Stride, Absent)
   const Stride* GetOutputStride(size_t) const { return nullptr; }
+  int64_t GetInputOffset(size_t) const { return 0; }
   bool InputIsView(size_t) const { return false; }
   bool OptionalInputIsView(size_t) const { return false; }
   bool RequiredInputIsView(size_t) const { return false; }

@@ -8,6 +8,9 @@
 
 #include "ttk/c_types.h"
 
+#define FMK_FUNC_HOST_VISIBILITY
+#define FMK_FUNC_DEV_VISIBILITY
+
 namespace ge {
 
 using char_t = char;
@@ -111,3 +114,8 @@ struct Operator {
 };
 
 }  // namespace ge
+
+template <>
+struct std::hash<ge::AscendString> {
+  size_t operator()(const ge::AscendString& text) const { return std::hash<std::string>()(text.GetString()); }
+};

@@ -86,6 +86,7 @@ class PlatformAscendC {
   NpuArch GetCurNpuArch() const { return static_cast<NpuArch>(infos_->platform.npu_arch); }
   SocVersion GetSocVersion() const;
   void GetCoreMemSize(const CoreMemType& memory, uint64_t& bytes) const;
+  void GetCoreMemBw(const CoreMemType&, uint64_t& bytes_per_cycle) const { bytes_per_cycle = 0; }  // Not modelled.
   void ReserveLocalMemory(ReservedSize size) { reserved_ub_ = 8192 << static_cast<int>(size); }
   uint32_t CalcTschNumBlocks(uint32_t slices, uint32_t cube_cores, uint32_t vector_cores) const;
   uint32_t CalcTschBlockDim(uint32_t slices, uint32_t cube_cores, uint32_t vector_cores) const {

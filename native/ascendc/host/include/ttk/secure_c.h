@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cerrno>
+#include <cstdarg>
 #include <cstddef>
 
 using errno_t = int;
@@ -14,3 +15,4 @@ errno_t strcpy_s(char* target, size_t capacity, const char* source);
 errno_t strcat_s(char* target, size_t capacity, const char* source);
 int sprintf_s(char* target, size_t capacity, const char* format, ...);
 int snprintf_s(char* target, size_t capacity, size_t count, const char* format, ...);
+int vsnprintf_s(char* target, size_t capacity, size_t count, const char* format, va_list values);
