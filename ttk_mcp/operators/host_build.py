@@ -81,7 +81,8 @@ class HostBuild:
         flags = [*(f"-I{folder}" for folder in folders), *self.options.include_flags]
 
         def build(folder: Path) -> list[str]:
-            return compile_file(source, [*_HEADER.arguments(), *flags, "-c"], folder / "object.o", base)
+            debug = ["-g1"] * _only_declares(self._text(source))
+            return compile_file(source, [*_HEADER.arguments(), *debug, *flags, "-c"], folder / "object.o", base)
 
         try:
             return cached("object", (*_HEADER.recipe, flags, source, files), build, base)
@@ -149,6 +150,11 @@ class HostBuild:
 
 def _is_source(file: str) -> bool:
     return file.endswith((".cpp", ".cc"))
+
+
+def _only_declares(text: str) -> bool:
+    """Whether a source holds a definition or shape inference and no tiling, so that its types need no description."""
+    return ("OP_ADD" in text or "IMPL_OP_INFERSHAPE" in text) and "tiling" not in text.lower()
 
 
 def _definition_patterns(symbol: str) -> list[re.Pattern[str]]:

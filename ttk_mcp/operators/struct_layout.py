@@ -7,8 +7,9 @@ import re
 import struct
 import subprocess
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,7 +22,10 @@ _NUMBER_CODES = {"bool": "?", "float": "f", "double": "d"} | {
     for sign, codes in (("", "bhiq"), ("u", "BHIQ"))
     for power, code in enumerate(codes)
 }
-_ENTRY = re.compile(r"^ <(\d+)><(\w+)>: Abbrev Number: \d+ \(DW_TAG_(\w+)\)\n((?:    <.*\n)*)", re.MULTILINE)
+_CODES_BY_ENCODING = {"bool": "?", "float": " efd", "unsigned": "BHIQ"}
+"""For 1, 2, 4 and 8 bytes."""
+_ENTRY = re.compile(r" <(\d+)><\w+>: Abbrev Number: \d+ \(DW_TAG_(\w+)\)\n((?:    <.*\n)*)")
+_STRUCT = re.compile(r"\(DW_TAG_(?:structure|class)_type\)\n")
 _ATTRIBUTE = re.compile(r"DW_AT_(\w+) *: (?:\([^)]*\)[: ]*)*(.*)")
 
 
@@ -77,7 +81,7 @@ def _find_layout(library: Path, type_name: str, size: int) -> Layout:
     wanted = _bare(type_name)
     layouts = {
         tuple(entries.fields(entry, "", 0))
-        for entry in entries.structs
+        for entry in entries.structs()
         if entry.number("byte_size") == size
         if (_bare(entry.get("name")) == wanted if wanted else "tiling" in entry.get("name").lower())
     }
@@ -88,11 +92,13 @@ def _bare(type_name: str) -> str:
     return type_name.partition("<")[0].rpartition("::")[2]
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Entry:
     tag: str
     text: str
-    children: list["_Entry"] = field(default_factory=list)
+    depth: int = 0
+    end: int = 0
+    """Where in the dump its children begin."""
 
     def get(self, attribute: str) -> str:
         return str(dict(_ATTRIBUTE.findall(self.text)).get(attribute, ""))
@@ -103,38 +109,46 @@ class _Entry:
 
 
 class _DebugEntries:
-    """The tree of DWARF entries that readelf prints."""
+    """The tree of DWARF entries that readelf prints. Only the few that a struct needs are parsed."""
 
     def __init__(self, dump: str) -> None:
-        self._by_offset: dict[int | None, _Entry] = {}
-        ancestors = [_Entry("root", "")]
-        for depth, offset, tag, text in _ENTRY.findall(dump):
-            entry = self._by_offset[int(offset, 16)] = _Entry(tag, text)
-            ancestors[int(depth) + 1 :] = [entry]
-            ancestors[-2].children.append(entry)
-        self.structs = [entry for entry in self._by_offset.values() if entry.tag in ("structure_type", "class_type")]
+        self._dump = dump
+        self._types: dict[int | None, _Entry] = {None: _Entry("void", "", end=len(dump))}
+
+    def structs(self) -> Iterator[_Entry]:
+        return (next(self._from_line_at(tag.start())) for tag in _STRUCT.finditer(self._dump))
 
     def fields(self, kind: _Entry, name: str, offset: int, length: int | None = None) -> Iterator[Field]:
         kind = self._underlying(kind)
         if kind.tag == "base_type":
             yield from (Field(name, offset, code, length) for code in self._code(kind))
         elif kind.tag == "array_type":
-            count = math.prod(
-                ((bound.number("upper_bound") or 0) + 1) % 2**64 for bound in kind.children
-            )  # [0] ends at -1.
+            lasts = (bound.number("upper_bound") or 0 for bound in self._children(kind))
+            count = math.prod((last + 1) % 2**64 for last in lasts)  # [0] ends at -1.
             yield from self.fields(self._type_of(kind), name, offset, count * (length or 1))
         elif length is not None:
             for index in range(min(length, _MAX_STRUCTS_IN_ARRAY)):
                 yield from self.fields(kind, f"{name}[{index}]", offset + index * (kind.number("byte_size") or 0))
         else:
-            for member in kind.children:
+            for member in self._children(kind):
                 start = 0 if kind.tag == "union_type" else member.number("data_member_location")
                 if member.tag in ("member", "inheritance") and start is not None:
                     path = ".".join(filter(None, (name, member.get("name"))))
                     yield from self.fields(self._type_of(member), path, offset + start)
 
     def _type_of(self, entry: _Entry) -> _Entry:
-        return self._by_offset.get(entry.number("type"), _Entry("void", ""))
+        offset = entry.number("type")
+        if offset not in self._types:
+            self._types[offset] = next(self._from_line_at(self._dump.index(f"><{offset:x}>: Abbrev")))
+        return self._types[offset]
+
+    def _children(self, parent: _Entry) -> Iterator[_Entry]:
+        inside = takewhile(lambda entry: entry.depth > parent.depth, self._from_line_at(parent.end))
+        return (entry for entry in inside if entry.depth == parent.depth + 1)
+
+    def _from_line_at(self, position: int) -> Iterator[_Entry]:
+        for found in _ENTRY.finditer(self._dump, self._dump.rfind("\n", 0, position) + 1):
+            yield _Entry(found[2], found[3], int(found[1]), found.end())
 
     def _underlying(self, kind: _Entry) -> _Entry:
         while kind.tag in ("typedef", "const_type", "volatile_type", "enumeration_type"):
@@ -145,14 +159,6 @@ class _DebugEntries:
     def _code(number: _Entry) -> str:
         """Empty for a type that the `struct` module lacks."""
         encoding, size = number.get("encoding"), number.number("byte_size") or 0
-        codes = (
-            "?"
-            if "bool" in encoding
-            else " efd"
-            if "float" in encoding
-            else "BHIQ"
-            if "unsigned" in encoding
-            else "bhiq"
-        )
+        codes = next((codes for word, codes in _CODES_BY_ENCODING.items() if word in encoding), "bhiq")
         power = size.bit_length() - 1
         return codes[power : power + 1].strip()

@@ -81,7 +81,7 @@ std::vector<int64_t> Expand(const std::vector<int64_t>& written) {
 
 }  // namespace
 
-uint64_t PackKey(const char* file, int line, const std::vector<KeyField>& fields,
+uint64_t PackKey(const char* file, int line, std::initializer_list<KeyField> fields,
                  std::initializer_list<KeyValue> values) {
   const auto refuse = [&](const char* pattern, const auto&... details) {
     Complain(file, line, pattern, details...);
@@ -92,10 +92,10 @@ uint64_t PackKey(const char* file, int line, const std::vector<KeyField>& fields
   }
   uint64_t key = 0;
   int shift = 0;
-  for (size_t i = 0; i < fields.size(); shift += fields[i++].bits) {
-    const KeyField& field = fields[i];
+  for (size_t i = 0; i < fields.size(); shift += fields.begin()[i++].bits) {
+    const KeyField& field = fields.begin()[i];
     const int64_t given = values.begin()[i].value;
-    const auto declared = field.stores_index ? Expand(field.values) : field.values;
+    const auto declared = field.stores_index ? Expand(field.values) : std::vector<int64_t>(field.values);
     const auto found =
         std::find_if(declared.begin(), declared.end(), [&](int64_t value) { return value < 0 || value == given; });
     if (found == declared.end()) return refuse("{} is not a declared value of key field {}", given, field.name);

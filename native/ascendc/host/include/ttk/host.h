@@ -16,6 +16,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "ttk/containers.h"
 #include "ttk/op_def.h"
 #include "ttk/secure_c.h"
 #include "ttk/tiling_def.h"

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <initializer_list>
 
 #include "ttk/template_constants.h"
 
@@ -13,8 +13,8 @@ namespace ttk::host {
 struct KeyField {
   const char* name;
   int bits;
-  bool stores_index;            // An unsigned field stores the position of its value among the declared ones.
-  std::vector<int64_t> values;  // As written: an unsigned field's begin with the ASCENDC_TPL_UI_* mode.
+  bool stores_index;                      // An unsigned field stores the position of its value among the declared ones.
+  std::initializer_list<int64_t> values;  // As written: an unsigned field's begin with the ASCENDC_TPL_UI_* mode.
 };
 
 struct KeyValue {
@@ -25,13 +25,13 @@ struct KeyValue {
 };
 
 // Logs the reason and gives INVALID_TILING_KEY when the values do not fit the declaration.
-uint64_t PackKey(const char* file, int line, const std::vector<KeyField>& fields,
+uint64_t PackKey(const char* file, int line, std::initializer_list<KeyField> fields,
                  std::initializer_list<KeyValue> values);
 
 }  // namespace ttk::host
 
 #define ASCENDC_TPL_ARGS_DECL(op_type, ...) \
-  static const std::vector<::ttk::host::KeyField> ttk_key_fields { __VA_ARGS__ }
+  static const std::initializer_list<::ttk::host::KeyField> ttk_key_fields { __VA_ARGS__ }
 #define ASCENDC_TPL_UINT_DECL(name, bits, ...) \
   {                                            \
     #name, bits, true, { __VA_ARGS__ }         \

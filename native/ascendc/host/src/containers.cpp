@@ -1,0 +1,2 @@
+#define TTK_INSTANCE template
+#include "ttk/containers.h"
