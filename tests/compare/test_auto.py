@@ -167,6 +167,11 @@ def test_poison_does_not_agree_with_a_golden_of_nan(verdict_of, dtype):
     )
 
 
+def test_poison_does_not_agree_with_an_unpromoted_golden_that_overflowed_to_nan(verdict_of):
+    golden, nans = np.ones(9, np.float32), np.full(9, np.nan, np.float16)
+    assert verdict_of(poisoned((9,), "float16"), golden, unpromoted=nans).kind == "unwritten_output"
+
+
 def against_itself(function, output, x, promoted=True):
     references = References(
         [function(promote(x))], promoted, False, jittered=lambda n: [function(promote(jitter(x, 1, 0, n)))]

@@ -61,8 +61,8 @@ def auto(comparison: Comparison) -> Score:
         numbers = comparison.rule.numbers
         score.misses = Misses(comparison.blank_mask(), numbers["rtol"], numbers.get("atol", tally.absolute))
         _score(comparison, allowance, score.misses.mask)
-    elif tally.agreeing:
-        _check_agreeing_nans(comparison, score, tally)
+    elif tally.agreeing or tally.disagreeing:
+        _check_excused_nans(comparison, score, tally)
     return score
 
 
@@ -171,8 +171,8 @@ def _measure_noise(comparison: Comparison, result: Array, rtol: float) -> _Noise
     return _Noise._make(numerics.measure_noise(result, comparison.golden, rtol, limits.overflow if limits else inf))
 
 
-def _check_agreeing_nans(comparison: Comparison, score: Score, tally: BandTally) -> None:
-    """Poison is a NaN too, and would agree with a golden that is NaN."""
+def _check_excused_nans(comparison: Comparison, score: Score, tally: BandTally) -> None:
+    """Poison is a NaN too, and would agree with a golden that is NaN, promoted or not."""
     actual, golden = comparison.actual, comparison.golden
     if actual.itemsize > 1:
         patterns = poison_bits(dtype_name(actual)), poison_bits(dtype_name(golden))
