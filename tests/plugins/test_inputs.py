@@ -112,6 +112,12 @@ def test_a_file_that_does_not_fit_makes_the_row_invalid(tmp_path, name, write, m
     assert raised.value.status == "invalid"
 
 
+def test_a_bfloat16_file_is_not_taken_for_float16(tmp_path):
+    np.save(tmp_path / "x.npy", np.ones(3, ml_dtypes.bfloat16))
+    with pytest.raises(CaseError, match="such as bfloat16, and not float16"):
+        read_input(str(tmp_path / "x.npy"), TensorSpec((3,), "float16"))
+
+
 def test_a_pickled_object_in_a_data_file_is_never_built(tmp_path, capsys):
     class Loud:
         def __reduce__(self):

@@ -55,8 +55,11 @@ def _read_npy(path: Path, dtype: str) -> Array:
     with path.open("rb") as file:
         array: Array = np.lib.format.read_array(file, allow_pickle=False)
     # The format has no name for bfloat16 and its like, and stores them as plain bytes.
-    if array.dtype.kind == "V" and array.dtype.itemsize == numpy_dtype(dtype).itemsize:
-        return array.view(numpy_dtype(dtype))
+    if array.dtype.kind == "V":
+        declared = numpy_dtype(dtype)
+        if declared.isbuiltin != 2 or array.itemsize != declared.itemsize:
+            raise _unusable(path, f"holds a dtype that numpy cannot name, such as bfloat16, and not {dtype}")
+        return array.view(declared)
     if array.dtype.kind not in "biufc":
         raise ValueError(array.dtype)
     return array.astype(array.dtype.newbyteorder("="), copy=False)

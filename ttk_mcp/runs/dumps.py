@@ -90,7 +90,7 @@ class CaseDump:
             to_device_bytes(array, dtype).tofile(path)
         elif self._dumps.format == "npy":
             # The format has no name for the narrow dtypes.
-            np.save(path, array if array.dtype.isbuiltin == 1 else array.view(f"V{array.itemsize}"))
+            np.save(path, array.view(f"V{array.itemsize}") if array.dtype.isbuiltin == 2 else array)
         else:
             import torch
 
