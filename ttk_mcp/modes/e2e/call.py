@@ -16,6 +16,9 @@ from ttk_mcp.tensors.spec import TensorSpec
 
 _UNTRACKABLE = re.compile(r"not differentiable with respect to argument '(\w+)'")
 
+KeyOrders = dict[frozenset[Any], tuple[Any, ...]]
+"""For each set of keys, their order in the first dict that had them, so that a golden's dict is read by name."""
+
 
 @dataclass
 class Results:
@@ -26,9 +29,9 @@ class Results:
     """For each result, None for a tensor or the length of a list."""
     gradients: list[Any] = field(default_factory=list)
 
-    def add(self, result: Any) -> None:
+    def add(self, result: Any, key_orders: KeyOrders) -> None:
         if isinstance(result, list | tuple | Mapping):
-            members = _flat(result)
+            members = _flat(result, key_orders)
             self.values += members
             self.groups.append(len(members))
         else:
@@ -36,19 +39,21 @@ class Results:
             self.groups.append(None)
 
     @classmethod
-    def of(cls, returned: Any) -> "Results":
+    def of(cls, returned: Any, key_orders: KeyOrders) -> "Results":
         """A tuple is several results, and a list is one that is a tensor list."""
         results = cls()
         if returned is not None:
             for result in returned if isinstance(returned, tuple) else (returned,):
-                results.add(result)
+                results.add(result, key_orders)
         return results
 
 
-def _flat(value: Any) -> list[Any]:
+def _flat(value: Any, key_orders: KeyOrders) -> list[Any]:
     if isinstance(value, Mapping):
-        value = list(value.values())
-    return [leaf for member in value for leaf in _flat(member)] if isinstance(value, list | tuple) else [value]
+        value = [value[key] for key in key_orders.setdefault(frozenset(value), tuple(value))]
+    if isinstance(value, list | tuple):
+        return [leaf for member in value for leaf in _flat(member, key_orders)]
+    return [value]
 
 
 class Call:
@@ -97,13 +102,13 @@ class Call:
         positional, keywords = self.plan.call
         return list(map(self.value, positional)), {name: self.value(each) for name, each in keywords.items()}
 
-    def run(self, function: Function, upstream: Upstream | None) -> Results:
+    def run(self, function: Function, upstream: Upstream | None, key_orders: KeyOrders) -> Results:
         """With an `upstream`, the backward pass too."""
         if upstream is None:
-            return self._forward(function)
+            return self._forward(function, key_orders)
         try:
             with self.recording() as gradients:
-                results = self._forward(function)
+                results = self._forward(function, key_orders)
                 results.gradients = gradients(results.values, upstream)
         except RuntimeError as error:
             # torch refuses to track some arguments, such as a loss's class weights, and says which only when called.
@@ -113,7 +118,7 @@ class Call:
                 raise
             self._untracked |= slots
             self.tensors = self._views()
-            return self.run(function, upstream)
+            return self.run(function, upstream, key_orders)
         return results
 
     def recording(self) -> AbstractContextManager[Gradients]:
@@ -128,10 +133,10 @@ class Call:
         written = {id(self.tensors[index]): index for index in self.plan.written if self.specs[index]}
         return [written.get(id(value)) for value in results.values]
 
-    def _forward(self, function: Function) -> Results:
+    def _forward(self, function: Function, key_orders: KeyOrders) -> Results:
         positional, keywords = self.arguments()
         returned = function(*positional, **keywords)
-        results = Results() if self.plan.shown else Results.of(returned)
+        results = Results() if self.plan.shown else Results.of(returned, key_orders)
         for slot in (*self.plan.shown, *self.plan.appended):
-            results.add(self.value(SlotValue(slot)))
+            results.add(self.value(SlotValue(slot)), key_orders)
         return results

@@ -10,7 +10,7 @@ import numpy as np
 from ttk_mcp.devices.torch_backend import CPU
 from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.modes.e2e.binding import SlotValue
-from ttk_mcp.modes.e2e.call import Call, Results
+from ttk_mcp.modes.e2e.call import Call, KeyOrders, Results
 from ttk_mcp.modes.e2e.dtypes import Expectation, Names, dtypes_of
 from ttk_mcp.modes.e2e.frameworks import framework_for, to_array
 from ttk_mcp.modes.e2e.hooks import hook_arguments
@@ -21,6 +21,7 @@ from ttk_mcp.modes.inputs import own_copy
 from ttk_mcp.modes.trial import Arrays, Context
 from ttk_mcp.plugins.calls import Hook
 from ttk_mcp.plugins.faults import USER_ERRORS, fault_from
+from ttk_mcp.plugins.nesting import leaves
 from ttk_mcp.plugins.results import golden_arrays
 from ttk_mcp.tensors.arrays import Array
 from ttk_mcp.tensors.dtypes import DTYPES
@@ -60,6 +61,7 @@ class Golden:
         self.api = self._plan.binding.api
         self.sources: list[int | None] | None = None
         """Set once the operator has run: for each of its forward outputs, the flat tensor that it is, if any."""
+        self.key_orders: KeyOrders = {}
         self.widened: dict[str, str] = {}
         """The promotion of the latest run."""
         self.is_stored = any(context.case.golden_files)
@@ -70,7 +72,7 @@ class Golden:
             self.source, self.is_same_function = "manual_golden_binaries", False
         elif self.hook:
             self.source = f"plugin {self.hook.source}"
-            self.is_same_function = self.hook.guarded(lambda: hook and hook.function) == operator.function
+            self.is_same_function = self.hook.function == operator.function
         else:
             self.source, self.is_same_function = f"{self.api.path} on the CPU", self.api.is_same_as(operator)
         is_named = bool(setup.golden or hook)
@@ -97,6 +99,13 @@ class Golden:
             message = f"{self.api.path} gives other shapes on wider dtypes, so it cannot be its own golden"
             raise CaseError("skip", Fault("golden_error", message, _HOW_TO_GIVE_ONE))
 
+    def check_separate(self, goldens: Arrays, outputs: Arrays) -> None:
+        """A golden that reuses the operator's buffer has overwritten the output, and would agree with itself."""
+        for at, (golden, output) in enumerate(zip(goldens, outputs, strict=False)):
+            if golden is not None and output is not None and np.may_share_memory(golden, output):
+                message = f"the golden ({self.source}) and output {at} lie in the same memory, so they cannot differ"
+                raise CaseError("error", Fault("golden_error", message, "Give the golden a tensor of its own."))
+
     def expected_dtypes(self, goldens: Arrays, actual: Names) -> Names:
         """Undo the promotion. Where that leaves doubt, ask the unpromoted golden, once for all rows of one kind."""
         specs, plan = self._specs, self._operator
@@ -112,7 +121,9 @@ class Golden:
         # A user's function that gives float32 for float16 inputs may do so with or without promotion.
         if guess == actual and None not in guess and not (is_users and "float32" in computed):
             return guess
-        known, key = self._setup.golden_dtypes, (self.source, *given)
+        # A tensor of rank 0 yields to the others in type promotion, so it makes another kind of row.
+        ranks = "".join("n" if spec.shape else "0" for spec in specs if spec)
+        known, key = self._setup.golden_dtypes, (self.source, ranks, *given)
         if key not in known:
             try:
                 known[key] = dtypes_of(self.compute(self._inputs, promote=False))
@@ -148,7 +159,7 @@ class Golden:
         state = framework.random_state() if self.is_same_function else None
         try:
             with framework.running(is_own=self.api.is_own, deterministic=False):
-                results = call.run(self.api.function, self.upstream)
+                results = call.run(self.api.function, self.upstream, self.key_orders)
             values = self._completed(results.values, call, read_back=True)
             goldens = [to_array(value) for value in (*values, *results.gradients)]
         except CaseError:
@@ -184,7 +195,7 @@ class Golden:
         def forward() -> list[Any]:
             lean = hook.library is not None
             arguments = hook_arguments(call, self._context, self._warnings, lean=lean, device="cpu")
-            return Results.of(hook.call(arguments)).values
+            return Results.of(hook.call(arguments), self.key_orders).values
 
         if (upstream := self.upstream) is None:
             return golden_arrays(self._completed(forward(), call, read_back=False), hook.source)
@@ -204,7 +215,7 @@ class Golden:
         """
         if self.sources is None:
             appended = () if self._plan.appended or not read_back else self._operator.appended
-            return values + Results.of(tuple(call.value(SlotValue(slot)) for slot in appended)).values
+            return values + leaves([call.value(SlotValue(slot)) for slot in appended])
         returned = dict(zip(self.sources, values, strict=False))
         rest = []
         for source in self.sources[len(values) :]:

@@ -82,11 +82,15 @@ def run_input_hook(hook: Hook, plan: Plan, storages: Arrays, context: Context, w
     tensors = [value for value in values if hasattr(value, "shape")]
     if not tensors:
         return
+    updates = []
     for index, value in _returned_inputs(hook, call, values, tensors):
         spec, storage = specs[index], storages[index]
         array = None if value is call.tensors[index] else as_array(value, hook.source)
         if spec and storage is not None and array is not None:
-            view_of(storage, spec)[...] = as_input(hook, plan.describe(index), array, spec)
+            updates.append((view_of(storage, spec), as_input(hook, plan.describe(index), array, spec).copy()))
+    # A value may be a view of another input, so all are read before any is written.
+    for tensor, array in updates:
+        tensor[...] = array
 
 
 def _returned_inputs(hook: Hook, call: Call, values: list[Any], tensors: list[Any]) -> Iterable[tuple[int, Any]]:

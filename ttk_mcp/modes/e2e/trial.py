@@ -97,8 +97,11 @@ class E2eTrial(Trial):
 
     def golden(self, inputs: Arrays, *, promote: bool) -> Arrays:
         if self._golden.is_stored:
-            return self._stored(self.context.case.golden_files)
+            self._require_outputs_for(files := self.context.case.golden_files)
+            return self._stored(files)
         goldens = self._golden.compute(inputs, promote=promote)
+        if self._outputs and not self._api.is_own:
+            self._golden.check_separate(goldens, self._outputs)
         if not self.golden_is_independent and self._outputs and inputs is self._inputs:
             self._golden.check_comparable(goldens, self._outputs)
         return goldens
@@ -145,13 +148,21 @@ class E2eTrial(Trial):
             self.warnings.append(f"the reference could not be timed: {error}".splitlines()[0])
         return "", []
 
+    def _require_outputs_for(self, files: Sequence[str | None]) -> None:
+        if (outputs := self._outputs) is None:
+            return
+        for at, file in enumerate(files):
+            if file and (at >= len(outputs) or outputs[at] is None):
+                message = f"{self._api.path} gave no output {at}, but manual_golden_binaries has a file for it"
+                raise CaseError("fail", Fault("wrong_shape", message))
+
     def _stored(self, files: Sequence[str | None]) -> Arrays:
         """Raw files have no shape or dtype of their own, and take those of the outputs."""
         specs = [None if each is None else TensorSpec(each.shape, dtype_name(each)) for each in self._outputs or ()]
         return read_files(files, specs)
 
     def _bound(self, function: Function, call: Call) -> Callable[[], Results]:
-        return partial(call.run, function, self._golden.upstream)
+        return partial(call.run, function, self._golden.upstream, self._golden.key_orders)
 
     def _times(self, plan: Plan, prepare: Callable[[], Callable[[], Any]]) -> list[float]:
         timing = self.context.settings.timing
@@ -192,7 +203,7 @@ class E2eTrial(Trial):
     def _launch(self, call: Call, function: Function) -> Results:
         try:
             with self._framework.running(is_own=self._api.is_own, deterministic=self._is_deterministic):
-                results = call.run(function, self._golden.upstream)
+                results = call.run(function, self._golden.upstream, self._golden.key_orders)
             self._framework.card.synchronize()
         except CaseError:
             raise
