@@ -12,7 +12,7 @@ def marked_kernels():
     """Each kernel of the source, with what its comment expects: {"findings" or "warnings": (kind, line)}."""
     kernels = {}
     for number, line in enumerate(SOURCE.read_text().splitlines(), 1):
-        if start := re.match(r"(CASE|SIMT)\((\w+)\)", line):
+        if start := re.match(r"(CASE|CASE_950|SIMT)\((\w+)\)", line):
             expected = {}
             for soc in ["ascend950", "ascend910b"][: 1 + (start[1] == "CASE")]:
                 kernels[f"{start[2]}-{soc}"] = start[2], soc, expected

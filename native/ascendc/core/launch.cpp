@@ -1,5 +1,6 @@
 // A launch is one run, plus replays when that run met something that only might matter: an undefined value in a
 // scalar, or a race. A replay changes what hardware leaves to chance, and a different outcome proves the fault.
+// A copy that may overtake a register load makes the run start over; see overtakes.h.
 #include <mutex>
 
 #include "state.h"
@@ -10,6 +11,10 @@ namespace {
 constexpr uint8_t kOtherGarbage[] = {0x00, 0x7B};
 
 const std::string kWhetherItFails = "whether another check fails";
+
+void restore_inputs(Run& run) {
+  for (Memory& memory : run.memories) std::copy(memory.original.begin(), memory.original.end(), memory.base);
+}
 
 class Replays {
  public:
@@ -39,10 +44,6 @@ class Replays {
   const Place& changed() const { return changed_; }
 
  private:
-  static void restore_inputs(Run& run) {
-    for (Memory& memory : run.memories) std::copy(memory.original.begin(), memory.original.end(), memory.base);
-  }
-
   std::optional<std::string> compare_with_failure(const Run& replay) const {
     const Finding& failure = first_.findings[0];
     // In another order, another core may well meet the same fault, or a different one, first.
@@ -98,14 +99,14 @@ std::optional<Finding> settle_doubts(Run& run) {
   Replays replays(run);
   for (const uint8_t garbage : kOtherGarbage) {
     if (run.undefined_scalars.empty()) break;
-    if (const auto difference = replays.difference({garbage, false})) {
+    if (const auto difference = replays.difference({garbage, false, run.chance.overtakes})) {
       const auto by_gravity = [](const Cause& a, const Cause& b) { return a.kind < b.kind; };
       const Cause& cause = *std::max_element(run.undefined_scalars.begin(), run.undefined_scalars.end(), by_gravity);
       return explain_use(cause, "the value decides " + *difference);
     }
   }
   if (run.races.empty() || (!run.findings.empty() && run.findings[0].other_site)) return std::nullopt;
-  const auto difference = replays.difference({run.chance.garbage, true});
+  const auto difference = replays.difference({run.chance.garbage, true, run.chance.overtakes});
   if (!difference) return std::nullopt;
   return explain_use(likeliest_race(run.races, replays.changed()), "their order decides " + *difference);
 }
@@ -116,10 +117,18 @@ Report run(const Launch& launch) {
   static std::mutex one_at_a_time;
   const std::lock_guard lock(one_at_a_time);
   Sites sites(reinterpret_cast<const void*>(launch.kernel->entry));
-  Run first(launch, sites, {});
-  first.execute();
-  if (const auto finding = settle_doubts(first)) first.findings.insert(first.findings.begin(), *finding);
-  Report report{!first.findings.empty(), to_json(first)};
+  auto first = std::make_unique<Run>(launch, sites, Chance{});
+  first->execute();
+  const Overtakes overtakes = std::move(first->overtakes);
+  if (!overtakes.empty() && first->findings.empty()) {
+    restore_inputs(*first);
+    Chance chance;
+    chance.overtakes = &overtakes;
+    first = std::make_unique<Run>(launch, sites, chance);
+    first->execute();
+  }
+  if (const auto finding = settle_doubts(*first)) first->findings.insert(first->findings.begin(), *finding);
+  Report report{!first->findings.empty(), to_json(*first)};
   current_run = nullptr;
   return report;
 }

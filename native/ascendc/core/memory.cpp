@@ -2,6 +2,8 @@
 
 #include <tuple>
 
+#include "overtakes.h"
+
 namespace ttk::emulator {
 namespace {
 
@@ -88,8 +90,20 @@ class Visit {
   Cause::Kind verdict_ = Cause::kNone;
 };
 
+// Whether the bytes after the region, up to the end of the place, are on the chip and in no buffer.
+bool ends_in_unused_memory(const Place& place) {
+  const Region& region = *place.region;
+  const int64_t begin = region.begin + region.size, end = region.begin + place.end;
+  const auto overlaps = [&](const Region* other) {
+    return other->memory == region.memory && other->begin < end && begin < other->begin + other->size;
+  };
+  const std::vector<Region*>& buffers = this_core().allocations;
+  return end <= int64_t(region.memory->size) && std::none_of(buffers.begin(), buffers.end(), overlaps);
+}
+
 // How far an access may stray before it is a fault whatever becomes of the bytes. Hardware does not mind a read
-// that runs on into the next on-chip buffer, and a load of a whole register may pass the end of the last.
+// that runs on into the next on-chip buffer, and a load of a whole register may pass the end of the last. A store of
+// a register is given only an address, for which any part of the UB will do that nothing else uses.
 void check_bounds(AccessId access, const Place& place, bool writes) {
   const Region& region = *place.region;
   if (place.begin >= 0 && place.end <= region.size && place.begin <= place.end) return;
@@ -99,12 +113,16 @@ void check_bounds(AccessId access, const Place& place, bool writes) {
   } else if (!writes) {
     lowest = -region.begin;
     highest = region.memory->size - region.begin + kRepeatSize;
+  } else if (this_run().accesses[access].is_register_call() && ends_in_unused_memory(place)) {
+    highest = region.size + kRepeatSize;
   }
   const Cause outside{Cause::kOutside, place, access, 0, writes};
   if (place.begin < lowest || place.end > highest || place.begin > place.end) fail(explain(outside));
-  if (writes && is_new_warning("gm_out_of_bounds", this_run().accesses[access].site)) {
+  if (writes &&
+      is_new_warning(region.position ? "ub_out_of_bounds" : "gm_out_of_bounds", this_run().accesses[access].site)) {
     Finding finding = explain(outside);
-    finding.message += "; only the padding of the allocation makes this harmless";
+    finding.message += region.position ? "; this is harmless only while no buffer follows"
+                                       : "; only the padding of the allocation makes this harmless";
     warn(std::move(finding));
   }
 }
@@ -171,7 +189,12 @@ bool write_cells(AccessId access, const Place& place, const uint8_t* bytes, Caus
     for (const AccessId read : cell.reads) {
       const Cause::Kind kind = read ? visit.conflict_with(read) : Cause::kNone;
       if (!kind || !changes() || (was_garbage && kind == Cause::kUnsynchronised)) continue;
-      Visit::extend(kind == Cause::kRace ? race : fault, visit.cause(kind, begin, end, read));
+      const Cause overlap = visit.cause(kind, begin, end, read);
+      if (kind == Cause::kRace) {
+        Visit::extend(race, overlap);
+      } else if (!note_overtake(overlap)) {
+        Visit::extend(fault, overlap);
+      }
     }
     if (is_atomic && is_unpublished(cell.write)) updated.write = cell.write, uniform = false;
     cell = updated;
@@ -190,6 +213,8 @@ Place prepare_store(AccessId access, const Place& place) {
     this_run().counts.gm_written_bytes += place.end - place.begin;
     if (!memory.written && memory.defined) memory.original.assign(memory.base, memory.base + memory.size);
     memory.written = true;
+  } else if (place.region->is_overlay && &memory == &this_core().ub) {
+    this_core().occupied_end = std::max(this_core().occupied_end, place.region->begin + place.end);
   }
   return {place.region, std::min(place.begin, place.region->size), std::min(place.end, place.region->size)};
 }
@@ -269,6 +294,7 @@ void load(AccessId access, const Place& place, Data& data) {
   const size_t offset = data.size();
   data.append(region.address() + inside.begin, inside.end - inside.begin);
   if (region.memory->is_tracked()) read_cells(access, inside, data, offset);
+  taint_overtaken(access, inside, data);
   append_outside(place.end - inside.end);
 }
 

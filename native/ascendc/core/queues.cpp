@@ -10,6 +10,9 @@ using State = Queue::State;
 Place whole(const Queue::Slot& slot) { return place_of(slot.buffer, 0, slot.buffer.region->size); }
 std::string name_of(const Queue& queue) { return name_of(*queue.slots[0].buffer.region); }
 
+constexpr const char* kFollowTheOrder =
+    "Each tensor goes through AllocTensor, EnQue, DeQue and FreeTensor, once each and in that order.";
+
 [[noreturn]] void misuse(const std::string& message, const char* next_step, const Queue::Slot* slot = nullptr) {
   Finding finding{"queue_misuse", message, next_step};
   if (slot) finding.place = whole(*slot), finding.other_site = slot->site;
@@ -22,13 +25,11 @@ Queue& initialised(const char* api, Queue* queue) {
   return *queue;
 }
 
-Queue::Slot& held_slot(const char* api, Queue& queue, Local tensor) {
+Queue::Slot& busy_slot(const char* api, Queue& queue, Local tensor) {
   for (Queue::Slot& slot : queue.slots) {
     if (slot.buffer.region != tensor.region) continue;
-    if (slot.state == State::kHeld) return slot;
-    misuse(text(api, " is given a tensor of ", name_of(queue), " that is ",
-                slot.state == State::kIdle ? "already free" : "still in the queue"),
-           "Each tensor goes through AllocTensor, EnQue, DeQue and FreeTensor, once each and in that order.", &slot);
+    if (slot.state != State::kIdle) return slot;
+    misuse(text(api, " is given a tensor of ", name_of(queue), " that is already free"), kFollowTheOrder, &slot);
   }
   misuse(text(api, " on ", name_of(queue), " is given a tensor ",
               tensor.region ? "of " + name_of(*tensor.region) : "that was never allocated"),
@@ -65,7 +66,9 @@ Local alloc_tensor(Queue* handle) {
 
 void enqueue(Queue* handle, Local tensor, Route route) {
   Queue& queue = initialised("EnQue", handle);
-  Queue::Slot& slot = held_slot("EnQue", queue, tensor);
+  Queue::Slot& slot = busy_slot("EnQue", queue, tensor);
+  if (std::count(queue.queued.begin(), queue.queued.end(), &slot - queue.slots.data()))
+    misuse(text("EnQue is given a tensor of ", name_of(queue), " that is still in the queue"), kFollowTheOrder, &slot);
   if (queue.depth > 0 && queue.queued.size() >= size_t(queue.depth)) {
     misuse(text("EnQue overfills ", name_of(queue), ", whose depth is ", queue.depth),
            "Call DeQue first, or raise the queue's depth.", &slot);
@@ -79,13 +82,22 @@ Local dequeue(Queue* handle) {
   if (queue.queued.empty())
     misuse(text("DeQue finds ", name_of(queue), " empty"), "Call EnQue before each DeQue.", &queue.slots[0]);
   Queue::Slot& slot = queue.slots[queue.queued.front()];
+  if (slot.state != State::kQueued)
+    misuse(text("DeQue finds a tensor of ", name_of(queue), " that was freed while in the queue"), kFollowTheOrder,
+           &slot);
   queue.queued.pop_front();
   return take(slot);
 }
 
 void free_tensor(Queue* handle, Local tensor) {
   Queue& queue = initialised("FreeTensor", handle);
-  hand_over(held_slot("FreeTensor", queue, tensor), State::kIdle, {queue.route.consumer, queue.route.producer});
+  Queue::Slot& slot = busy_slot("FreeTensor", queue, tensor);
+  // A device frees the buffer and leaves its entry in the queue, which does harm only if the queue is used again.
+  if (slot.state == State::kQueued && is_new_warning("queue_misuse")) {
+    warn({"queue_misuse", text("FreeTensor is given a tensor of ", name_of(queue), " that is still in the queue"),
+          kFollowTheOrder, whole(slot)});
+  }
+  hand_over(slot, State::kIdle, {queue.route.consumer, queue.route.producer});
 }
 
 QueueCounts count_buffers(Queue* queue) {

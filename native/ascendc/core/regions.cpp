@@ -7,6 +7,10 @@ namespace {
 // Further than this from every buffer, a pointer says nothing about where it came from.
 constexpr uint64_t kFar = uint64_t{1} << 36;
 
+constexpr const char* kShrinkTile =
+    "Make the tile smaller in tiling, which must count every queue buffer (twice if double-buffered) and every "
+    "temporary.";
+
 uint64_t distance(const Region& region, const void* address) {
   const int64_t offset = reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(region.address());
   return offset < 0 ? -uint64_t(offset) : offset < region.size ? 0 : offset - region.size + 1;
@@ -59,7 +63,8 @@ Memory& memory_at(TPosition position) {
   return hardware == Hardware::UB ? this_core().ub : this_cube().memory(hardware);
 }
 
-Local make_region(const char* api, TPosition position, uint64_t offset, uint64_t size, uint64_t limit) {
+Local make_region(const char* api, TPosition position, uint64_t offset, uint64_t size, uint64_t limit,
+                  const char* advice = kShrinkTile) {
   Run& run = this_run();
   Core& core = this_core();
   Memory& memory = memory_at(position);
@@ -81,8 +86,7 @@ Local make_region(const char* api, TPosition position, uint64_t offset, uint64_t
     fail({"ub_overflow",
           text(api, " asks for ", size, " bytes for ", name_of(region), " after ", offset, " are taken, but ", room,
                limit),
-          "Make the tile smaller in tiling, which must count every queue buffer (twice if double-buffered) and every "
-          "temporary.",
+          advice,
           {&region, std::max<int64_t>(0, limit - offset), int64_t(size)}});
   }
   return {region.address(), &region};
@@ -100,18 +104,30 @@ void check_arrays_and_buffers_fit(TPosition position) {
         "Make the arrays or the buffers smaller: they share that memory."});
 }
 
+void count_taken(TPosition position, uint64_t end) {
+  Run& run = this_run();
+  uint64_t& taken = run.buffer_bytes[hardware_of(position)];
+  taken = std::max(taken, end);
+  check_arrays_and_buffers_fit(position);
+  if (hardware_of(position) == Hardware::UB) run.counts.peak_ub_bytes = taken;
+}
+
 }  // namespace
 
 Local allocate(const char* api, TPosition position, uint64_t offset, uint64_t size, uint64_t limit) {
   const Local buffer = make_region(api, position, offset, size, limit);
-  uint64_t& taken = this_run().buffer_bytes[hardware_of(position)];
-  taken = std::max(taken, offset + size);
-  check_arrays_and_buffers_fit(position);
-  if (hardware_of(position) != Hardware::UB) return buffer;
-  Core& core = this_core();
-  core.allocated_end = std::max<int64_t>(core.allocated_end, offset + size);
-  this_run().counts.peak_ub_bytes = std::max(this_run().counts.peak_ub_bytes, core.allocated_end);
+  count_taken(position, offset + size);
+  if (hardware_of(position) == Hardware::UB)
+    this_core().occupied_end = std::max<int64_t>(this_core().occupied_end, offset + size);
   return buffer;
+}
+
+Local overlay(const char* api, TPosition position, uint64_t offset, uint64_t size) {
+  const Local tensor = make_region(api, position, offset, size, UINT64_MAX,
+                                   "Check the address, which is in bytes, and the length, which is in elements.");
+  count_taken(position, offset + size);
+  tensor.region->is_overlay = true;
+  return tensor;
 }
 
 Local chip_address(Hardware hardware, uint64_t offset) {

@@ -57,11 +57,12 @@ bool is_within(const T& object, const void* address) {
 }
 
 bool is_device_memory(const void* address) {
-  return current_run && !is_within(thread_place, address) && !is_within(settings(), address) &&
+  return current_run && !is_within(settings(), address) &&
          !this_run().sites.in_kernel(reinterpret_cast<uintptr_t>(address));
 }
 
 [[gnu::noinline]] void read_pointer(void* address, size_t size) {
+  if (is_within(thread_place, address)) return current_run ? check_in_thread() : void();
   if (!is_device_memory(address)) return;
   const Place place = place_of(address, size);
   if (is_plain_input(place)) return;

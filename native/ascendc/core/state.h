@@ -57,6 +57,7 @@ struct Region {
   int64_t begin, size;  // within the memory
   const char* position = nullptr;
   SiteId declared = 0;
+  bool is_overlay = false;
 
   uint8_t* address() const { return memory->base + begin; }
 };
@@ -76,7 +77,19 @@ struct Access {
   pipe_t pipe;
   bool atomic;
   uint32_t strides;  // of a copy of several rows, in Run::strides; otherwise 0
+
+  bool is_register_call() const { return std::string_view(api).substr(0, 5) == "Reg::"; }
 };
+
+// A copy in, over bytes of the UB that a register load may still be reading.
+struct Overtake {
+  AccessId id;
+  Access copy;
+  int64_t begin, end;
+  uint32_t finished;      // the time of the vector pipe that the copy waits for
+  uint64_t reads_before;  // the core's vector_reads
+};
+using Overtakes = std::map<uint32_t, std::vector<Overtake>>;  // by core, in order
 
 // For each pipe, the latest of its times whose calls are known to have finished.
 using PipeClock = std::array<uint32_t, PIPE_ALL>;
@@ -85,9 +98,8 @@ class Pipes {
  public:
   uint32_t now(pipe_t pipe) const { return closed_[pipe] + 1; }
   // The scalar pipe issues every call, so what it has waited for, all have.
-  bool has_finished(pipe_t pipe, uint32_t time, pipe_t seen_by) const {
-    return time <= std::max(known_[seen_by][pipe], known_[PIPE_S][pipe]);
-  }
+  uint32_t finished(pipe_t pipe, pipe_t seen_by) const { return std::max(known_[seen_by][pipe], known_[PIPE_S][pipe]); }
+  bool has_finished(pipe_t pipe, uint32_t time, pipe_t seen_by) const { return time <= finished(pipe, seen_by); }
   PipeClock signal(pipe_t pipe) {
     PipeClock clock = known_[pipe];
     clock[pipe] = ++closed_[pipe];
@@ -148,7 +160,6 @@ struct Threads {
 
 struct Cube;
 
-// In a launch with both kinds, the cube cores are numbered after the vector cores.
 // The outermost __VEC_SCOPE__ that a core is in.
 struct Scope {
   struct Saved {
@@ -162,6 +173,7 @@ struct Scope {
   std::vector<Saved> saved;
 };
 
+// In a launch with both kinds, the cube cores are numbered after the vector cores.
 struct Core {
   Core(uint32_t index, uint8_t* ub, size_t ub_size, bool defined) : index(index), ub(ub, ub_size, nullptr, defined) {}
 
@@ -174,7 +186,7 @@ struct Core {
   Memory compare_memory{compare_bits.data(), kBlockSize, nullptr, false};
   Region* compare_region = nullptr;
   std::vector<Region*> allocations;
-  int64_t allocated_end = 0;
+  int64_t occupied_end = 0;  // of the UB: its buffers, and what is written of its overlays
   std::deque<Queue> queues;
   Threads threads;
   Scope scope;
@@ -189,6 +201,7 @@ struct Core {
   std::map<uint32_t, uint32_t> signals_sent, waits_done;  // by channel
   AccessId waiting_in = 0;
   uint32_t shared_reads = 0;
+  uint64_t vector_reads = 0;  // of the UB
 };
 
 // The nth signal of each core on one channel.
@@ -205,8 +218,9 @@ struct Counts {
 
 // What hardware leaves to chance, and a replay changes to see whether it matters.
 struct Chance {
-  uint8_t garbage = 0xFB;  // what undefined bytes read as: a large negative number in every type
-  bool reversed = false;   // the order of cores and of threads
+  uint8_t garbage = 0xFB;                // what undefined bytes read as: a large negative number in every type
+  bool reversed = false;                 // the order of cores and of threads
+  const Overtakes* overtakes = nullptr;  // copies that land as early as they may
 };
 
 // A store through a pointer that is a race if it changes the bytes, which is known only afterwards.
@@ -242,6 +256,7 @@ struct Run {
   std::vector<Cause> causes{Cause{}};
   std::map<std::pair<SiteId, Cause::Kind>, CauseId> example_causes;
   std::vector<Cause> races, undefined_scalars;  // faults only if a replay shows that they change the outcome
+  Overtakes overtakes;
   std::optional<PendingStore> pending_store;
 
   std::vector<Finding> findings, warnings;
@@ -259,6 +274,8 @@ const char* name_of(pipe_t pipe);
 void yield();
 void yield_core();
 void yield_thread();
+// Ends the run unless a SIMT thread is running.
+void check_in_thread();
 [[noreturn]] void report_deadlock();
 // Warnings about what a core leaves behind.
 void check_flags_at_exit();

@@ -63,21 +63,22 @@ void release(Threads& threads) {
   }
 }
 
+void check_room_for_data_cache() {
+  const int64_t taken = this_core().occupied_end;
+  if (taken <= kUbBesideDataCache) return;
+  fail({"ub_overflow",
+        text("buffers take ", taken, " bytes of UB, but SIMT's data cache leaves at most ", kUbBesideDataCache),
+        "Subtract at least 32 KiB for the data cache from the UB size in tiling."});
+}
+
 }  // namespace
 
 void run_threads(Dim3 shape, void (*body)(void*), void* context) {
-  Core& core = this_core();
-  Threads& threads = core.threads;
+  Threads& threads = this_core().threads;
   const uint64_t count = uint64_t{shape.x} * shape.y * shape.z;
   if (count > kMaxThreads) {
     fail({"crash", text("asc_vf_call asks for ", count, " threads, and the most is ", kMaxThreads),
           "Use fewer threads, each looping over its share."});
-  }
-  if (core.allocated_end > kUbBesideDataCache) {
-    fail({"ub_overflow",
-          text("buffers take ", core.allocated_end, " bytes of UB, but SIMT's data cache leaves at most ",
-               kUbBesideDataCache),
-          "Subtract at least 32 KiB for the data cache from the UB size in tiling."});
   }
   threads.shape = shape;
   threads.exchanged.resize(round_up(count, kWarpSize) / kWarpSize);
@@ -90,6 +91,13 @@ void run_threads(Dim3 shape, void (*body)(void*), void* context) {
   threads.team.run(count, this_run().chance.reversed, run_thread, [&] { release(threads); });
   threads.current = kNoThread;
   ++threads.time;
+  check_room_for_data_cache();
+}
+
+void check_in_thread() {
+  if (this_core().threads.current != kNoThread) return;
+  fail({"crash", "threadIdx, blockIdx, blockDim or gridDim is read outside asc_vf_call, where it has no value",
+        "Use GetBlockIdx and GetBlockNum outside SIMT functions."});
 }
 
 uint32_t lane_index() { return running_threads().current % kWarpSize; }

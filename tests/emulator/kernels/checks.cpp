@@ -74,6 +74,9 @@ CASE(ub_too_small) {
   In queue;
   pipe.InitBuffer(queue, 2, 130 << 10);  // finds ub_overflow
 }
+CASE(tensor_declared_past_the_ub) {
+  LocalTensor<float>(TPosition::VECCALC, 1024, 64 << 10);  // finds ub_overflow
+}
 CASE(pool_too_small) {
   TBufPool<TPosition::VECCALC> pool;
   TBuf<> buffer;
@@ -178,6 +181,29 @@ CASE(freed_twice) {
   auto tensor = queue.AllocTensor<float>();
   queue.FreeTensor(tensor);
   queue.FreeTensor(tensor);  // finds queue_misuse
+}
+CASE(freed_while_queued) {
+  In queue;
+  pipe.InitBuffer(queue, 1, 256);
+  auto tensor = queue.AllocTensor<float>();
+  queue.EnQue(tensor);
+  queue.FreeTensor(tensor);  // warns queue_misuse
+}
+CASE(dequeued_after_it_was_freed) {
+  In queue;
+  pipe.InitBuffer(queue, 1, 256);
+  auto tensor = queue.AllocTensor<float>();
+  queue.EnQue(tensor);
+  queue.FreeTensor(tensor);  // warns queue_misuse
+  queue.DeQue<float>();      // finds queue_misuse
+}
+CASE(enqueued_again_after_it_was_freed) {
+  TQue<TPosition::VECIN, 2> queue;
+  pipe.InitBuffer(queue, 1, 256);
+  auto tensor = queue.AllocTensor<float>();
+  queue.EnQue(tensor);
+  queue.FreeTensor(tensor);                 // warns queue_misuse
+  queue.EnQue(queue.AllocTensor<float>());  // finds queue_misuse
 }
 CASE(freed_to_another_queue) {
   In queue, other;
@@ -436,6 +462,85 @@ SIMT(threads_add_atomically) {
 SIMT(threads_write_the_same_value) {
   shared[0] = 7;
   out[i] = static_cast<volatile float*>(shared)[0];
+}
+
+// As CASE, but run only on this SoC.
+#define CASE_950 CASE
+
+CASE_950(block_index_outside_threads) {
+  to.SetValue(0, blockIdx.x);  // finds crash
+}
+
+void Idle() {}
+CASE_950(buffers_in_the_data_cache) {
+  Allocate(216 << 10);
+  asc_vf_call<Idle>(dim3(1));  // finds ub_overflow
+}
+CASE_950(tensor_written_in_the_data_cache) {
+  Duplicate(LocalTensor<float>(TPosition::VECCALC, 215 << 10, 1024), 0.0F, 512);
+  asc_vf_call<Idle>(dim3(1));  // finds ub_overflow
+}
+CASE_950(tensor_only_declared_in_the_data_cache) {
+  Duplicate(LocalTensor<float>(TPosition::VECCALC, 215 << 10, 1024), 0.0F, 256);
+  asc_vf_call<Idle>(dim3(1));
+}
+
+// ---- Registers
+
+// Moves the first `count` elements of a register's worth.
+void Move(LocalTensor<float> target, LocalTensor<float> source, uint32_t count) {
+  Reg::RegTensor<float> values;
+  Reg::LoadAlign(values, (float*)source.GetPhyAddr());
+  Reg::StoreAlign((float*)target.GetPhyAddr(), values, Reg::UpdateMask<float>(count));
+}
+
+CASE_950(copy_in_over_lanes_that_are_dropped) {
+  Fetch();
+  Duplicate(u, 0.0F, 64);
+  Move(u, t, 32);
+  DataCopy(t[32], from, 32);
+  Send(u);
+}
+CASE_950(copy_in_over_lanes_that_are_kept) {
+  Fetch();
+  Duplicate(u, 0.0F, 64);
+  Move(u, t, 33);
+  DataCopy(t[32], from, 32);  // finds missing_sync
+  Send(u);
+}
+CASE_950(copy_in_over_a_read_that_dropped_lanes_hide) {
+  Fetch();
+  Abs(u, t, 64);
+  Move(u, t, 32);
+  DataCopy(t[32], from, 32);  // finds missing_sync
+  Send(u);
+}
+CASE_950(copy_in_between_reads_that_are_in_order) {
+  Fetch();
+  Abs(u, t, 64);
+  Sync<HardEvent::V_MTE2>();
+  Move(u, t, 32);
+  DataCopy(t[32], from, 32);
+  Sync<HardEvent::MTE2_V>();
+  Add(u, u, t, 64);
+  Send(u);
+}
+CASE_950(register_past_the_last_buffer) {
+  Reg::RegTensor<float> zeros;
+  Reg::Duplicate(zeros, 0);
+  Reg::StoreAlign((float*)u.GetPhyAddr(8), zeros, Reg::CreateMask<float>());  // warns ub_out_of_bounds
+}
+CASE_950(register_past_the_last_buffer_and_back) {
+  Reg::RegTensor<float> zeros;
+  Reg::Duplicate(zeros, 0);
+  Reg::StoreAlign((float*)u.GetPhyAddr(8), zeros, Reg::CreateMask<float>());  // warns ub_out_of_bounds
+  Abs(t, u[8], 64);                                                           // finds ub_out_of_bounds
+  Send(t);
+}
+CASE_950(register_into_the_next_buffer) {
+  Reg::RegTensor<float> zeros;
+  Reg::Duplicate(zeros, 0);
+  Reg::StoreAlign((float*)t.GetPhyAddr(8), zeros, Reg::CreateMask<float>());  // finds ub_out_of_bounds
 }
 
 #endif

@@ -253,7 +253,7 @@ template <typename T, TPosition position>
 bool PopStackBuffer(LocalTensor<T>& tensor) {
   static_assert(emu::hardware_of(position) == Hardware::UB, "unsupported_api: PopStackBuffer outside the UB");
   const TPipe& pipe = *GetTPipePtr();
-  tensor = {emu::allocate("PopStackBuffer", position, pipe.GetCurAddr(), pipe.spare()), pipe.spare()};
+  tensor = {emu::overlay("PopStackBuffer", position, pipe.GetCurAddr(), pipe.spare()), pipe.spare()};
   return true;
 }
 

@@ -32,7 +32,7 @@ class LocalTensor {
   LocalTensor() = default;
   LocalTensor(emu::Local start, uint32_t length) : start_(start), length_(length) {}
   LocalTensor(TPosition position, uint32_t address, uint32_t count)
-      : LocalTensor(emu::allocate("LocalTensor", position, address, (emu::bytes_of<T>(count) + 31) / 32 * 32),
+      : LocalTensor(emu::overlay("LocalTensor", position, address, (emu::bytes_of<T>(count) + 31) / 32 * 32),
                     emu::bytes_of<T>(count)) {}
 
   // `dst = a + b` and the like work on all of dst.
