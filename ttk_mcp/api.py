@@ -182,16 +182,14 @@ class Workspace:
         return scaffold(self.engine, subject, path)
 
     def try_golden(self, subject: "Subject", seconds: float = math.inf) -> "GoldenTrial":
-        from ttk_mcp.generate.describe import try_on_first_row
+        from ttk_mcp.generate.golden_trial import try_on_first_row
 
         return try_on_first_row(self.engine, subject, seconds)
 
-    def try_golden_on(
-        self, path: str, case: str | None, plugins: tuple[str, ...], op_dir: str | None, soc: str | None
-    ) -> "GoldenTrial":
-        from ttk_mcp.generate.describe import try_on_case
+    def try_golden_on(self, request: RunRequest, case: str | None) -> "GoldenTrial":
+        from ttk_mcp.generate.golden_trial import try_on_case
 
-        return try_on_case(self.engine, path, case, plugins, op_dir, soc)
+        return try_on_case(self.engine, request, case)
 
     def generate(
         self, subject: "Subject", count: int, seed: int, *, overwrite: bool = False, seconds: float = math.inf

@@ -14,7 +14,8 @@ from ttk_mcp.cli.commands import run as run_command
 from ttk_mcp.cli.commands.show import report
 from ttk_mcp.cli.parser import Parser
 from ttk_mcp.cli.run_flags import add_run_flags
-from ttk_mcp.diagnose.diagnosis import Diagnosis, findings
+from ttk_mcp.diagnose.diagnosis import Diagnosis
+from ttk_mcp.diagnose.stored import findings
 from ttk_mcp.errors import UsageError, did_you_mean
 from ttk_mcp.reports.summary import summarise
 from ttk_mcp.runs.result import UNWELL, Result

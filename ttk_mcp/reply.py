@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 Lines = Iterator[str | None]
-"""None stands for a line that has nothing to say."""
+"""A line that is empty or None is left out."""
 
 # Users' text must not be able to steer a terminal.
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
@@ -16,7 +16,10 @@ class Reply(Protocol):
 
 
 def render(reply: Reply) -> str:
-    text = "\n".join(line for line in reply.lines() if line is not None)
+    return printable("\n".join(filter(None, reply.lines())))
+
+
+def printable(text: str) -> str:
     return text.translate(_CONTROLS).encode(errors="backslashreplace").decode()
 
 
@@ -28,3 +31,7 @@ def after(prefix: str, text: str) -> str:
 def some_of(names: Sequence[str], count: int) -> str:
     """The first few of `count` names."""
     return ", ".join(names) + f" and {count - len(names)} more" * (count > len(names))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -4,7 +4,7 @@ import pytest
 from diagnose.subjects import faulty
 from project import row
 
-from ttk_mcp.diagnose.diagnosis import findings
+from ttk_mcp.diagnose.stored import findings
 
 DROPS_TAIL = """
     import torch

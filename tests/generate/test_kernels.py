@@ -5,7 +5,9 @@ from generate.suites import OPERATORS, cases_of, edited_copy, generate, run, sub
 from project import REPOSITORY
 
 from ttk_mcp.cases.read import read_rows
-from ttk_mcp.generate.suite import Gap, explore
+from ttk_mcp.generate.exploration import Exploration, Need
+from ttk_mcp.generate.oracle import Oracle
+from ttk_mcp.generate.subject import Target
 from ttk_mcp.generate.traits import size_classes
 
 
@@ -81,12 +83,13 @@ def test_without_a_golden_rows_come_from_the_host_and_a_warning_says_so(workspac
 
 
 def test_rows_are_proposed_for_gaps(workspace):
-    exploration = explore(workspace.engine, subject(workspace, OPERATORS / "scatter_max"))
+    target = Target(subject(workspace, OPERATORS / "scatter_max"), workspace.root)
+    exploration = Exploration(Oracle(workspace.engine, target), seed=0, rows=128)
     assert exploration.reached["tiling key"] == ["1", "2"]
     gaps = [
-        Gap(("int8", "int64"), tiling_key=2, size="rows of just over 256 bytes"),
-        Gap(("float16",), size="empty"),
-        Gap(("uint8",), tiling_key=1),
+        Need(("int8", "int64"), tiling_key=2, size="rows of just over 256 bytes"),
+        Need(("float16",), size="empty"),
+        Need(("uint8",), tiling_key=1),
     ]
     first, second, impossible = exploration.propose(gaps)
     assert impossible is None

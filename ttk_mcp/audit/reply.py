@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from ttk_mcp.audit.goals import GoalKind
 from ttk_mcp.cases.columns import NAME
-from ttk_mcp.reply import Lines, after
+from ttk_mcp.reply import Lines, after, counted, some_of
 
 GapKind = Literal[GoalKind, "cannot_tell"]
 
@@ -46,7 +46,7 @@ class Strength:
             "kernel lines": self.lines,
         }
         told = (f"{pair[0]} of {pair[1]} {what}" for what, pair in figures.items() if pair)
-        return f"{self.operator} ({_count(self.rows, 'row')}): {', '.join(told)}"
+        return f"{self.operator} ({counted(self.rows, 'row')}): {', '.join(told)}"
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,7 @@ class RowGroup:
     cases: list[str]
 
     def __str__(self) -> str:
-        more = f" and {self.count - len(self.cases)} more" if self.count > len(self.cases) else ""
-        return f"{', '.join(self.cases)}{more}: {self.reason}"
+        return f"{some_of(self.cases, self.count)}: {self.reason}"
 
 
 @dataclass(frozen=True)
@@ -104,18 +103,18 @@ class Audit:
 
     def lines(self) -> Lines:
         yield from map(str, self.operators)
-        yield after("wrong outputs tried: ", ", ".join(self.tried)) or None
+        yield after("wrong outputs tried: ", ", ".join(self.tried))
         yield from map(str, self.gaps)
         yield from (f"weak: {group}" for group in self.weak_rows)
         yield from (f"fails now: {group}" for group in self.failing)
         for case in self.proposals:
             yield f"proposed: {case[NAME]}  {'  '.join(f'{key}={case[key]}' for key in case if key != NAME)}"
         yield from (f"not audited: {what}" for what in self.unfinished)
-        yield f"{_count(self.gap_count, 'gap')} found in {_count(self.rows, 'row')}, with seed {self.seed}"
+        yield f"{counted(self.gap_count, 'gap')} found in {counted(self.rows, 'row')}, with seed {self.seed}"
         yield "Nothing was compared, so the suite proves nothing." if self.exit_status == 3 else None
-        yield after(f"{_count(self.proposal_count, 'proposed row')} added to ", self.written_to) or None
-        yield self.left_out or None
-        yield after("Next: ", self.next_step) or None
+        yield after(f"{counted(self.proposal_count, 'proposed row')} added to ", self.written_to)
+        yield self.left_out
+        yield after("Next: ", self.next_step)
 
 
 def shortened(audit: Audit, size: Callable[[Audit], int], most: int, left_out: str) -> Audit:
@@ -154,7 +153,3 @@ def _cut(audit: Audit, proposals: int, items: int, names: int, left_out: str) ->
 
 def _brief(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[: most - 6]} [...]"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"

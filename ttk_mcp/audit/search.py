@@ -18,7 +18,7 @@ from ttk_mcp.cases.rows import build_row
 from ttk_mcp.cases.unparse import case_cells
 from ttk_mcp.errors import UsageError
 from ttk_mcp.generate import data, traits
-from ttk_mcp.generate.exploration import Exploration, Gap
+from ttk_mcp.generate.exploration import Exploration, Need
 from ttk_mcp.generate.interface import Combination, Interface
 from ttk_mcp.generate.oracle import Oracle
 from ttk_mcp.generate.subject import Subject, Target
@@ -133,8 +133,8 @@ class Search:
                 self._try_refilled(parents)
         if self._exploration:  # It knows the shapes that depend on each other.
             needy = filter(None, (self.declared.get(family[0].combination) for family in self._needy()))
-            gaps = [Gap(each.dtypes, None, _RAGGED, values, each.formats) for each in needy for values in _VALUES]
-            self._try(filter(None, self._exploration.propose(gaps)))
+            needs = [Need(each.dtypes, None, _RAGGED, values, each.formats) for each in needy for values in _VALUES]
+            self._try(filter(None, self._exploration.propose(needs)))
 
     def _needy(self) -> list[list[Witness]]:
         """The rows of each set of dtypes that a mutant survives, those most worth varying first."""
@@ -167,8 +167,8 @@ class Search:
         keys |= {each.found.tiling_key for each in self.suite if each.found.tiling_key is not None}
         self.goals |= {Goal("tiling_key", key) for key in keys}
         done = met(self.suite + self._pool)
-        paths = [Gap(each.dtypes, values=data.PLAIN, formats=each.formats) for each in self._lacking_combinations()]
-        paths += [Gap(tiling_key=key) for key in sorted(keys) if Goal("tiling_key", key) not in done]
+        paths = [Need(each.dtypes, values=data.PLAIN, formats=each.formats) for each in self._lacking_combinations()]
+        paths += [Need(tiling_key=key) for key in sorted(keys) if Goal("tiling_key", key) not in done]
         self._try(filter(None, exploration.propose(paths)))
 
     def _lacking_combinations(self) -> list[Combination]:

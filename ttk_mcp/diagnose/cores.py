@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
+from ttk_mcp.reply import some_of
+
 Runs = Sequence[tuple[int, int]]
 """Stretches of wrong elements, in order: the flat start and the length of each."""
 Writes = Sequence[Sequence[int]]
@@ -43,11 +45,10 @@ def describe_cores(runs: Runs, facts: dict[str, Any], output: int) -> str:
         parts.append(f"{sum(count for _, count in rest)} by {len(rest)} more cores")
     if unwritten := sum(length for _, length in runs) - counts.total():
         parts.append(f"{unwritten} by no core")
-    idle = sorted(set(range(facts.get("block_dim", 0))) - {core for core, _, _ in writes})
-    listed = ", ".join(map(str, idle[:_CORES_SHOWN])) + " and more" * (len(idle) > _CORES_SHOWN)
-    return f"Wrong elements written: {', '.join(parts)}." + f" Cores that wrote none of this output: {listed}." * bool(
-        idle
-    )
+    text = f"Wrong elements written: {', '.join(parts)}."
+    if idle := sorted(set(range(facts.get("block_dim", 0))) - {core for core, _, _ in writes}):
+        text += f" Cores that wrote none of this output: {some_of(list(map(str, idle[:_CORES_SHOWN])), len(idle))}."
+    return text
 
 
 def share_of(core: int, writes: Writes) -> str:

@@ -10,15 +10,13 @@ from ttk_mcp.diagnose.clusters import Cluster, by_cause, clusters, shared_lines
 from ttk_mcp.diagnose.cores import describe_cores
 from ttk_mcp.diagnose.finding import Finding
 from ttk_mcp.diagnose.rerun import Conclusion, conclude
-from ttk_mcp.diagnose.stored import findings, wrong_values
+from ttk_mcp.diagnose.stored import wrong_values
 from ttk_mcp.errors import Status, UsageError, did_you_mean
 from ttk_mcp.reply import Lines, after, some_of
 from ttk_mcp.runs.command import reproduce_command
 from ttk_mcp.runs.engine import Engine
 from ttk_mcp.runs.result import UNWELL, Result
 from ttk_mcp.runs.store import Record
-
-__all__ = ["Diagnosis", "diagnose", "find_result", "findings", "first_evidence"]
 
 _LOG_TAIL = 1000
 _LAUNCH_FACTS = ("soc", "block_dim", "tiling_key", "tiling")
@@ -72,17 +70,17 @@ class Diagnosis:
         for cluster in self.clusters:
             title = f"{cluster.kind} in {cluster.operator}{after(' at ', cluster.site)}"
             yield f"{title} ({cluster.count} {cluster.status}): {some_of(cluster.cases, cluster.count)}"
-            yield after("  Pattern: ", cluster.separation) or None
+            yield after("  Pattern: ", cluster.separation)
         yield from self.shared_lines
-        yield "" if self.clusters else None
-        yield f"{self.case}: {self.status}{after(': ', self.reason)}"
+        gap = "\n" if self.clusters else ""
+        yield f"{gap}{self.case}: {self.status}{after(': ', self.reason)}"
         yield f"Row {self.row}{after('; on ', self.device)}; run {self.run_id}"
-        yield after("Golden: ", self.golden_source + after("; judged by ", self.method)) or None
-        yield after("Rerun: ", self.rerun) or None
+        yield after("Golden: ", self.golden_source + after("; judged by ", self.method))
+        yield after("Rerun: ", self.rerun)
         for rank, found in enumerate(self.findings, 1):
             yield f"\n{rank}. {found.kind} ({found.confidence}): {found.evidence}"
             yield after("   At: ", _listed(found.facts)) if "buffer" in found.facts else None
-            yield indent(found.detail, "   | ") or None
+            yield indent(found.detail, "   | ")
             yield f"   Next: {found.next_step}"
         for output in self.outputs:
             yield (
@@ -92,14 +90,14 @@ class Diagnosis:
             for element in output.worst:
                 allowed = "" if element.allowed is None else f", allowed error {element.allowed:.3g}"
                 yield f"  {list(element.index)}: {element.actual}, expected {element.expected}{allowed}"
-            yield after("  ", output.cores) or None
-        yield after("\nLaunch: ", _listed(self.launch)) or None
-        yield after("\nThe kernel printed:\n", indent("\n".join(self.kernel_output), "  ")) or None
+            yield after("  ", output.cores)
+        yield after("\nLaunch: ", _listed(self.launch))
+        yield after("\nThe kernel printed:\n", indent("\n".join(self.kernel_output), "  "))
         yield from (f"warning: {warning}" for warning in self.warnings)
         yield f"\nThe end of {self.log}:\n{indent(self.log_tail.rstrip(), '  ')}" if self.log else None
-        yield after("\nError map: ", self.picture) or None
+        yield after("\nError map: ", self.picture)
         yield f"\nReproduce: {self.reproduce}"
-        yield self.left_out or None
+        yield self.left_out
 
 
 def diagnose(engine: Engine, record: Record, name: str | None, seconds: float) -> Diagnosis:

@@ -1,7 +1,5 @@
 """Takes a row of a stored run back to the workers, and says whether what they find still bears on that run."""
 
-import sys
-import sysconfig
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -12,6 +10,7 @@ from ttk_mcp.cases.rows import build_row
 from ttk_mcp.diagnose.finding import Finding, finding
 from ttk_mcp.diagnose.stored import findings, wrong_values
 from ttk_mcp.errors import UsageError
+from ttk_mcp.reply import counted
 from ttk_mcp.runs.engine import Engine
 from ttk_mcp.runs.planning import file_hashes
 from ttk_mcp.runs.request import RunRequest
@@ -53,7 +52,7 @@ class Conclusion:
 
 def conclude(engine: Engine, record: Record, result: Result, seconds: float) -> Conclusion:
     stored = findings(result)
-    if not seconds or not can_be_examined(result):
+    if not seconds or not _can_be_examined(result):
         return Conclusion(stored)
     row = row_of(record.rows[result.position])
     if row.elements > _MOST_ELEMENTS:
@@ -68,7 +67,7 @@ def conclude(engine: Engine, record: Record, result: Result, seconds: float) -> 
     return _weigh(answer, stored, record, row)
 
 
-def can_be_examined(result: Result) -> bool:
+def _can_be_examined(result: Result) -> bool:
     """A crash or a time-out is not repeated, and most other faults name their cause themselves."""
     if result.status == "error":
         return result.faults[0].kind in ("exception", "tiling_error")
@@ -93,14 +92,6 @@ def request_for(record: Record, timeout_s: float) -> RunRequest:
     return replace(request, settings=settings, scheduling=replace(request.scheduling, timeout_s=timeout_s))
 
 
-def edited_modules(since: float) -> tuple[str, ...]:
-    """In a worker: the user's own modules that have changed. A run keeps no hash of these."""
-    installed = (*map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), str(Path(__file__).parents[1]))
-    files = (vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__"))
-    own = (Path(file) for file in files if isinstance(file, str) and not file.startswith(installed))
-    return tuple(str(file) for file in own if file.is_absolute() and file.is_file() and file.stat().st_ctime > since)
-
-
 def _weigh(examination: Examination, stored: list[Finding], record: Record, row: Row) -> Conclusion:
     hashes = record.manifest.hashes
     now = file_hashes(map(Path, hashes))
@@ -115,13 +106,12 @@ def _weigh(examination: Examination, stored: list[Finding], record: Record, row:
         note = f"{edited} changed since the run and the case now {difference}, so {_STORED}; run it again"
         return Conclusion(stored, note + about_the_row)
     if difference:
-        text = (
-            f"on the same inputs the case now {difference}, though no source file that it is known to use has changed"
-        )
+        text = f"on the same inputs the case now {difference}, though none of its known source files has changed"
         note = f"the failure does not reproduce, so {_STORED}"
         return Conclusion([finding("nondeterministic", "likely", text), *stored], note + about_the_row)
-    calls = f"{examination.calls} call{'s' * (examination.calls > 1)}"
-    note = f"the failure reproduces; {calls} tested its causes{', until the time ran out' * examination.is_cut_short}"
+    note = f"the failure reproduces; {counted(examination.calls, 'call')} tested its causes"
+    if examination.is_cut_short:
+        note += ", until the time ran out"
     return Conclusion(examination.findings, note + about_the_row, examination.cores)
 
 

@@ -62,11 +62,11 @@ class Shrunk:
         yield f"It still ends in {self.status}, for {self.kind}. Rows tried: {self.tried}; {ending}."
         seeds = "and with the others that were tried" if self.fails_on_other_seeds else "but perhaps not with others"
         yield f"It fails with seed {self.seed}, {seeds}."
-        yield self.note or None
+        yield self.note
         yield json.dumps(self.regression, ensure_ascii=False)
-        yield after("Written to ", self.written_to) or None
-        yield self.left_out or None
-        yield after("Next: ", self.next_step) or None
+        yield after("Written to ", self.written_to)
+        yield self.left_out
+        yield after("Next: ", self.next_step)
 
 
 def shrink(engine: Engine, record: Record, name: str | None, seconds: float) -> Shrunk:
@@ -90,7 +90,7 @@ def shrink(engine: Engine, record: Record, name: str | None, seconds: float) -> 
         fails_on_other_seeds=search.is_seed_proof,
         tried=search.tried,
         is_minimal=not search.time_up.is_set(),
-        note=f"A row counted as hanging after {search.limit_s:g} s." * (result.status == "timeout"),
+        note=f"A row counted as hanging after {search.limit_s:g} s." if result.status == "timeout" else "",
     )
 
 

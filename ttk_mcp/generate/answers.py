@@ -52,5 +52,5 @@ class GoldenTrial:
         yield from (f"  output {index}: {text}" for index, text in enumerate(self.outputs))
         yield from (f"warning: {warning}" for warning in self.warnings)
         if error := self.error:
-            yield from (f"error: {error.message}", error.detail or None, after("next: ", error.next_step) or None)
-        yield self.left_out or None
+            yield from (f"error: {error.message}", error.detail, after("next: ", error.next_step))
+        yield self.left_out

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 from math import prod
 
@@ -89,7 +90,8 @@ def find_boundaries(oracle: Oracle, parents: Sequence[Recipe], most_lines: int) 
     for line, size, name, cause in marks:
         if size in line.seen:
             _, labels = found.setdefault((id(line), size), (Candidate(line.at(size), *line.seen[size]), []))
-            labels += [Trait(BOUNDARY, name), Trait("boundary along", f"{line.label}: {name}, {cause}")] * bool(name)
+            if name:
+                labels += [Trait(BOUNDARY, name), Trait("boundary along", f"{line.label}: {name}, {cause}")]
     return [(candidate, list(dict.fromkeys(labels))) for candidate, labels in found.values()]
 
 
@@ -110,9 +112,9 @@ def _lines(parents: Sequence[Recipe]) -> list[_Line]:
 
 
 def _anchored(oracle: Oracle, lines: list[_Line]) -> list[_Line]:
-    verdicts = iter(oracle.judge([line.at(size) for line in lines for size in _ANCHORS]))
+    rulings = iter(oracle.judge([line.at(size) for line in lines for size in _ANCHORS]))
     for line in lines:
-        found = [next(verdicts) for _ in _ANCHORS]
+        found = [next(rulings) for _ in _ANCHORS]
         line.anchors = [
             [spec.shape for spec in each.draft.output_specs] for each in found if isinstance(each, Candidate)
         ]
@@ -148,16 +150,28 @@ def _edges(line: _Line) -> list[_Edge]:
 
     splits = [split for _, split in ladder]
     for key in dict.fromkeys(split.key for split in splits):
-        first("a new tiling key", str(key), lambda split, key=key: split.key == key)  # type: ignore[misc]
+        first("a new tiling key", str(key), partial(_has_key, key))
     most = max((split.cores for split in splits), default=0)
     first("a second core", "", lambda split: split.cores > 1)
     first("the last core", "", lambda split: split.cores >= most)
     for name in splits[0].fields if splits else ():
         start, end = splits[0].fields[name], splits[-1].fields.get(name)
         if _is_level(splits[-2:], name):  # A length that has stopped growing is that of a full tile.
-            first("a full tile", name, lambda split, n=name, v=end: split.fields.get(n) == v, _LEAST_TILE)  # type: ignore[misc]
-        first("a larger share", name, lambda split, n=name, v=start: split.fields.get(n) != v, _LEAST_TILE)  # type: ignore[misc]
+            first("a full tile", name, partial(_has_reached, name, end), _LEAST_TILE)
+        first("a larger share", name, partial(_has_left, name, start), _LEAST_TILE)
     return edges[:_MOST_EDGES]
+
+
+def _has_key(key: int, split: Split) -> bool:
+    return split.key == key
+
+
+def _has_reached(name: str, value: int | None, split: Split) -> bool:
+    return split.fields.get(name) == value
+
+
+def _has_left(name: str, value: int, split: Split) -> bool:
+    return split.fields.get(name) != value
 
 
 def _is_level(splits: Sequence[Split], name: str) -> bool:

@@ -56,8 +56,8 @@ class Breeder:
     def _try_dtypes(self) -> None:
         """A user's function that fails on the plainest row in some dtypes, and not in all, is not meant for those."""
         goals = [goal for goal in self._goals if goal.trait.aspect == traits.DTYPE]
-        verdicts = self._oracle.judge([goal.edit(self._family.first.recipe, self._random) for goal in goals])
-        errors = [each.trouble if isinstance(each, Candidate) else None for each in verdicts]
+        rulings = self._oracle.judge([goal.edit(self._family.first.recipe, self._random) for goal in goals])
+        errors = [each.trouble if isinstance(each, Candidate) else None for each in rulings]
         for goal, error in zip(goals, errors, strict=True):
             if error and "" in errors:
                 self._stock.leave_out(goal.trait, error)
@@ -73,17 +73,17 @@ class Breeder:
             starts = [random.choice(parents) for _ in attempts]
             starts = [resized(start, random, 6, 10) if random.random() < 0.5 else start for start in starts]
             recipes = [goal.edit(start, random) for goal, start in zip(attempts, starts, strict=True)]
-            for goal, verdict in zip(attempts, self._oracle.judge_finite(recipes), strict=True):
-                if isinstance(verdict, Refusal):
-                    stock.miss(goal.trait, verdict.reason)
-                elif goal.trait in stock.traits(verdict):
+            for goal, ruling in zip(attempts, self._oracle.judge_finite(recipes), strict=True):
+                if isinstance(ruling, Refusal):
+                    stock.miss(goal.trait, ruling.reason)
+                elif goal.trait in stock.traits(ruling):
                     met.add(goal.trait)
-                    stock.add([verdict])
-                elif goal.trait.aspect in _WORTH_A_WEAK_ROW and goal.trait in stock.traits(verdict, even_if_weak=True):
-                    weak[goal.trait] = verdict
+                    stock.add([ruling])
+                elif goal.trait.aspect in _WORTH_A_WEAK_ROW and goal.trait in stock.traits(ruling, even_if_weak=True):
+                    weak[goal.trait] = ruling
                 else:
-                    weakness = f"the golden is then {verdict.weakness}"
-                    stock.miss(goal.trait, weakness if stock.is_weak(verdict) else "no valid row has it")
+                    weakness = f"the golden is then {ruling.weakness}"
+                    stock.miss(goal.trait, weakness if stock.is_weak(ruling) else "no valid row has it")
             if self._oracle.is_late:
                 break
         for trait, candidate in weak.items():

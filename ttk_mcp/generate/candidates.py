@@ -33,17 +33,17 @@ class Candidate:
         return self.results.weakness if self.results else ""
 
 
-Verdict = Candidate | Refusal
+Ruling = Candidate | Refusal
 
 
-def drafted(recipe: Recipe) -> Verdict:
+def drafted(recipe: Recipe) -> Ruling:
     try:
         return _within_limit(Candidate(recipe, recipe.draft()))
     except Unfit as unfit:
         return Refusal("rules", str(unfit))
 
 
-def with_inference(candidate: Candidate, shapes: list[Shape] | Result | None) -> Verdict:
+def with_inference(candidate: Candidate, shapes: list[Shape] | Result | None) -> Ruling:
     if not isinstance(shapes, list):
         return candidate
     draft = candidate.draft
@@ -55,7 +55,7 @@ def with_inference(candidate: Candidate, shapes: list[Shape] | Result | None) ->
     return _within_limit(replace(candidate, draft=draft.with_outputs(known), is_inferred=None not in known))
 
 
-def with_results(candidate: Candidate, results: Results | Result) -> Verdict:
+def with_results(candidate: Candidate, results: Results | Result) -> Ruling:
     if isinstance(results, Result):
         return Refusal("golden", f"the golden did not finish: {results.reason}")
     draft, trouble = candidate.draft, ""
@@ -76,13 +76,13 @@ def with_results(candidate: Candidate, results: Results | Result) -> Verdict:
     return _within_limit(replace(candidate, draft=draft, results=results, trouble=trouble))
 
 
-def with_split(candidate: Candidate, split: Split | Result) -> Verdict:
+def with_split(candidate: Candidate, split: Split | Result) -> Ruling:
     if isinstance(split, Split):
         return replace(candidate, split=split)
     return with_call(candidate, f"the tiling did not finish: {split.reason}")
 
 
-def with_call(candidate: Candidate, error: str | Result) -> Verdict:
+def with_call(candidate: Candidate, error: str | Result) -> Ruling:
     """With no golden to vouch for a row, any failure of the operator has to count as a refusal."""
     trouble = error if isinstance(error, str) else f"the operator did not finish: {error.reason}"
     if trouble and candidate.results is None:
@@ -90,7 +90,7 @@ def with_call(candidate: Candidate, error: str | Result) -> Verdict:
     return replace(candidate, trouble=trouble or candidate.trouble)
 
 
-def _within_limit(candidate: Candidate) -> Verdict:
+def _within_limit(candidate: Candidate) -> Ruling:
     return TOO_LARGE if candidate.draft.nbytes > ROW_BYTES else candidate
 
 

@@ -1,19 +1,13 @@
-"""Says what an operator takes, scaffolds a golden for it, and tries one alone."""
+"""Says what an operator takes, and gives a valid row to start from."""
 
 import json
 from dataclasses import dataclass, replace
 from math import inf
-from pathlib import Path
 
-from ttk_mcp.cases.model import Row
-from ttk_mcp.cases.read import read_rows
-from ttk_mcp.cases.rows import build_row
-from ttk_mcp.cases.select import Selection, select_rows
-from ttk_mcp.errors import Fault, UsageError
-from ttk_mcp.generate.answers import GoldenTrial
 from ttk_mcp.generate.candidates import Candidate
 from ttk_mcp.generate.discovery import Discovery
 from ttk_mcp.generate.exploration import cells_of
+from ttk_mcp.generate.golden_trial import try_on_cells
 from ttk_mcp.generate.interface import Combination, Interface
 from ttk_mcp.generate.oracle import Oracle
 from ttk_mcp.generate.recipes import TRIED_DTYPES
@@ -21,11 +15,6 @@ from ttk_mcp.generate.subject import Subject, Target
 from ttk_mcp.generate.traits import dtypes_of
 from ttk_mcp.reply import Lines, after
 from ttk_mcp.runs.engine import Engine
-from ttk_mcp.runs.request import RunRequest, Scheduling
-from ttk_mcp.runs.result import Result
-from ttk_mcp.settings import Ascend, Settings
-
-_GOLDEN_SECONDS = 40
 
 
 @dataclass(frozen=True)
@@ -52,13 +41,13 @@ class Description:
         yield from (f"  {signature}" for signature in self.signatures)
         listed = {"inputs": self.inputs, "attributes": self.attributes, "outputs": self.outputs, "SoCs": self.socs}
         yield from (f"{title}: {', '.join(items)}" for title, items in listed.items() if items)
-        yield after("dtypes: ", "; ".join(self.dtypes)) or None
+        yield after("dtypes: ", "; ".join(self.dtypes))
         yield f"golden: {self.golden}"
-        yield after("row: ", json.dumps(self.row) if self.row else "") or None
-        yield after("it follows: ", "; ".join(self.rules)) or None
+        yield after("row: ", json.dumps(self.row) if self.row else "")
+        yield after("it follows: ", "; ".join(self.rules))
         yield from (f"warning: {warning}" for warning in self.warnings)
-        yield self.left_out or None
-        yield after("next: ", self.next_step) or None
+        yield self.left_out
+        yield after("next: ", self.next_step)
 
 
 def describe(engine: Engine, subject: Subject, seconds: float = inf) -> Description:
@@ -68,7 +57,7 @@ def describe(engine: Engine, subject: Subject, seconds: float = inf) -> Descript
     interface = first.recipe.interface if first else operator.interfaces[0]
     row = cells_of(oracle, first, "start") if first else {}
     warnings = [] if first else [discovery.why_none()]
-    trial = _try(engine, oracle.target.request(_GOLDEN_SECONDS), _row(subject, row)) if row else None
+    trial = try_on_cells(engine, oracle.target, row) if row else None
     if trial and trial.error:
         warnings.append(f"{trial.error.message}{after('. ', trial.error.next_step)}")
     return Description(
@@ -85,37 +74,6 @@ def describe(engine: Engine, subject: Subject, seconds: float = inf) -> Descript
         row,
         warnings,
     )
-
-
-def try_on_first_row(engine: Engine, subject: Subject, seconds: float = inf) -> GoldenTrial:
-    oracle = Oracle(engine, Target(subject, engine.workspace), seconds)
-    discovery = Discovery(oracle)
-    if (first := discovery.first_row()) is None:
-        raise UsageError(discovery.why_none())
-    return _try(engine, oracle.target.request(_GOLDEN_SECONDS), _row(subject, cells_of(oracle, first, "start")))
-
-
-def try_on_case(
-    engine: Engine, path: str, case: str | None, plugins: tuple[str, ...], op_dir: str | None, soc: str | None
-) -> GoldenTrial:
-    """The case of that name in the file, or else its first."""
-    rows = read_rows(path)
-    rows = select_rows(rows, Selection(names=(case,))) if case else [row for row in rows if row.enabled]
-    if not rows:
-        raise UsageError(f"{path} has no case to try")
-    settings, scheduling = Settings(ascend=Ascend(op_dir, soc)), Scheduling(timeout_s=_GOLDEN_SECONDS)
-    return _try(engine, RunRequest(path, plugins=plugins, settings=settings, scheduling=scheduling), rows[0])
-
-
-def _row(subject: Subject, cells: dict[str, str]) -> Row:
-    return build_row(cells, file=subject.file, folder=str(Path(subject.file).parent))
-
-
-def _try(engine: Engine, request: RunRequest, row: Row) -> GoldenTrial:
-    answer: GoldenTrial | Result = engine.probe(request, [row], "ttk_mcp.generate.inside.goldens:sample")[0]
-    if isinstance(answer, Result):
-        return GoldenTrial(row.name, error=answer.faults[0] if answer.faults else Fault("invalid_case", answer.reason))
-    return answer
 
 
 def _named(interface: Interface, combination: Combination) -> str:

@@ -9,7 +9,7 @@ from math import log, prod
 from typing import NamedTuple
 
 from ttk_mcp.generate.answers import Refusal
-from ttk_mcp.generate.candidates import Candidate, Verdict
+from ttk_mcp.generate.candidates import Candidate, Ruling
 from ttk_mcp.generate.guesses import Option, choices
 from ttk_mcp.generate.interface import Interface
 from ttk_mcp.generate.oracle import Oracle
@@ -48,7 +48,7 @@ class Family:
 class _Trial(NamedTuple):
     option: Option
     parent: Candidate
-    verdict: Verdict
+    ruling: Ruling
 
 
 class Discovery:
@@ -97,14 +97,16 @@ class Discovery:
         for _ in range(2):  # Some rules are valid only beside another, such as a bias beside a weight.
             trials = self._try([option for option in options if option not in valid], parents)
             parents = []
-            for option, _, verdict in trials:
-                if isinstance(verdict, Refusal):
-                    reasons[option] = verdict.reason
+            for option, _, ruling in trials:
+                if isinstance(ruling, Refusal):
+                    reasons[option] = ruling.reason
                 # A guess that gives a row we already have may be valid only by chance.
-                elif verdict.draft.identity not in witnesses or option[0] in self._stated:
-                    witnesses[verdict.draft.identity] = verdict
-                    valid += [option] * (option not in valid)
-                    parents += [verdict] * all(1 not in spec.shape for spec in verdict.draft.input_specs)
+                elif ruling.draft.identity not in witnesses or option[0] in self._stated:
+                    witnesses[ruling.draft.identity] = ruling
+                    if option not in valid:
+                        valid.append(option)
+                    if all(1 not in spec.shape for spec in ruling.draft.input_specs):
+                        parents.append(ruling)
             parents = parents[:: len(parents) // _PARENTS + 1]
         unmet = [option for option in options if option not in valid and option[0] in self._stated]
         return Family(first, tuple(valid), tuple(witnesses.values()), tuple((o[0], reasons[o]) for o in unmet))
@@ -115,13 +117,13 @@ class Discovery:
         A kernel gets only pointers. If its tiling is the same whatever an input's size, it takes just one size.
         """
         pairs = [(option, parent) for parent in parents for option in options]
-        verdicts = self._oracle.judge([parent.recipe.with_rules(option) for option, parent in pairs])
-        trials = [_Trial(*pair, verdict) for pair, verdict in zip(pairs, verdicts, strict=True)]
+        rulings = self._oracle.judge([parent.recipe.with_rules(option) for option, parent in pairs])
+        trials = [_Trial(*pair, ruling) for pair, ruling in zip(pairs, rulings, strict=True)]
         # An optional input that is new to its row is measured against the first shape that it was taken in.
         firsts: dict[tuple[int, str], Candidate] = {}
-        for at, (option, parent, verdict) in enumerate(trials):
-            if isinstance(verdict, Candidate) and len(verdict.draft.input_specs) > len(parent.draft.input_specs):
-                trials[at] = _Trial(option, firsts.setdefault((id(parent), option[0].target), verdict), verdict)
+        for at, (option, parent, ruling) in enumerate(trials):
+            if isinstance(ruling, Candidate) and len(ruling.draft.input_specs) > len(parent.draft.input_specs):
+                trials[at] = _Trial(option, firsts.setdefault((id(parent), option[0].target), ruling), ruling)
         telling = [trial for trial in trials if trial.option[0] not in self._stated and _resizes_one_input(trial)]
         heeded = {trial.option[0].target for trial in telling if not _tiles_alike(trial)}
         self.unheeded |= {trial.option[0].target: None for trial in telling if trial.option[0].target not in heeded}
@@ -143,10 +145,10 @@ class Discovery:
     def _first_of(self, recipes: Iterator[Recipe], batches: Sequence[int]) -> Candidate | None:
         reasons = Counter[Refusal]()
         for size in batches:
-            for verdict in self._oracle.judge(list(islice(recipes, size))):
-                if isinstance(verdict, Candidate) and (verdict.split or not self._oracle.operator.kernel):
-                    return verdict
-                refusal = verdict if isinstance(verdict, Refusal) else Refusal("operator", verdict.trouble)
+            for ruling in self._oracle.judge(list(islice(recipes, size))):
+                if isinstance(ruling, Candidate) and (ruling.split or not self._oracle.operator.kernel):
+                    return ruling
+                refusal = ruling if isinstance(ruling, Refusal) else Refusal("operator", ruling.trouble)
                 reasons[refusal] += 1
                 self._refusals.append(refusal)
             if self._oracle.is_late or _is_hopeless(reasons):
@@ -170,10 +172,10 @@ def _follows(candidate: Candidate, option: Option) -> bool:
 
 def _resizes_one_input(trial: _Trial) -> bool:
     """The members of a list come with their shapes, so they do not count."""
-    if not isinstance(trial.verdict, Candidate) or len(trial.option) > 1 or trial.verdict.split is None:
+    if not isinstance(trial.ruling, Candidate) or len(trial.option) > 1 or trial.ruling.split is None:
         return False
     changed = [
-        pair for pair in zip(trial.parent.draft.inputs, trial.verdict.draft.inputs, strict=True) if pair[0] != pair[1]
+        pair for pair in zip(trial.parent.draft.inputs, trial.ruling.draft.inputs, strict=True) if pair[0] != pair[1]
     ]
     is_shape = trial.option[0].target.endswith(".shape")
     return is_shape and any(
@@ -182,11 +184,11 @@ def _resizes_one_input(trial: _Trial) -> bool:
 
 
 def _is_its_own_measure(trial: _Trial) -> bool:
-    return trial.parent is trial.verdict
+    return trial.parent is trial.ruling
 
 
 def _tiles_alike(trial: _Trial) -> bool:
-    return isinstance(trial.verdict, Candidate) and trial.verdict.split == trial.parent.split
+    return isinstance(trial.ruling, Candidate) and trial.ruling.split == trial.parent.split
 
 
 def _columns(interface: Interface) -> Sequence[int]:

@@ -18,8 +18,6 @@ from ttk_mcp.generate.selection import ASPECTS, Entry, select
 from ttk_mcp.generate.stock import Stock
 from ttk_mcp.generate.traits import Trait
 
-DEFAULT_ROWS = 128
-
 _STOCK_PER_ROW, _AMPLE_STOCK = 6, 6000
 _LEAST_LINES, _MOST_LINES, _LINES_PER_PARENT = 12, 144, 3
 _SELECTIONS = 4
@@ -27,8 +25,8 @@ _STEERED = 16
 
 
 @dataclass(frozen=True)
-class Gap:
-    """Something that a suite lacks. A blank field is free."""
+class Need:
+    """A kind of row that a suite lacks. A blank field is free."""
 
     dtypes: tuple[str, ...] = ()
     """Of the inputs and then the outputs, or of the first few."""
@@ -43,7 +41,7 @@ class Gap:
 class Exploration:
     """Raises UsageError if no row is valid. No kernel is compiled."""
 
-    def __init__(self, oracle: Oracle, seed: int = 0, rows: int = DEFAULT_ROWS) -> None:
+    def __init__(self, oracle: Oracle, seed: int, rows: int) -> None:
         self._oracle, self._random = oracle, Random(seed)
         discovery = Discovery(oracle)
         families = [discovery.family(first) for first in discovery.first_rows()]
@@ -76,13 +74,13 @@ class Exploration:
                 return confirmed
         return select([entry for entry in entries.values() if entry.is_confirmed], count)
 
-    def sample(self, count: int, prefix: str = "sample") -> list[dict[str, str]]:
-        return [self.cells(entry, f"{prefix}_{number:03}") for number, entry in enumerate(self.pick(count), 1)]
+    def sample(self, count: int) -> list[dict[str, str]]:
+        return [self.cells(entry, f"sample_{number:03}") for number, entry in enumerate(self.pick(count), 1)]
 
-    def propose(self, gaps: Sequence[Gap], prefix: str = "gap") -> list[dict[str, str] | None]:
-        """The cells of a cheap row for each gap; None where none was found."""
-        found = [self._fill(gap) for gap in gaps]
-        return [self.cells(entry, f"{prefix}_{at:03}") if entry else None for at, entry in enumerate(found, 1)]
+    def propose(self, needs: Sequence[Need]) -> list[dict[str, str] | None]:
+        """The cells of a cheap row for each need; None where none was found."""
+        found = [self._fill(need) for need in needs]
+        return [self.cells(entry, f"needed_{at:03}") if entry else None for at, entry in enumerate(found, 1)]
 
     def cells(self, entry: Entry, suffix: str) -> dict[str, str]:
         return cells_of(self._oracle, entry.candidate, suffix)
@@ -121,33 +119,33 @@ class Exploration:
         """Those that stand up to the golden, with smaller values if need be. The others leave the stock."""
         stock, doubted = self._stock, [entry for entry in picked if not entry.is_confirmed]
         outcomes = {entry.identity: entry for entry in picked if entry.is_confirmed}
-        for entry, verdict in zip(doubted, self._oracle.confirm([each.candidate for each in doubted]), strict=True):
+        for entry, ruling in zip(doubted, self._oracle.confirm([each.candidate for each in doubted]), strict=True):
             stock.entries.pop(entry.identity, None)
-            if not isinstance(verdict, Candidate) or verdict.split != entry.candidate.split:
+            if not isinstance(ruling, Candidate) or ruling.split != entry.candidate.split:
                 continue
             if entry.candidate.results:
                 outcomes[entry.identity] = replace(entry, is_confirmed=True)
-            elif found := stock.traits(verdict):
+            elif found := stock.traits(ruling):
                 marks = [trait for trait in entry.traits if trait.aspect.startswith(traits.BOUNDARY)]
-                outcomes[entry.identity] = Entry(verdict, (*found, *marks), is_confirmed=True)
+                outcomes[entry.identity] = Entry(ruling, (*found, *marks), is_confirmed=True)
             else:
                 for trait in entry.traits:
                     if trait.aspect == traits.BOUNDARY:
-                        stock.miss(trait, f"the golden is then {verdict.weakness}")
+                        stock.miss(trait, f"the golden is then {ruling.weakness}")
         confirmed = {each.identity: each for entry in picked if (each := outcomes.get(entry.identity))}
         stock.entries |= confirmed
         return list(confirmed.values())
 
-    def _fill(self, gap: Gap) -> Entry | None:
-        wanted = [trait for trait in (Trait(traits.SIZE, gap.size), Trait("values", gap.values)) if trait.value]
-        if not self._fitting(gap, wanted):
-            recipes = [entry.candidate.recipe for entry in self._fitting(gap, [])[:_STEERED]]
+    def _fill(self, need: Need) -> Entry | None:
+        wanted = [trait for trait in (Trait(traits.SIZE, need.size), Trait("values", need.values)) if trait.value]
+        if not self._fitting(need, wanted):
+            recipes = [entry.candidate.recipe for entry in self._fitting(need, [])[:_STEERED]]
             for breeder in self._breeders:
                 breeder.steer(recipes, wanted)
-        likeliest = self._fitting(gap, wanted)[:_SELECTIONS]
+        likeliest = self._fitting(need, wanted)[:_SELECTIONS]
         return next((confirmed for entry in likeliest for confirmed in self._confirm([entry])), None)
 
-    def _fitting(self, gap: Gap, wanted: Sequence[Trait]) -> list[Entry]:
+    def _fitting(self, need: Need, wanted: Sequence[Trait]) -> list[Entry]:
         """The plainest first."""
 
         def fuss(entry: Entry) -> tuple[bool, bool, bool, int]:
@@ -157,7 +155,7 @@ class Exploration:
 
         entries = self._stock.entries.values()
         return sorted(
-            (each for each in entries if set(wanted) <= set(each.traits) and _takes_path(each, gap)), key=fuss
+            (each for each in entries if set(wanted) <= set(each.traits) and _takes_path(each, need)), key=fuss
         )
 
 
@@ -174,10 +172,10 @@ def cells_of(oracle: Oracle, candidate: Candidate, suffix: str) -> dict[str, str
     return case_cells(replace(case, golden_api=subject.golden_api, soc_series=socs))
 
 
-def _takes_path(entry: Entry, gap: Gap) -> bool:
+def _takes_path(entry: Entry, need: Need) -> bool:
     candidate = entry.candidate
     combination, split = candidate.recipe.combination, candidate.split
     dtypes = combination.dtypes if combination else tuple(spec.dtype for spec in candidate.draft.input_specs)
-    has_formats = not combination or combination.formats[: len(gap.formats)] == gap.formats
-    has_key = gap.tiling_key is None or (split is not None and split.key == gap.tiling_key)
-    return has_key and has_formats and dtypes[: len(gap.dtypes)] == gap.dtypes
+    has_formats = not combination or combination.formats[: len(need.formats)] == need.formats
+    has_key = need.tiling_key is None or (split is not None and split.key == need.tiling_key)
+    return has_key and has_formats and dtypes[: len(need.dtypes)] == need.dtypes

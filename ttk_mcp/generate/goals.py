@@ -63,9 +63,8 @@ def knobs_of(recipe: Recipe) -> list[Knob]:
 
 def turned(recipe: Recipe, sizes: dict[Knob, int]) -> Recipe:
     shape = tuple(sizes.get(axis, size) for axis, size in enumerate(recipe.shape))
-    return replace(
-        recipe, shape=shape, sizes={**recipe.sizes, **{k: v for k, v in sizes.items() if isinstance(k, str)}}
-    )
+    letters = {knob: size for knob, size in sizes.items() if isinstance(knob, str)}
+    return replace(recipe, shape=shape, sizes={**recipe.sizes, **letters})
 
 
 def resized(recipe: Recipe, random: Random, least_bits: int = 5, most_bits: int = 18) -> Recipe:
@@ -156,17 +155,14 @@ def _enlarged(beyond: int, axis_counts: tuple[int, ...], recipe: Recipe, random:
     knobs = _lead_knobs(recipe)
     grown = knobs[-random.choice(axis_counts) :]
     short = {knob: max(1, min(_size(recipe, knob), 2)) for knob in knobs if knob not in grown}
-    size = (
-        beyond * random.uniform(1.1, 2.2) / prod(short.values())
-        if beyond >= traits.LARGE_SIZE
-        else beyond * random.uniform(1.1, 4)
-    )
+    if beyond >= traits.LARGE_SIZE:
+        size = beyond * random.uniform(1.1, 2.2) / prod(short.values())
+    else:
+        size = beyond * random.uniform(1.1, 4)
     side = round(size ** (1 / max(1, len(grown))))
-    is_square = random.random() < 0.4
-    return turned(
-        recipe,
-        short | {knob: _ragged(side + random.randrange(50), random) if not is_square else side | 1 for knob in grown},
-    )
+    if random.random() < 0.4:  # A square.
+        return turned(recipe, short | dict.fromkeys(grown, side | 1))
+    return turned(recipe, short | {knob: _ragged(side + random.randrange(50), random) for knob in grown})
 
 
 def _ragged(size: int, random: Random) -> int:

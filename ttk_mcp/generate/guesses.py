@@ -76,7 +76,7 @@ def choices(interface: Interface, stated: Sequence[Rule]) -> list[Choice]:
     guessed = []
     for choice in _Guesser(interface, set(targets)).choices():
         left = (tuple(each for each in option if each.target not in targets) for option in choice.options)
-        guessed.append(Choice(tuple(dict.fromkeys(left)), choice.reluctance, choice.is_varied))
+        guessed.append(replace(choice, options=tuple(dict.fromkeys(left))))
     return [choice for choice in guessed + own if any(choice.options)]
 
 

@@ -16,7 +16,7 @@ from ttk_mcp.errors import UsageError
 from ttk_mcp.generate import candidates as steps
 from ttk_mcp.generate import data
 from ttk_mcp.generate.answers import Refusal, Results, Split
-from ttk_mcp.generate.candidates import Candidate, Verdict
+from ttk_mcp.generate.candidates import Candidate, Ruling
 from ttk_mcp.generate.drafts import Draft
 from ttk_mcp.generate.interface import Operator
 from ttk_mcp.generate.recipes import Recipe
@@ -38,7 +38,7 @@ class Oracle:
         self._engine, self.target = engine, target
         self._deadline = time.monotonic() + seconds
         self._search = secrets.token_hex()
-        self._verdicts: dict[str, Verdict] = {}
+        self._rulings: dict[str, Ruling] = {}
         self._uses_golden = True
         self._operator_hangs = False
         self.most_work = inf
@@ -58,46 +58,46 @@ class Oracle:
 
     def do_without_golden(self) -> None:
         self._uses_golden = False
-        self._verdicts.clear()
+        self._rulings.clear()
 
-    def judge(self, recipes: Sequence[Recipe]) -> list[Verdict]:
-        verdicts = [steps.drafted(recipe) for recipe in recipes]
-        drafted = {each.draft.identity: each for each in verdicts if isinstance(each, Candidate)}
-        new: dict[str, Verdict] = {key: each for key, each in drafted.items() if key not in self._verdicts}
+    def judge(self, recipes: Sequence[Recipe]) -> list[Ruling]:
+        rulings = [steps.drafted(recipe) for recipe in recipes]
+        drafted = {each.draft.identity: each for each in rulings if isinstance(each, Candidate)}
+        new: dict[str, Ruling] = {key: each for key, each in drafted.items() if key not in self._rulings}
         for stage in self._stages():
             left = {key: each for key, each in new.items() if isinstance(each, Candidate)}
             for (key, before), after in zip(left.items(), stage(list(left.values())), strict=True):
                 new[key] = after
                 if before.results and isinstance(after, Refusal):
                     self.disputes[after.reason] += 1
-        self._verdicts |= new
-        return [self._recall(each) if isinstance(each, Candidate) else each for each in verdicts]
+        self._rulings |= new
+        return [self._recall(each) if isinstance(each, Candidate) else each for each in rulings]
 
-    def judge_finite(self, recipes: Sequence[Recipe]) -> list[Verdict]:
+    def judge_finite(self, recipes: Sequence[Recipe]) -> list[Ruling]:
         """With smaller values where the golden overflows on ordinary ones, as a long sum in float16 does."""
-        verdicts = self.judge(recipes)
+        rulings = self.judge(recipes)
         smaller = {
             at: replace(each.recipe, values=data.SMALLER[each.recipe.values])
-            for at, each in enumerate(verdicts)
+            for at, each in enumerate(rulings)
             if isinstance(each, Candidate) and each.weakness == "not finite" and each.recipe.values in data.SMALLER
         }
-        for at, verdict in zip(smaller, self.judge_finite(list(smaller.values())) if smaller else (), strict=True):
-            verdicts[at] = verdict
-        return verdicts
+        for at, ruling in zip(smaller, self.judge_finite(list(smaller.values())) if smaller else (), strict=True):
+            rulings[at] = ruling
+        return rulings
 
-    def confirm(self, candidates: Sequence[Candidate]) -> list[Verdict]:
+    def confirm(self, candidates: Sequence[Candidate]) -> list[Ruling]:
         """Judges in full any that only the tiling has seen, and tries small ones on other data, as a run will."""
-        verdicts = self.judge_finite([each.recipe for each in candidates])
-        small = [each for each in verdicts if isinstance(each, Candidate) and each.draft.nbytes <= _SMALL_BYTES]
+        rulings = self.judge_finite([each.recipe for each in candidates])
+        small = [each for each in rulings if isinstance(each, Candidate) and each.draft.nbytes <= _SMALL_BYTES]
         again = zip(small, self._ask_golden(small, "again"), strict=True) if self._uses_golden else ()
         refused = {each.draft.identity: answer for each, answer in again if isinstance(answer, Refusal)}
-        return [refused.get(each.draft.identity, each) if isinstance(each, Candidate) else each for each in verdicts]
+        return [refused.get(each.draft.identity, each) if isinstance(each, Candidate) else each for each in rulings]
 
     def tile(self, drafts: Sequence[Draft]) -> list[Split | None]:
         """Takes the drafts' outputs on trust, and so needs no data, however large they are."""
         return [split if isinstance(split, Split) else None for split in self._ask_host("tile", drafts)]
 
-    def _stages(self) -> Iterator[Callable[[list[Candidate]], list[Verdict]]]:
+    def _stages(self) -> Iterator[Callable[[list[Candidate]], list[Ruling]]]:
         operator = self.operator
         if operator.kernel:
             yield self._infer
@@ -108,13 +108,13 @@ class Oracle:
         elif operator.is_users or operator.mode == "aclnn":
             yield self._call
 
-    def _infer(self, candidates: list[Candidate]) -> list[Verdict]:
+    def _infer(self, candidates: list[Candidate]) -> list[Ruling]:
         return _each(candidates, self._ask_host("infer", [each.draft for each in candidates]), steps.with_inference)
 
-    def _tile(self, candidates: list[Candidate]) -> list[Verdict]:
+    def _tile(self, candidates: list[Candidate]) -> list[Ruling]:
         return _each(candidates, self._ask_host("tile", [each.draft for each in candidates]), steps.with_split)
 
-    def _consult(self, candidates: list[Candidate]) -> list[Verdict]:
+    def _consult(self, candidates: list[Candidate]) -> list[Ruling]:
         """Smallest first, so that a golden whose work grows faster than its inputs is not given the largest."""
         answers: list[Any] = [_TOO_SLOW] * len(candidates)
         for places in _smallest_first(candidates):
@@ -126,7 +126,7 @@ class Oracle:
                     self.most_work = min(self.most_work, _work(candidates[at]))
         return _each(candidates, answers, steps.with_results)
 
-    def _call(self, candidates: list[Candidate]) -> list[Verdict]:
+    def _call(self, candidates: list[Candidate]) -> list[Ruling]:
         answers: list[Any] = []
         while len(answers) < len(candidates) and not self._operator_hangs:
             batch = candidates[len(answers) : 4 * len(answers) + 4]
@@ -135,11 +135,11 @@ class Oracle:
             self._operator_hangs = any(map(_timed_out, answers))
         return _each(candidates, answers + [""] * (len(candidates) - len(answers)), steps.with_call)
 
-    def _recall(self, drafted: Candidate) -> Verdict:
-        verdict = self._verdicts[drafted.draft.identity]
-        if isinstance(verdict, Refusal) or verdict.recipe is drafted.recipe:
-            return verdict
-        return replace(verdict, recipe=drafted.recipe, draft=replace(drafted.draft, outputs=verdict.draft.outputs))
+    def _recall(self, drafted: Candidate) -> Ruling:
+        ruling = self._rulings[drafted.draft.identity]
+        if isinstance(ruling, Refusal) or ruling.recipe is drafted.recipe:
+            return ruling
+        return replace(ruling, recipe=drafted.recipe, draft=replace(drafted.draft, outputs=ruling.draft.outputs))
 
     def _ask_golden(self, candidates: Sequence[Candidate], name: str = "draft") -> list[Any]:
         cases = []
@@ -161,7 +161,7 @@ class Oracle:
         return self._engine.probe(request, rows, f"ttk_mcp.generate.inside.{function}", *arguments) if rows else []
 
 
-def _each(candidates: list[Candidate], answers: list[Any], step: Callable[[Candidate, Any], Verdict]) -> list[Verdict]:
+def _each(candidates: list[Candidate], answers: list[Any], step: Callable[[Candidate, Any], Ruling]) -> list[Ruling]:
     pairs = zip(candidates, answers, strict=True)
     return [answer if isinstance(answer, Refusal) else step(candidate, answer) for candidate, answer in pairs]
 

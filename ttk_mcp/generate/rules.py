@@ -48,20 +48,23 @@ def read_rules(texts: Iterable[str], interfaces: Sequence[Interface]) -> list[Ru
     readable = [name for interface in interfaces for name in _names(interface, FIELDS)]
     settable = [name for interface in interfaces for name in _names(interface, _SETTABLE)]
     for found in rules:
-        unknown = [
-            (name, readable) for name in found.names if name not in (*readable, *FREE_NAMES) and not is_size(name)
-        ]
-        unknown += [(found.target, settable)] if found.target not in ("", *settable) else []
-        for name, known in unknown:
-            parameters = ", ".join(dict.fromkeys(each for each in known if "." not in each))
-            hint = did_you_mean(name, known) or f"; there are {parameters}, and a free size is a capital letter"
-            raise UsageError(f"the rule `{found.text}` names {name}, which is unknown{hint}")
+        for name in found.names:
+            if name not in (*readable, *FREE_NAMES) and not is_size(name):
+                raise _unknown(name, found, readable)
+        if found.target and found.target not in settable:
+            raise _unknown(found.target, found, settable)
     return rules
 
 
 def applies_to(rules: Iterable[Rule], interface: Interface) -> bool:
     known = {"", *FREE_NAMES, *_names(interface, (*FIELDS, *_SETTABLE))}
     return all(name in known or is_size(name) for found in rules for name in (found.target, *found.names))
+
+
+def _unknown(name: str, found: Rule, known: Sequence[str]) -> UsageError:
+    parameters = ", ".join(dict.fromkeys(each for each in known if "." not in each))
+    hint = did_you_mean(name, known) or f"; there are {parameters}, and a free size is a capital letter"
+    return UsageError(f"the rule `{found.text}` names {name}, which is unknown{hint}")
 
 
 def _read_line(line: str) -> list[Rule]:

@@ -48,7 +48,7 @@ class Scaffold:
         yield f"wrote {self.path}:"
         yield self.source.rstrip()
         yield "Runs find it only when it is named as a plugin." if self.needs_naming else None
-        yield after("next: ", self.next_step) or None
+        yield after("next: ", self.next_step)
 
 
 def default_path(subject: Subject, workspace: Path) -> Path:

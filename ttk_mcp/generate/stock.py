@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from ttk_mcp.generate.candidates import Candidate, Verdict
+from ttk_mcp.generate.candidates import Candidate, Ruling
 from ttk_mcp.generate.discovery import Family
 from ttk_mcp.generate.selection import Entry
 from ttk_mcp.generate.traits import DTYPE, Trait, dtypes_of, is_empty, traits_of
@@ -48,8 +48,8 @@ class Stock:
         """A weak row, such as one with a scale of zero, is credited with nothing but what it is there for."""
         self.entries.setdefault(candidate.draft.identity, Entry(candidate, (trait,)))
 
-    def add(self, verdicts: Iterable[Verdict]) -> None:
-        for each in verdicts:
+    def add(self, rulings: Iterable[Ruling]) -> None:
+        for each in rulings:
             if isinstance(each, Candidate) and (traits := self.traits(each)):
                 self.entries.setdefault(each.draft.identity, Entry(each, tuple(traits)))
 

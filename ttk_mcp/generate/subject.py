@@ -32,13 +32,12 @@ class Subject:
         return cls(
             row.operator,
             row.file,
-            row.mode,
-            ascend.op_dir,
-            ascend.soc,
-            request.plugins,
-            golden_api,
-            (),
-            ascend.compile_options,
+            mode=row.mode,
+            op_dir=ascend.op_dir,
+            soc=ascend.soc,
+            plugins=request.plugins,
+            golden_api=golden_api,
+            compile_options=ascend.compile_options,
         )
 
 

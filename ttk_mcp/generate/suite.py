@@ -12,7 +12,7 @@ from ttk_mcp.cases.rows import build_row
 from ttk_mcp.cases.write import write_rows
 from ttk_mcp.errors import UsageError
 from ttk_mcp.generate import traits
-from ttk_mcp.generate.exploration import DEFAULT_ROWS, Exploration, Gap, by_aspect
+from ttk_mcp.generate.exploration import Exploration, by_aspect
 from ttk_mcp.generate.interface import Operator
 from ttk_mcp.generate.oracle import Oracle
 from ttk_mcp.generate.selection import ASPECTS, Entry
@@ -23,8 +23,7 @@ from ttk_mcp.reply import Lines, after
 from ttk_mcp.runs.engine import Engine
 from ttk_mcp.tensors.dtypes import DTYPES
 
-__all__ = ["DEFAULT_ROWS", "MOST_ROWS", "Gap", "Suite", "explore", "generate"]
-
+DEFAULT_ROWS = 128
 MOST_ROWS = 2000
 
 _SHOWN_REASONS = 3
@@ -56,12 +55,8 @@ class Suite:
         yield "not covered:" if self.not_covered else None
         yield from (f"  {gap}" for gap in self.not_covered)
         yield from (f"warning: {warning}" for warning in self.warnings)
-        yield self.left_out or None
-        yield after("next: ", self.next_step) or None
-
-
-def explore(engine: Engine, subject: Subject, seed: int = 0, seconds: float = inf) -> Exploration:
-    return Exploration(Oracle(engine, Target(subject, engine.workspace), seconds), seed)
+        yield self.left_out
+        yield after("next: ", self.next_step)
 
 
 def generate(

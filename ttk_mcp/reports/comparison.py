@@ -101,8 +101,8 @@ class Comparison:
         yield f"{counts['still_failing']} still failing." if counts["still_failing"] else None
         yield f"{counts['not_run']} case(s) were run in only one of the two." if counts["not_run"] else None
         yield f"The performance of {counts['measured']} case(s) was compared." if counts["measured"] else None
-        yield after("Changed files: ", ", ".join(self.changed_files)) or None
-        yield after("Report: ", self.html_file) or None
+        yield after("Changed files: ", ", ".join(self.changed_files))
+        yield after("Report: ", self.html_file)
 
 
 def compare_runs(before: Record, now: Record, slowdown: float = SLOWDOWN_PERCENT) -> tuple[Comparison, list[Shift]]:
@@ -143,10 +143,8 @@ def _transition(was: Result, result: Result, then: TermsOfRun, now: TermsOfRun) 
     """The list that the case belongs in, and what to say of it."""
     if result.status in UNWELL:
         return None if was.status in UNWELL else ("newly_failing", result.reason)
-    if result.status == "skip":
-        return (
-            None if was.status == "skip" else ("newly_skipped" if was.status == "pass" else "not_fixed", result.reason)
-        )
+    if result.status == "skip" and was.status != "skip":
+        return "newly_skipped" if was.status == "pass" else "not_fixed", result.reason
     if was.status not in UNWELL:
         return None
     found = None if is_the_tests_fault(was) else doubt(then.of(was), now.of(result), timed_out=was.status == "timeout")

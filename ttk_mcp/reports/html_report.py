@@ -13,8 +13,8 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from ttk_mcp.compare.verdict import folded
-from ttk_mcp.diagnose.clusters import separator
 from ttk_mcp.diagnose.finding import Finding
+from ttk_mcp.diagnose.separation import separator
 from ttk_mcp.diagnose.stored import findings, wrong_values
 from ttk_mcp.reply import some_of
 from ttk_mcp.reports.comparison import TITLES, Shift
@@ -23,7 +23,7 @@ from ttk_mcp.reports.plain import to_plain
 from ttk_mcp.reports.plot import scatter_plots
 from ttk_mcp.reports.summary import RunSummary
 from ttk_mcp.runs.command import reproduce_command
-from ttk_mcp.runs.history.terms import deciding_cells
+from ttk_mcp.runs.history.terms import SHAPE_COLUMNS, deciding_cells
 from ttk_mcp.runs.result import UNWELL, Result
 from ttk_mcp.runs.store import Record
 
@@ -77,7 +77,7 @@ def _case(record: Record, result: Result, found: list[Finding] | None, workspace
     row = record.rows[result.position]
     shapes, dtypes = (
         next(filter(None, map(row.cells.get, columns)), "")
-        for columns in (("tensor_view_shapes", "input_shapes", "stc_inputs"), ("tensor_dtypes", "input_dtypes"))
+        for columns in (SHAPE_COLUMNS, ("tensor_dtypes", "input_dtypes"))
     )
     measured = measurement(result.name, result.legs[0]) if result.legs else None
     note = result.reason or "; ".join((measured.figures, *result.warnings) if measured else result.warnings)

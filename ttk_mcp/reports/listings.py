@@ -91,5 +91,5 @@ class WrittenCases:
     def lines(self) -> Lines:
         yield f"{self.path} has {self.total} case(s): {self.added} added, {self.replaced} replaced."
         yield from (f"warning: {warning}" for warning in self.warnings)
-        yield self.left_out or None
-        yield after("Next: ", self.next_step) or None
+        yield self.left_out
+        yield after("Next: ", self.next_step)

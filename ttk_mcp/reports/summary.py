@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from textwrap import indent
 from typing import Literal, get_args
 
-from ttk_mcp.diagnose.clusters import by_cause, separator, shared_lines
+from ttk_mcp.diagnose.clusters import by_cause, shared_lines
+from ttk_mcp.diagnose.separation import separator
 from ttk_mcp.errors import Status
 from ttk_mcp.reply import Lines, after, some_of
 from ttk_mcp.reports.comparison import Comparison
@@ -35,7 +36,7 @@ _NOTHING_MEASURED = "No case was timed in both runs, so no speed was compared. M
 
 
 @dataclass(frozen=True)
-class Cause:
+class CauseGroup:
     kind: str
     status: Status
     count: int
@@ -90,7 +91,7 @@ class RunSummary:
     counts: dict[str, int]
     seed: int
     devices: list[str]
-    causes: list[Cause]
+    causes: list[CauseGroup]
     """Commonest first."""
     skipped: list[Note]
     warnings: list[Note]
@@ -117,18 +118,18 @@ class RunSummary:
         for cause in self.causes:
             yield f"{cause.kind} ({cause.count} {cause.status}): {some_of(cause.cases, cause.count)}"
             yield indent(cause.reason, "  ")
-            yield after("  Pattern: ", cause.separation) or None
+            yield after("  Pattern: ", cause.separation)
         yield from self.shared_lines
         for label, notes in (("skipped", self.skipped), ("warning", self.warnings)):
             for note in notes:
                 yield f"{label}{f' ({note.count})' if note.count else ''}: {note.text}"
-                yield after("  In ", some_of(note.cases, note.count)) or None
+                yield after("  In ", some_of(note.cases, note.count))
         yield from self.operators.lines() if self.operators else ()
         yield from self.comparison.lines() if self.comparison else ()
         for caveat in self.caveats:
             named = some_of(caveat.cases, caveat.count)
             yield f"NOT SHOWN FIXED ({caveat.kind}): {named}{after('; failed in run ', caveat.failed_in)}"
-            yield f"  {f'{caveat.cases[0]}: ' * (caveat.count > 1)}{caveat.detail}"
+            yield f"  {caveat.cases[0]}: {caveat.detail}" if caveat.count > 1 else f"  {caveat.detail}"
             yield f"  {caveat.next_step}" if caveat.next_step != self.next_step else None
         counts = ", ".join(f"{count} {status}" for status, count in self.counts.items() if count) or "no results"
         state = "" if self.state == "finished" else f" ({self.state})"
@@ -137,10 +138,10 @@ class RunSummary:
         if self.exit_status == 3:
             yield _NOTHING_MEASURED if self.comparison and self.counts["pass"] else _NOTHING_COMPARED
         yield f"Run {self.run_id}, seed {self.seed}, stored in {self.folder}"
-        yield after("Results: ", self.result_file) or None
-        yield after("Report: ", self.html_file) or None
-        yield self.left_out or None
-        yield after("Next: ", self.next_step) or None
+        yield after("Results: ", self.result_file)
+        yield after("Report: ", self.html_file)
+        yield self.left_out
+        yield after("Next: ", self.next_step)
 
 
 def summarise(record: Record, *, running: bool = False) -> RunSummary:
@@ -181,12 +182,12 @@ def outcome(result: Result) -> CaseOutcome:
     )
 
 
-def _causes(record: Record, results: list[Result]) -> list[Cause]:
+def _causes(record: Record, results: list[Result]) -> list[CauseGroup]:
     if not (groups := by_cause(results)):
         return []
     separation = separator(record, results)
     return [
-        Cause(
+        CauseGroup(
             kind,
             status,
             len(group),

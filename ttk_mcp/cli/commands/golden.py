@@ -9,6 +9,8 @@ from ttk_mcp.cli import values
 from ttk_mcp.cli.commands import Outcome
 from ttk_mcp.cli.commands.describe import OPERATOR_HELP, add_subject_flags, subject_of
 from ttk_mcp.errors import UsageError
+from ttk_mcp.runs.request import RunRequest
+from ttk_mcp.settings import Ascend, Settings
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -38,7 +40,9 @@ def run(workspace: Workspace, flags: Namespace) -> Outcome:
         step = "fill it in, and try it with this command less --scaffold"
         return replace(workspace.scaffold_golden(subject, path), next_step=step), 0
     if flags.input:
-        trial = workspace.try_golden_on(flags.input, flags.testcase, tuple(flags.plugin), flags.op_dir, flags.plat)
+        settings = Settings(ascend=Ascend(flags.op_dir, flags.plat, compile_options=tuple(flags.compile_opts)))
+        request = RunRequest(flags.input, plugins=tuple(flags.plugin), settings=settings)
+        trial = workspace.try_golden_on(request, flags.testcase)
     else:
         trial = workspace.try_golden(subject_of(flags))
     return trial, int(trial.error is not None)

@@ -1,6 +1,7 @@
 """Wrong values that follow from the right ones by a simple rule."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
@@ -47,13 +48,11 @@ def _saturated(mismatch: Mismatch) -> Finding | None:
     if not ((actual == top) | (actual == bottom)).all():
         return None
     for ceiling, name in _CEILINGS.items():
-        at_limit = ((actual == ceiling) & (golden > actual)) | (
-            np.isin(-actual, (ceiling, ceiling + 1)) & (golden < actual)
-        )
-        if at_limit.all():
-            text = (
-                f"the wrong elements stop at the {name} limit of {ceiling:g}; the golden reaches {abs(golden).max():g}"
-            )
+        at_top = (actual == ceiling) & (golden > actual)
+        at_bottom = np.isin(-actual, (ceiling, ceiling + 1)) & (golden < actual)
+        if (at_top | at_bottom).all():
+            reach = abs(golden).max()
+            text = f"the wrong elements stop at the {name} limit of {ceiling:g}; the golden reaches {reach:g}"
             return finding("overflow", "likely", text)
     return None
 
@@ -143,14 +142,11 @@ def by_line_along_an_axis(mismatch: Mismatch) -> Finding | None:
     actual, golden = mismatch.actual, mismatch.golden
     if actual.ndim < 2 or mismatch.dtype == "bool" or not np.isfinite(mismatch.error):
         return None
-    picks = mismatch.picks
-    picked = actual.ravel()[picks], golden.ravel()[picks]
+    picked = mismatch.picked
     for axis in reversed([axis for axis, length in enumerate(actual.shape) if length >= _FEWEST]):
         factors = (golden.conj() * actual).sum(axis, keepdims=True) / (np.abs(golden) ** 2).sum(axis, keepdims=True)
         terms = (actual - golden).mean(axis, keepdims=True)
-        factor, term = (
-            np.broadcast_to(each, actual.shape)[np.unravel_index(picks, actual.shape)] for each in (factors, terms)
-        )
+        factor, term = mismatch.at_picks(factors), mismatch.at_picks(terms)
         along = f"that is the same all along axis {axis}, from"
         if _explains(mismatch, picked[1] + term, *picked):
             text = f"the output is the golden plus a term {along} {term.real.min():.4g} to {term.real.max():.4g}"
@@ -163,16 +159,10 @@ def by_line_along_an_axis(mismatch: Mismatch) -> Finding | None:
 
 def by_term(mismatch: Mismatch, inputs: dict[int, Array]) -> Finding | None:
     """An error in proportion to one input, which is then a term with a wrong weight."""
-    shape, picks = mismatch.actual.shape, mismatch.picks
-    actual, golden = mismatch.actual.ravel()[picks], mismatch.golden.ravel()[picks]
+    actual, golden = mismatch.picked
     if actual.size < 2 * _FEWEST or not actual.any() or mismatch.dtype == "bool" or mismatch.wrong.mean() < 0.75:
         return None
-    for number, values in inputs.items():
-        if values.ndim > len(shape) or any(
-            dim not in (1, size) for dim, size in zip(values.shape[::-1], shape[::-1], strict=False)
-        ):
-            continue
-        term = wide(np.broadcast_to(values, shape)[np.unravel_index(picks, shape)])
+    for number, term in _operands(mismatch, inputs).items():
         weight = np.vdot(term, actual - golden) / np.vdot(term, term)
         if _explains(mismatch, golden + weight * term, actual, golden):
             is_whole = abs(abs(weight) - 1) < 0.01
@@ -180,6 +170,15 @@ def by_term(mismatch: Mismatch, inputs: dict[int, Array]) -> Finding | None:
             step = f"Check {'whether' if is_whole else 'the factor and the sign with which'} input {number} is added."
             return finding("offset" if is_whole else "scale", "likely", text, step)
     return None
+
+
+def _operands(mismatch: Mismatch, inputs: dict[int, Array]) -> dict[int, Array]:
+    """The inputs that broadcast to the output, at the picks."""
+    operands = {}
+    for number, values in inputs.items():
+        with suppress(ValueError):
+            operands[number] = wide(mismatch.at_picks(values))
+    return operands
 
 
 def by_stretch(mismatch: Mismatch) -> Finding | None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ttk_mcp.diagnose.finding import Finding, finding
 from ttk_mcp.diagnose.lab.mismatch import Mismatch, percent
+from ttk_mcp.reply import counted
 from ttk_mcp.tensors.arrays import Array
 
 _NEARLY_ALL = 0.95
@@ -98,7 +99,7 @@ def _shift(mismatch: Mismatch, origins: dict[int, Array]) -> Finding | None:
 
 
 def _distance(by: int) -> str:
-    return f"{abs(by)} place{'s' * (abs(by) > 1)} {'earlier' if by > 0 else 'later'}"
+    return f"{counted(abs(by), 'place')} {'earlier' if by > 0 else 'later'}"
 
 
 def _permutation(mismatch: Mismatch) -> Finding | None:
@@ -109,14 +110,9 @@ def _permutation(mismatch: Mismatch) -> Finding | None:
     slack = mismatch.rtol * np.abs(golden) + mismatch.atol / 8
     same = (np.abs(actual - golden) <= slack) | (actual == golden)
     is_varied = np.unique(mismatch.pairs[1]).size > 2 or actual.size > 64
-    if (
-        same.mean() < 0.999
-        or not is_varied
-        or not mismatch.error > _GROSS
-        or not _has_equal_sums(actual, golden, mismatch)
-    ):
-        return None
-    return finding("wrong_layout", "likely", "the output holds just the golden's values, in another order")
+    if same.mean() >= 0.999 and is_varied and mismatch.error > _GROSS and _has_equal_sums(actual, golden, mismatch):
+        return finding("wrong_layout", "likely", "the output holds just the golden's values, in another order")
+    return None
 
 
 def _has_equal_sums(actual: Array, golden: Array, mismatch: Mismatch) -> bool:

@@ -1,7 +1,10 @@
 """What a diagnosis asks of a worker."""
 
+import sys
+import sysconfig
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
@@ -11,7 +14,7 @@ from ttk_mcp.diagnose.finding import Finding, is_settled, ranked
 from ttk_mcp.diagnose.lab import the_inputs, the_test
 from ttk_mcp.diagnose.lab.bench import Bench, OutOfTime
 from ttk_mcp.diagnose.lab.inquiry import Inquiry
-from ttk_mcp.diagnose.rerun import Examination, edited_modules
+from ttk_mcp.diagnose.rerun import Examination
 from ttk_mcp.diagnose.stored import certainties, findings, labelled, wrong_values
 from ttk_mcp.errors import CaseError
 from ttk_mcp.runs.job import Job
@@ -24,7 +27,7 @@ _MOST_OUTPUTS = 3
 
 def examine(stored: Result, since: float, seconds: float, settings: Settings, device: Device, job: Job) -> Examination:
     """Runs the case again and, if it fails as it did, looks for the cause. `since` is when the run began."""
-    examination = replace(examination_of(stored, seconds, settings, device, job), edited=edited_modules(since))
+    examination = replace(examination_of(stored, seconds, settings, device, job), edited=_edited_modules(since))
     if device.is_card:  # Some variant may have left its driver failing every later call.
         raise LastAnswer(examination)
     return examination
@@ -76,3 +79,11 @@ def _after_refusal(bench: Bench, stored: Result) -> list[Finding]:
         if not before:
             after += the_inputs.contiguous_copy(bench, bench.inputs())
     return [*before, *findings(stored), *after]
+
+
+def _edited_modules(since: float) -> tuple[str, ...]:
+    """The user's own modules that have changed."""
+    installed = (*map(sysconfig.get_path, ("stdlib", "purelib", "platlib")), str(Path(__file__).parents[2]))
+    files = (vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__"))
+    own = (Path(file) for file in files if isinstance(file, str) and not file.startswith(installed))
+    return tuple(str(file) for file in own if file.is_absolute() and file.is_file() and file.stat().st_ctime > since)

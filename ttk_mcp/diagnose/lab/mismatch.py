@@ -80,9 +80,19 @@ class Mismatch:
         return places[np.unique(np.random.default_rng(0).integers(0, places.size, _PICKS))]
 
     @cached_property
+    def picked(self) -> tuple[Array, Array]:
+        """The actual and the golden values at the picks."""
+        return self.actual.ravel()[self.picks], self.golden.ravel()[self.picks]
+
+    def at_picks(self, values: Array) -> Array:
+        """Of an array that broadcasts to the output."""
+        picked: Array = np.broadcast_to(values, self.actual.shape)[np.unravel_index(self.picks, self.actual.shape)]
+        return picked
+
+    @cached_property
     def pairs(self) -> tuple[Array, Array]:
-        """The actual and the golden values of those picks that are finite."""
-        actual, golden = self.actual.ravel()[self.picks], self.golden.ravel()[self.picks]
+        """Those of `picked` that are finite."""
+        actual, golden = self.picked
         finite = np.isfinite(actual) & np.isfinite(golden)
         return actual[finite], golden[finite]
 

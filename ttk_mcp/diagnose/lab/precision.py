@@ -37,12 +37,7 @@ def wider_dtype(bench: Bench, sample: Sample, mismatch: Mismatch, output: int) -
     if _GAIN * error < mismatch.error and (mismatch.error < _SMALL or error > 2 * epsilon):
         text = f"the error is {mismatch.error:.2g} of the golden in {mismatch.dtype}, and {error:.2g} in {other.dtype}"
         yield finding("low_precision", "tested", text)
-    elif (
-        actual.any()
-        and 8 <= (bits := significant_bits(actual)) <= 11
-        and np.unique(actual).size > 2
-        and mismatch.error < _SMALL
-    ):
+    elif mismatch.error < _SMALL and np.unique(actual).size > 2 and 8 <= (bits := significant_bits(actual)) <= 11:
         yield finding("low_precision", "tested", f"even in {other.dtype}, the output has only {bits} significant bits")
 
 

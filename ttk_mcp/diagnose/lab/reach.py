@@ -69,14 +69,12 @@ class Reach:
                 axes = [axis for axis, length in enumerate(values.shape) if length > 2][-2:]
                 readings = {f"read from {by:+} along axis {axis}": np.roll(values, -by, axis) for axis in axes}
                 if spec.dtype in INDEX_DTYPES:
-                    readings[f"holding indexes that are off by {by:+}"] = (values.astype(int) + by).clip(
-                        values.min(), values.max()
-                    )
+                    moved = (values.astype(int) + by).clip(values.min(), values.max())
+                    readings[f"holding indexes that are off by {by:+}"] = moved
                 for text, reading in readings.items():
                     if self._agreement(self._sample.inputs_with({at: reading}), self._sample.trial) >= _MOST:
-                        yield finding(
-                            "shifted", "tested", f"the output is what the golden gives with input {at} {text}"
-                        )
+                        evidence = f"the output is what the golden gives with input {at} {text}"
+                        yield finding("shifted", "tested", evidence)
                         return
 
     def ignored(self) -> Iterator[Finding]:

@@ -61,7 +61,7 @@ def second_opinion(bench: Bench, sample: Sample) -> Iterator[Finding]:
 
 
 def golden_sanity(bench: Bench, sample: Sample, mismatch: Mismatch, output: int) -> Iterator[Finding]:
-    actual, golden = mismatch.actual.ravel()[mismatch.picks], mismatch.golden.ravel()[mismatch.picks]
+    actual, golden = mismatch.picked
     if not bench.settings.dumps.replay_dirs and (share := _unsteadiness(sample, mismatch, output)):
         text = f"two calls of the golden on the same inputs differ at {percent(share)} of the wrong elements"
         yield finding("golden_error", "tested", text, "Make the golden depend on its arguments alone.")

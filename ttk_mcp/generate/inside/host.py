@@ -42,10 +42,10 @@ def tile(search: str, settings: Settings, device: Device, job: Job) -> Split | R
         return Refusal("operator", str(error))
     fields: dict[str, int] = {}
     for name, value in tiling.values.items():
-        named = (
-            {f"{name}[{at}]": item for at, item in enumerate(value[:_LIST_ITEMS])} if isinstance(value, list) else {}
-        )
-        fields |= {label: item for label, item in (named or {name: value}).items() if isinstance(item, int)}
+        if isinstance(value, int):
+            fields[name] = value
+        elif isinstance(value, list):
+            fields |= {f"{name}[{at}]": item for at, item in enumerate(value[:_LIST_ITEMS]) if isinstance(item, int)}
     return Split(tiling.key, tiling.block_dim, fields, tiling.data)
 
 

@@ -102,8 +102,10 @@ class Crew:
         if self._posts.get(key) is post:
             del self._posts[key]
             ray.kill(post.actor)
-            self.notes += [f"the node {post.node.host} {trouble}"] * bool(trouble)
-            self._given_up |= {key} if for_good else set()
+            if trouble:
+                self.notes.append(f"the node {post.node.host} {trouble}")
+            if for_good:
+                self._given_up.add(key)
 
     def disband(self) -> None:
         for post in list(self._posts.values()):

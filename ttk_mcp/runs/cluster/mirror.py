@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
+from ttk_mcp.files import locked
 from ttk_mcp.operators.cache import cache_root
 from ttk_mcp.plugins.hooks import Hooks
 from ttk_mcp.runs.cluster.luggage import Code, Files
@@ -29,8 +30,7 @@ class Mirror:
         self._real_paths = code.real_paths
         home = cache_root().with_name("mirrors")
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with (home / "lock").open("wb") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked(home / "lock"):
             roots = (home / str(number) for number in count())
             self.root, self._tenancy = next((root, held) for root in roots if (held := _occupy(root, code.files)))
 

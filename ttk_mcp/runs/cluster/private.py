@@ -10,7 +10,8 @@ NO_TPU = {"TPU": 0}
 
 def keep_ray_private() -> None:
     """For clusters that this process starts. Call it before Ray is imported, which is when these are read."""
-    assert "ray" not in sys.modules
+    if "ray" in sys.modules:
+        raise RuntimeError("Ray was imported before it could be kept private")
     os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
     # On Linux too, this is the switch between the loopback address and the one that leads to a public DNS server.
     os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
@@ -22,5 +23,6 @@ def keep_ray_private() -> None:
 
     # With the dashboard and the statistics off, its process still starts, and asks three clouds' metadata services
     # which of them it runs on. No option stops that.
-    assert hasattr(Node, "start_api_server")
+    if not hasattr(Node, "start_api_server"):
+        raise RuntimeError("this version of Ray cannot be kept private; start a cluster yourself, and give its address")
     Node.start_api_server = lambda *_, **__: None

@@ -8,7 +8,7 @@ from pathlib import Path
 from ttk_mcp.cases.model import Row
 from ttk_mcp.cases.read import read_rows
 from ttk_mcp.errors import UsageError
-from ttk_mcp.runs.history.pages import UNREADABLE, Failure, Failures, add_caveats, locked, pages_of
+from ttk_mcp.runs.history.pages import UNREADABLE, Failure, Failures, add_caveats, all_pages_locked, pages_of
 from ttk_mcp.runs.history.terms import (
     STILL_OWED,
     TOLERANCE_COLUMNS,
@@ -45,7 +45,7 @@ def settle(record: Record, rows: list[Row], workspace: Path) -> None:
         if record.complete or result.status in UNWELL:
             results_of[record.rows[position].file].append(result)
     terms = TermsOfRun(record)
-    with locked(workspace):
+    with all_pages_locked(workspace):
         caveats, updated = [], []
         for file, page in pages.items():
             try:

@@ -1,15 +1,14 @@
 """How the ledger is stored: a page for each case file that has failures, and a file of caveats in a run's folder."""
 
-import fcntl
 import hashlib
 import json
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ttk_mcp.errors import UsageError
+from ttk_mcp.files import locked, write_whole
 from ttk_mcp.runs.history.fingerprints import Fingerprint
 from ttk_mcp.runs.history.terms import Caveat, Terms
 from ttk_mcp.runs.request import RunRequest
@@ -68,7 +67,7 @@ class Page:
                 setups.append((flags, code and vars(code)))
             packed[name] = run_id, cells, places[key], *rest
         header = {"format_version": FORMAT_VERSION, "file": self.file, "sheet": self._sheet}
-        _replace(self.path, header, {"setups": setups, "failures": packed})
+        _write_lines(self.path, header, {"setups": setups, "failures": packed})
 
 
 def pages_of(request: RunRequest, files: set[str], workspace: Path) -> dict[str, Page]:
@@ -85,12 +84,8 @@ def pages_of(request: RunRequest, files: set[str], workspace: Path) -> dict[str,
     return pages
 
 
-@contextmanager
-def locked(workspace: Path) -> Iterator[None]:
-    (workspace / _FOLDER).mkdir(exist_ok=True)
-    with (workspace / _FOLDER / "lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+def all_pages_locked(workspace: Path) -> AbstractContextManager[None]:
+    return locked(workspace / _FOLDER / "lock")
 
 
 def read_caveats(record: Record) -> list[Caveat]:
@@ -106,7 +101,7 @@ def read_caveats(record: Record) -> list[Caveat]:
 def add_caveats(record: Record, caveats: list[Caveat]) -> None:
     if caveats:
         every = dict.fromkeys((*read_caveats(record), *caveats))
-        _replace(record.folder / _CAVEATS, {"format_version": FORMAT_VERSION, "caveats": list(map(vars, every))})
+        _write_lines(record.folder / _CAVEATS, {"format_version": FORMAT_VERSION, "caveats": list(map(vars, every))})
 
 
 def _versioned(text: str) -> Any:
@@ -116,7 +111,5 @@ def _versioned(text: str) -> Any:
     return value
 
 
-def _replace(path: Path, *lines: object) -> None:
-    draft = path.with_suffix(".tmp")
-    draft.write_text("".join(f"{json.dumps(line, separators=(',', ':'))}\n" for line in lines), encoding="ascii")
-    draft.replace(path)
+def _write_lines(path: Path, *lines: object) -> None:
+    write_whole(path, "".join(f"{json.dumps(line, separators=(',', ':'))}\n" for line in lines).encode())

@@ -25,8 +25,8 @@ CaveatKind = Literal[
 STILL_OWED: tuple[CaveatKind, ...] = ("method", "settings", "seed")
 """The test is as it was, so it would still fail as it was run then."""
 TOLERANCE_COLUMNS = ("precision_tolerances", "absolute_precision")
+SHAPE_COLUMNS = ("tensor_view_shapes", "input_shapes", "stc_inputs")
 
-_SHAPE_COLUMNS = ("tensor_view_shapes", "input_shapes", "stc_inputs")
 _IDLE_COLUMNS = RESULT_COLUMNS | LABEL_COLUMNS | {NAME, "is_enabled", "priority", "soc_series", "dump_file_prefix"}
 _COLUMN_KINDS: dict[CaveatKind, tuple[str, ...]] = {
     "tolerance": TOLERANCE_COLUMNS,
@@ -102,7 +102,7 @@ class TermsOfRun:
 
 def deciding_cells(cells: dict[str, str]) -> dict[str, str]:
     """An author's own columns count only where a plugin makes the shapes from them."""
-    has_shapes = any(map(cells.get, _SHAPE_COLUMNS))
+    has_shapes = any(map(cells.get, SHAPE_COLUMNS))
     return {
         column: text
         for column, text in cells.items()
@@ -130,10 +130,10 @@ def doubt(then: Terms, now: Terms, *, timed_out: bool) -> Doubt | None:
     found = [*_of_cells(then.cells, now.cells), *_of_code(then.code, now.code), *_of_flags(then, now, timed_out)]
     edited = then.code is None or now.code is None or then.code.tested != now.code.tested
     if found:
-        too = (
-            " The operator changed too." if edited and then.code and now.code and found[0].kind != "shared_code" else ""
-        )
-        return Doubt(found[0].kind, f"It passes now, but {'; '.join(each.detail for each in found)}.{too}")
+        detail = f"It passes now, but {'; '.join(each.detail for each in found)}."
+        if edited and then.code and now.code and found[0].kind != "shared_code":
+            detail += " The operator changed too."
+        return Doubt(found[0].kind, detail)
     if edited:
         return None
     same = "It passes now, yet the row, the golden and the operator's known sources are the same"

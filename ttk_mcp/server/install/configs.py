@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ttk_mcp.server.install.change import Change, write_whole
+from ttk_mcp.files import write_whole
+from ttk_mcp.server.install.change import Change
 
 _Object = dict[str, Any]
 

@@ -4,7 +4,8 @@ import json
 from hashlib import sha256
 from pathlib import Path
 
-from ttk_mcp.server.install.change import Change, write_whole
+from ttk_mcp.files import write_whole
+from ttk_mcp.server.install.change import Change
 from ttk_mcp.server.skills import SKILLS, skill_files
 
 FOLDER = ".claude/skills"

@@ -10,7 +10,9 @@ from ttk_mcp.generate.subject import Subject
 from ttk_mcp.generate.suite import DEFAULT_ROWS, MOST_ROWS, Suite
 from ttk_mcp.reply import Reply
 from ttk_mcp.reports.plain import fit
+from ttk_mcp.runs.request import RunRequest
 from ttk_mcp.server.tool import REPLY_BYTES, Call, Tool, call_text, in_thread
+from ttk_mcp.settings import Ascend, Settings
 
 # Clients give up on a call after 60 s.
 _SEARCH_SECONDS = 35
@@ -32,10 +34,14 @@ class _OperatorTool(Tool):
     def _subject(self, call: Call, file: str = "cases.csv") -> Subject:
         if not self.operator:
             raise UsageError(f"{self.tool_name} needs operator")
-        mode: Literal["aclnn"] | None = "aclnn" if self.aclnn else None
-        rules = tuple(self.rules or ())
         return Subject(
-            self.operator, call.path(file), mode, None, self.soc, self._plugins(call), self.golden_api, rules
+            self.operator,
+            call.path(file),
+            mode="aclnn" if self.aclnn else None,
+            soc=self.soc,
+            plugins=self._plugins(call),
+            golden_api=self.golden_api,
+            rules=tuple(self.rules or ()),
         )
 
     def _plugins(self, call: Call) -> tuple[str, ...]:
@@ -82,7 +88,9 @@ class DescribeOperator(_OperatorTool):
     def _try(self, call: Call) -> Reply:
         if self.path:
             op_dir = self.operator and call.workspace.operator_directory(self._subject(call, self.path))
-            trial = call.workspace.try_golden_on(call.path(self.path), self.case, self._plugins(call), op_dir, self.soc)
+            settings = Settings(ascend=Ascend(op_dir, self.soc))
+            request = RunRequest(call.path(self.path), plugins=self._plugins(call), settings=settings)
+            trial = call.workspace.try_golden_on(request, self.case)
         else:
             trial = call.workspace.try_golden(self._subject(call), _SEARCH_SECONDS)
         return fit(trial, REPLY_BYTES, "Shortened; `ttk golden` prints all of it.")
