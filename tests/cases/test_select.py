@@ -1,8 +1,9 @@
 import pytest
 
 from ttk_mcp.cases.rows import build_row
-from ttk_mcp.cases.select import Selection, parse_names, parse_spans, runs_on, select_rows
+from ttk_mcp.cases.select import Selection, parse_names, parse_spans, select_rows
 from ttk_mcp.errors import UsageError
+from ttk_mcp.operators.socs import runs_on
 
 COLUMNS = ("testcase_name", "api_name", "priority", "is_enabled", "precision_status", "dyn_perf_us")
 TABLE = [
@@ -80,6 +81,8 @@ def test_a_malformed_range_is_refused(text):
         (("-Ascend950",), "Ascend910B", True),
         (("Ascend950", "-Ascend950"), "Ascend950", False),
         (("Ascend950",), None, True),
+        (("Ascend910_95",), "Ascend950", True),
+        (("-Ascend910_95",), "Ascend950", False),
     ],
 )
 def test_soc_series_admits_and_excludes(series, soc, runs):

@@ -76,15 +76,6 @@ def select_rows(rows: Sequence[Row], selection: Selection, *, seed: int = 0) -> 
     return chosen if selection.count is None else _draw(chosen, selection.count, seed)
 
 
-def runs_on(soc_series: Sequence[str], soc: str | None) -> bool:
-    """Whether a case's `soc_series` admits the SoC with this short name. An unknown SoC is always admitted."""
-    if soc is None:
-        return True
-    names = {name.lower() for name in soc_series}
-    wanted = {name for name in names if not name.startswith("-")}
-    return f"-{soc.lower()}" not in names and (not wanted or soc.lower() in wanted)
-
-
 def _span_of(number: int, spans: Sequence[Span]) -> int:
     """The place of the first span that holds the number, or -1."""
     holders = (place for place, (low, high) in enumerate(spans) if low <= number and (high is None or number <= high))

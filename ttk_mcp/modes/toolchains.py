@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from ttk_mcp.cases.select import runs_on
 from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.modes.trial import Context
 from ttk_mcp.operators.cpu import CpuToolchain
+from ttk_mcp.operators.socs import runs_on
 
 
 def cpu_toolchain(context: Context, directory: Path, name: str | None = None) -> CpuToolchain:

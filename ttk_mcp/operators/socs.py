@@ -58,9 +58,22 @@ def soc_named(name: str) -> Soc:
     raise CaseError("error", Fault("environment", message, "Name one of those with --plat."))
 
 
+def runs_on(soc_series: Iterable[str], soc: str | None) -> bool:
+    """Whether a case's `soc_series` admits this SoC, under any of its names. An unknown SoC is always admitted."""
+    if soc is None:
+        return True
+    names, name = set(map(_signed_name, soc_series)), short_name(soc)
+    wanted = {each for each in names if not each.startswith("-")}
+    return f"-{name}" not in names and (not wanted or name in wanted)
+
+
+def _signed_name(name: str) -> str:
+    return "-" * name.startswith("-") + short_name(name.removeprefix("-"))
+
+
 def default_soc(declared: Iterable[str], hints: Iterable[str]) -> Soc | None:
     """The newest emulated SoC among those declared; before that, one that a hint names, or names a folder of."""
-    hinted = set(map(short_name, hints))
+    hinted = set(map(_signed_name, hints))
     declared = set(map(short_name, declared))
     candidates = (soc for soc in SOCS.values() if soc.name in declared)
     return max(

@@ -8,12 +8,11 @@ from functools import cache
 from pathlib import Path
 
 from ttk_mcp.cases.model import Case, Row
-from ttk_mcp.cases.select import runs_on
 from ttk_mcp.devices.config import load_config
 from ttk_mcp.devices.model import Device
 from ttk_mcp.errors import CaseError, Fault, invalid_case
 from ttk_mcp.operators.locate import find_operator, plugin_folder, source_files
-from ttk_mcp.operators.socs import short_name
+from ttk_mcp.operators.socs import runs_on
 from ttk_mcp.plugins.hooks import NO_HOOKS, Hooks
 from ttk_mcp.plugins.index import build_index
 from ttk_mcp.runs.footprint import COPIES, likely_peak
@@ -130,7 +129,7 @@ class Planner:
 
     def _admitted(self, case: Case, devices: list[Device]) -> list[Device]:
         socs = map(self._soc_of, devices)
-        return [d for d, soc in zip(devices, socs, strict=True) if runs_on(case.soc_series, soc and short_name(soc))]
+        return [d for d, soc in zip(devices, socs, strict=True) if runs_on(case.soc_series, soc)]
 
     def _soc_of(self, device: Device) -> str | None:
         return self.request.settings.ascend.soc or (device.model if device.is_card else None)
