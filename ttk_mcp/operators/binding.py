@@ -1,6 +1,7 @@
 """Checking a row against an operator's definition."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ttk_mcp.cases.model import flatten
@@ -18,8 +19,9 @@ def bind(
     definition: Definition, inputs: Sequence[Slot], outputs: Sequence[Slot], attributes: Mapping[str, Any]
 ) -> Call:
     """The call that a row describes, with defaults filled in. A row that the definition does not allow is invalid."""
+    bound = _bind_tensors(definition.op_type, "input", definition.inputs, inputs)
     call = Call(
-        _bind_tensors(definition.op_type, "input", definition.inputs, inputs),
+        tuple(map(_as_the_host_reads, definition.inputs, bound)),
         _bind_tensors(definition.op_type, "output", definition.outputs, outputs),
         _bind_attributes(definition, attributes),
     )
@@ -28,21 +30,28 @@ def bind(
 
 
 def spare_attributes(definition: Definition, attributes: Mapping[str, Any]) -> list[str]:
-    """Names that the definition lacks, and that cannot have been meant for an attribute which the row leaves unset."""
+    """Names that the definition lacks, and that cannot have been meant to change an attribute which is left unset."""
     unset = [attribute for attribute in definition.attributes if attribute.name not in attributes]
     return [
         name
         for name in attributes.keys() - {attribute.name for attribute in definition.attributes}
-        if not any(did_you_mean(name, [each.name]) or _takes(each, attributes[name]) for each in unset)
+        if not any(did_you_mean(name, [each.name]) or _would_change(each, attributes[name]) for each in unset)
     ]
 
 
-def _takes(attribute: Attribute, value: Any) -> bool:
+def _would_change(attribute: Attribute, value: Any) -> bool:
     try:
-        _convert(attribute.type, value)
+        converted = _convert(attribute.type, value)
     except (TypeError, OverflowError):
         return False
-    return True
+    return bool(converted != attribute.default)
+
+
+def _as_the_host_reads(parameter: Parameter, slot: Slot) -> Slot:
+    """The host counts an input's values by its ori shape, so that must be the shape of the data. TTK does the same."""
+    if parameter.value_dependent and isinstance(slot, TensorSpec) and slot.format == slot.ori_format:
+        return replace(slot, ori_shape=None)
+    return slot
 
 
 def column_of(definition: Definition, call: Call) -> int:
@@ -70,13 +79,21 @@ def _fits(given: str, declared: str) -> bool:
 
 def _no_combination(op_type: str, aspect: str, given: list[tuple[Parameter, str]], columns: Sequence[int]) -> Exception:
     parameters = list({id(parameter): parameter for parameter, _ in given}.values())
+    asked = ", ".join(dict.fromkeys(f"{parameter.name}={value}" for parameter, value in given))
+    refusal = f"{op_type} does not take the {aspect} {asked}"
+    next_step = f"Use one of those, or add the {aspect} to the OpDef."
+    for odd in parameters if len(parameters) > 1 else ():
+        others = [(parameter, value) for parameter, value in given if parameter is not odd]
+        near = [column for column in columns if all(getattr(p, aspect)[column] == value for p, value in others)]
+        # A row often repeats the dtype of its data for an input that only holds sizes or axes.
+        if odd.value_dependent and near:
+            choices = " or ".join(dict.fromkeys(getattr(odd, aspect)[column] for column in near))
+            return invalid_case(f"{refusal}; with the others as they are, {odd.name} must be {choices}", next_step)
     legal = dict.fromkeys(", ".join(getattr(p, aspect)[column] for p in parameters) for column in columns)
     shown = "; ".join(f"({combination})" for combination in list(legal)[:_SHOWN_COMBINATIONS])
     more = f"; and {len(legal) - _SHOWN_COMBINATIONS} more" if len(legal) > _SHOWN_COMBINATIONS else ""
-    asked = ", ".join(dict.fromkeys(f"{parameter.name}={value}" for parameter, value in given))
     names = ", ".join(parameter.name for parameter in parameters)
-    message = f"{op_type} does not take the {aspect} {asked}; for ({names}) it takes {shown}{more}"
-    return invalid_case(message, f"Use one of those, or add the {aspect} to the OpDef.")
+    return invalid_case(f"{refusal}; for ({names}) it takes {shown}{more}", next_step)
 
 
 def _bind_tensors(op_type: str, role: str, parameters: Sequence[Parameter], slots: Sequence[Slot]) -> tuple[Slot, ...]:
