@@ -78,7 +78,7 @@ def test_each_bad_row_ends_alone_with_its_cause(project):
         ("good", "pass", ""),
         ("dtype", "invalid", "(float16, float16, float16)"),
         ("name", "invalid", "did you mean 'add'"),
-        ("shape", "fail", "shape inference gives output y the shape (3, 1000)"),
+        ("shape", "invalid", "shape inference and the golden both give (3, 1000)"),
         ("refused", "error", "rank 9 is above the limit of 8"),
         ("other_soc", "skip", "soc_series"),
         ("shared", "invalid", "output_inplace_indexes"),
@@ -88,15 +88,66 @@ def test_each_bad_row_ends_alone_with_its_cause(project):
 
 
 def test_an_unknown_attribute_is_invalid_unless_it_cannot_stand_for_one_that_is_unset(project):
-    project.write_cases(ldexp_row("misspelt", invert=True), ldexp_row("spare", origin="a model"))
+    rows = ldexp_row("misspelt", invert=True), ldexp_row("spare", origin="a model"), ldexp_row("idle", layer=0)
+    project.write_cases(*rows, ldexp_row("misspelt_default", negated=False))
     done = run(project, op_dir=LIBRARY)
-    assert done.statuses == {"misspelt": "invalid", "spare": "pass"}
+    assert done.statuses == {"misspelt": "invalid", "spare": "pass", "idle": "pass", "misspelt_default": "invalid"}
     assert "no attribute 'origin'" in done.cases["spare"]["warnings"][0]
 
 
 def test_a_row_may_put_an_output_in_place_of_an_input(project):
     project.write_cases(add_row(output_inplace_indexes=(1,)))
     assert run(project).statuses == {"add": "pass"}
+
+
+def test_the_golden_says_whether_the_row_or_the_shape_inference_is_wrong(project):
+    names = ("row_regrouped", "inference_regrouped", "all_differ", "no_golden")
+    project.write_cases(*(add_row(name) | {"output_shapes": ((3000,),)} for name in names))
+    shapes = {"row_regrouped": (3, 1000), "inference_regrouped": (3000,), "all_differ": (30, 100)}
+    golden = f"def golden(a, b, testcase_name):\n    return (a + b).reshape({shapes}[testcase_name])"
+    project.write("plugin.py", f"__golden__ = {{'kernel': {{'add': 'golden'}}}}\n{golden}")
+    done = run(project, "--plugin", "plugin.py")
+    dispute = "shape inference gives output y the shape (3, 1000); the row says (3000,)"
+    assert {name: (case["status"], case.get("reason") or "") for name, case in done.cases.items()} == {
+        "row_regrouped": ("pass", ""),
+        "inference_regrouped": ("fail", f"{dispute}, and so does the golden"),
+        "all_differ": ("fail", f"{dispute}, and the golden (30, 100)"),
+        "no_golden": ("fail", dispute),
+    }
+    assert dispute in done.cases["row_regrouped"]["warnings"]
+
+
+def test_an_input_that_the_kernel_updates_is_compared_as_a_further_output_in_place(project):
+    library = copy_of(LIBRARY, project.root)
+    store = "  Global<uint64_t>(shapes).SetValue(0, 1);"
+    edit(library / "index/keep_above/op_kernel/arch35/entry.cpp", store, f"{store} list.GetDataPtr<T>(0)[0] = 9;")
+    row = keep_above_row("undeclared", ((30,),), "float32")
+    further = {"output_shapes": (*row["output_shapes"], (30,)), "output_dtypes": (*row["output_dtypes"], "float32")}
+    project.write_cases(
+        row,
+        row | further | {"testcase_name": "right", "output_inplace_indexes": (None, 1, None, 0)},
+        row | further | {"testcase_name": "wrong", "output_inplace_indexes": (None, 1, None, 0)},
+        row | further | {"testcase_name": "not_in_place"},
+    )
+    golden = library / "index/keep_above/tests/assets/golden.py"
+    updated = "np.r_[9 + (_['testcase_name'] == 'wrong'), xs[0][1:]]"
+    golden.write_text(f"{golden.read_text().rstrip()}, {updated}")
+    statuses = run(project, op_dir=library).statuses
+    assert statuses == {"undeclared": "fail", "right": "pass", "wrong": "fail", "not_in_place": "invalid"}
+
+
+def test_none_from_the_golden_passes_only_for_an_output_that_stays_unwritten(project):
+    add = copy_of(ADD, project.root)
+    edit(add / "op_host/add_def.cpp", 'Output("y")', 'Output("y").Follow("x1");\n Output("spare")')
+    edit(add / "op_kernel/add.cpp", "GM_ADDR workspace,", "GM_ADDR spare, GM_ADDR workspace,")
+    returns = {"unwritten": "(a + b, None)", "written": "(None, a + b)", "short": "(a + b,)"}
+    spares = {"unwritten": (8,), "written": (1,), "short": (1,)}
+    project.write_cases(*(add_row(name, (8,)) | {"output_shapes": ((8,), spares[name])} for name in returns))
+    golden = f"def golden(a, b, testcase_name):\n    return eval({returns}[testcase_name])"
+    project.write("plugin.py", f"__golden__ = {{'kernel': {{'add': 'golden'}}}}\n{golden}")
+    done = run(project, "--plugin", "plugin.py", op_dir=add)
+    assert done.statuses == {"unwritten": "pass", "written": "error", "short": "error"}, done.stdout
+    assert any("None for output 1" in warning for warning in done.cases["unwritten"]["warnings"])
 
 
 def test_compile_only_tiles_and_launches_nothing(project):

@@ -8,6 +8,7 @@ from operators.samples import ADD, KEEP_ABOVE, LDEXP, copy_of, edit, line_of, re
 from ttk_mcp.operators.binding import bind
 from ttk_mcp.operators.cache import builds_started
 from ttk_mcp.operators.cpu import CpuToolchain
+from ttk_mcp.operators.shape_check import disputes
 from ttk_mcp.settings import Ascend
 
 
@@ -100,14 +101,34 @@ def test_a_refusal_carries_what_the_operator_logged_and_where():
 
 
 def test_shape_inference_is_held_against_the_row():
-    assert prepare_ldexp(1).faults == ()
+    assert prepare_ldexp(1).disputes == ()
     padded = prepare_ldexp(1, output=(1, 5))
-    assert (padded.faults, len(padded.warnings)) == ((), 1)
-    (fault,) = prepare_ldexp(1, output=(6,)).faults
-    assert (fault.kind, fault.message) == (
-        "wrong_shape",
-        "shape inference gives output y the shape (5,); the row says (6,)",
-    )
+    assert (padded.disputes, len(padded.warnings)) == ((), 1)
+    (dispute,) = prepare_ldexp(1, output=(6,)).disputes
+    assert str(dispute) == "shape inference gives output y the shape (5,); the row says (6,)"
+
+
+@pytest.mark.parametrize(
+    ("tiled", "agrees"), [((3, 2, 16, 16), True), ((1, 3, 2, 16, 16), True), ((2, 3, 16, 16), False)]
+)
+def test_a_row_without_a_logical_shape_agrees_with_inference_if_it_is_that_shape_tiled(tiled, agrees):
+    definition, plain = toolchain(LDEXP).definition, tensor(20, 40)
+    fractal = replace(tensor(*tiled), format="FRACTAL_NZ", ori_format="FRACTAL_NZ")
+    for x, y in ((plain, fractal), (fractal, plain)):
+        call = bind(definition, [x, tensor(1, dtype="int32")], [y], {})
+        assert (not list(disputes(definition, call, [x.shape]))) == agrees
+
+
+def test_the_host_counts_the_values_of_an_input_by_its_shape_whatever_the_ori_shape():
+    exponent = replace(tensor(1, dtype="int32"), ori_shape=(5,))
+    x = replace(tensor(5), ori_shape=(1, 5))
+    call = bind(toolchain(LDEXP).definition, [x, exponent], [tensor(5)], {})
+    assert call.inputs == (x, tensor(1, dtype="int32"), None)
+
+
+def test_an_input_of_sizes_in_the_dtype_of_the_data_is_named():
+    error = refusal(bind, toolchain(LDEXP).definition, [tensor(5), tensor(1)], [tensor(5)], {})
+    assert str(error).endswith("with the others as they are, exponent must be int32 or int64")
 
 
 @pytest.mark.parametrize(

@@ -126,11 +126,17 @@ def test_a_golden_may_skip_omitted_outputs_or_give_a_surplus(spec, kernel, retur
     assert omitted is None and (last == first + 1).all()
 
 
-@pytest.mark.parametrize("returned", ["x", "x, None"])
+@pytest.mark.parametrize("returned", ["x", "[x]"])
 def test_a_golden_that_returns_too_little_is_an_error(spec, kernel, returned):
     spec(f"def golden(x): return {returned}")
     with pytest.raises(CaseError, match="gave nothing for output 1"):
         goldens(kernel(output_shapes="((2,3),(2,3))"))
+
+
+def test_a_golden_with_none_for_every_output_is_an_error_whatever_its_surplus(spec, kernel):
+    spec("def golden(x): return None, x")
+    with pytest.raises(CaseError, match="gave nothing for output 0"):
+        goldens(kernel())
 
 
 def test_a_wider_golden_overflows_as_the_output_would(spec, kernel):

@@ -48,6 +48,8 @@ class Operation:
     """For each flat output, the flat input whose memory it is. By default, the input that has its name."""
     unknown_shapes: Sequence[int] = ()
     """Outputs whose shapes the kernel reports, besides those that the definition declares so."""
+    read_back: Sequence[Slot] = ()
+    """Outputs after the definition's: inputs that the kernel updates. `shared` says which."""
 
 
 def run_operation(
@@ -55,9 +57,10 @@ def run_operation(
 ) -> tuple[list[Array | None], Outcome]:
     """From the flat inputs to the flat outputs."""
     with Job(card, settings) as job:
-        launch = Launch(job, operation, *_upload(job, operation, arrays))
+        inputs, results = _upload(job, operation, arrays)
+        launch = Launch(job, operation, inputs, results)
         launch.prepare()()
-        outputs = flatten(launch.outputs)
+        outputs = flatten(results)
         outcome = job.finish(outputs)
         shapes = {} if outcome.faults else launch.reported_shapes()
         return [memory.read(shapes.get(memory)) if memory else None for memory in outputs], outcome
@@ -99,8 +102,9 @@ def _upload(job: Job, operation: Operation, arrays: Sequence[Array | None]) -> t
 
     inputs = [place(each.name, slot, allocate_input) for each, slot in zip(definition.inputs, call.inputs, strict=True)]
     flat_inputs = flatten(inputs)
-    pairs = zip(definition.outputs, call.outputs, strict=True)
-    return inputs, [place(each.name, slot, allocate_output) for each, slot in pairs]
+    names = [each.name for each in definition.outputs]
+    slots = enumerate((*call.outputs, *operation.read_back))
+    return inputs, [place(names[at] if at < len(names) else str(at), slot, allocate_output) for at, slot in slots]
 
 
 def _shared_by_name(definition: Definition, call: Call) -> Iterator[int | None]:
@@ -139,7 +143,7 @@ class Launch:
         outputs: Sequence[Operand],
         workspaces: Sequence[Memory | None] | None = None,
     ) -> None:
-        self.outputs = outputs
+        self.outputs = outputs = outputs[: len(operation.definition.outputs)]
         self._job, self._inputs = job, inputs
         self._definition, self._program = operation.definition, operation.program
         self._kernel = _selected_kernel(operation.program)

@@ -24,6 +24,11 @@ from ttk_mcp.tensors.arrays import Array, cast, contiguous, dtype_name, host_sha
 from ttk_mcp.tensors.dtypes import DTYPES
 from ttk_mcp.tensors.spec import Shape, Slot, TensorSpec
 
+_ONE_FOR_EACH = (
+    "Return an entry for each output: a tensor, or None for one that the operator leaves unwritten. "
+    "Or write None for this one's shape in the row, if it is optional."
+)
+
 
 class DeclaredTrial(Trial):
     """The half of a trial that needs no device: goldens and third-party results."""
@@ -44,7 +49,11 @@ class DeclaredTrial(Trial):
 
     def golden(self, inputs: Arrays, *, promote: bool) -> Arrays:
         if any(files := self.context.case.golden_files):
-            return self._fitted(read_files(files, self.output_specs), "manual_golden_binaries")
+            return self._fitted(self._aligned(read_files(files, self.output_specs), "manual_golden_binaries"))
+        return self._fitted(self.golden_as_returned(inputs, promote=promote))
+
+    def golden_as_returned(self, inputs: Arrays, *, promote: bool) -> Arrays:
+        """For each flat output, in the golden's own shape. None is an output that the operator must not write."""
         hook = self._golden_hook
         if hook is None:
             raise self._no_golden("no plugin registers one")
@@ -59,15 +68,15 @@ class DeclaredTrial(Trial):
             # Promotion was our idea, and a golden may accept only the dtypes that its operator does.
             returned = hook.call(self.golden_arguments(hook, inputs, promote=False))
             self.warnings.append(f"the golden ran in the declared dtypes, because on wider ones {refusal}")
-        return self._fitted(golden_arrays(returned, hook.source), hook.source)
+        return self._aligned(golden_arrays(returned, hook.source), hook.source, may_decline=True)
 
     def third_party(self, inputs: Arrays) -> Arrays | None:
         if any(files := self.context.case.third_party_files):
-            return self._fitted(read_files(files, self.output_specs), "manual_xpu_binaries")
+            return self._fitted(self._aligned(read_files(files, self.output_specs), "manual_xpu_binaries"))
         results = run_third_party(
             self.plugin, lambda hook: self.third_party_arguments(hook, inputs), self.context.settings.providers
         )
-        return results and self._fitted(results, "the third party")
+        return results and self._fitted(self._aligned(results, "the third party", may_decline=True))
 
     def expected_dtypes(self, goldens: Arrays) -> list[str | None]:
         return [spec.dtype if spec else None for spec in self.output_specs]
@@ -110,21 +119,23 @@ class DeclaredTrial(Trial):
     def _golden_hook(self) -> Hook | None:
         return self.plugin.golden or self.built_in_golden()
 
-    def _fitted(self, results: Arrays, source: str) -> Arrays:
+    def _aligned(self, results: Arrays, source: str, *, may_decline: bool = False) -> Arrays:
         """One for each flat output. A result list may leave out the outputs that the row omits, or have a surplus."""
-        specs = self.output_specs
-        present = {index: spec for index, spec in enumerate(specs) if spec}
+        present = [index for index, spec in enumerate(self.output_specs) if spec]
         given = dict(zip(present, results, strict=True) if len(results) == len(present) else enumerate(results))
-        fitted: Arrays = [None] * len(specs)
-        for index, spec in present.items():
-            if (result := given.get(index)) is None:
+        lacking = [index for index in present if given.get(index) is None]
+        for index in lacking:
+            if not (may_decline and index in given and lacking != present):
                 message = f"{source} gave nothing for output {index}, so it cannot be compared"
-                step = (
-                    "Return a tensor for each output, or write None for this one's shape in the row if it is optional."
-                )
-                raise CaseError("error", Fault("golden_error", message, step))
-            fitted[index] = self.fit(result, spec, index)
-        return fitted
+                raise CaseError("error", Fault("golden_error", message, _ONE_FOR_EACH))
+            self.warnings.append(f"{source} gives None for output {index}, which must therefore stay unwritten")
+        return [given.get(index) if spec else None for index, spec in enumerate(self.output_specs)]
+
+    def _fitted(self, results: Arrays) -> Arrays:
+        return [
+            self.fit(result, spec, index) if spec and result is not None else None
+            for index, (result, spec) in enumerate(zip(results, self.output_specs, strict=True))
+        ]
 
     def _no_golden(self, why: str) -> CaseError:
         case = self.context.case

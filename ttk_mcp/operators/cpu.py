@@ -16,6 +16,7 @@ from ttk_mcp.operators.host_build import HostBuild
 from ttk_mcp.operators.kernel_build import SYMBOL, KernelBuild, Variant
 from ttk_mcp.operators.locate import plain_name, side_files
 from ttk_mcp.operators.options import CountingLines, parse_options
+from ttk_mcp.operators.shape_check import differ_by_unit_axes, disputes
 from ttk_mcp.operators.socs import SOCS, Soc, default_soc, short_name, soc_named
 from ttk_mcp.operators.toolchain import Call, Kernel, Leg, Program
 from ttk_mcp.settings import Ascend
@@ -69,11 +70,19 @@ class CpuToolchain:
         """Every leg gets the same program: the CPU build has only the dynamic one."""
         exported = export_call(self.definition, call, self._soc, self._deterministic)
         tiling = self.host.tile(exported, self.directory)
-        faults, warnings = self.host.check_shapes(self.definition, call, exported, self.directory)
+        shapes = self.host.infer_shapes(exported, self.directory)
+        found = list(disputes(self.definition, call, shapes)) if isinstance(shapes, list) else []
+        slight = [each for each in found if differ_by_unit_axes(each.inferred, each.declared)]
         kernel = self.kernel(call, tiling.key)
         seconds, self._compile_seconds = self._compile_seconds, 0.0
-        warnings += (*self._options.warnings, *self.host.warnings)
-        return Program(tiling, kernel, seconds, tuple(faults), tuple(warnings))
+        return Program(
+            tiling,
+            kernel,
+            seconds,
+            (shapes,) if isinstance(shapes, Fault) else (),
+            (*map(str, slight), *self._options.warnings, *self.host.warnings),
+            tuple(each for each in found if each not in slight),
+        )
 
     def kernel(self, call: Call, key: int) -> Kernel:
         column = column_of(self.definition, call)

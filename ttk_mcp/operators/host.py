@@ -5,14 +5,13 @@ import json
 from functools import cache
 from pathlib import Path
 
-from ttk_mcp.cases.model import flatten
 from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.operators.definition import Definition
 from ttk_mcp.operators.description import Json, read_definition
 from ttk_mcp.operators.host_abi import DONE, NOT_REGISTERED, REFUSED, TtkCall, TtkInference, TtkTiling
 from ttk_mcp.operators.host_build import LIBRARY, WARNINGS
 from ttk_mcp.operators.struct_layout import Layout, described_layout, plain_layout, read_fields
-from ttk_mcp.operators.toolchain import Call, Tiling
+from ttk_mcp.operators.toolchain import Tiling
 
 _INVALID_KEY = 2**64 - 1
 _SHOWN_LOG_LINES = 8
@@ -82,39 +81,10 @@ class HostLibrary:
             return _refusal("shape inference", reply.log, directory) if reply.status == REFUSED else None
         return [tuple(shape.dims[: shape.rank]) for shape in reply.shapes[: exported.output_count]]
 
-    def check_shapes(
-        self, definition: Definition, call: Call, exported: TtkCall, directory: Path
-    ) -> tuple[list[Fault], list[str]]:
-        """What the operator's shape inference, if it has one, holds against the row: faults, and warnings."""
-        shapes = self.infer_shapes(exported, directory)
-        if not isinstance(shapes, list):
-            return [shapes] if shapes else [], []
-        present = [(output, spec) for output, slot in enumerate(call.outputs) for spec in flatten([slot]) if spec]
-        faults, warnings = [], []
-        for inferred, (output, spec) in zip(shapes, present, strict=True):
-            declared = spec.shape if spec.ori_shape is None else spec.ori_shape
-            if call.reports_shape(definition, output) or _agrees(inferred, declared):
-                continue
-            name = definition.outputs[output].name
-            message = f"shape inference gives output {name} the shape {inferred}; the row says {declared}"
-            if [dim for dim in inferred if dim != 1] == [dim for dim in declared if dim != 1]:
-                warnings.append(message)
-            else:
-                faults.append(Fault("wrong_shape", message, "Correct the row's output_shapes, or the InferShape."))
-        return faults, warnings
-
 
 @cache
 def load_host(folder: Path) -> HostLibrary:
     return HostLibrary(folder)
-
-
-def _agrees(inferred: tuple[int, ...], declared: tuple[int, ...]) -> bool:
-    """A negative dim is unknown. Case files write a scalar as (1,) as often as ()."""
-    inferred, declared = inferred or (1,), declared or (1,)
-    if inferred == (-2,):
-        return True
-    return len(inferred) == len(declared) and all(a < 0 or a == b for a, b in zip(inferred, declared, strict=True))
 
 
 def _refusal(stage: str, log: bytes, directory: Path) -> Fault:

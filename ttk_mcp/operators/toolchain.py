@@ -6,7 +6,7 @@ from typing import Any, Literal, Protocol
 
 from ttk_mcp.errors import Fault
 from ttk_mcp.operators.definition import Definition
-from ttk_mcp.tensors.spec import Slot
+from ttk_mcp.tensors.spec import Shape, Slot
 
 Leg = Literal["dyn", "cst", "bin"]
 
@@ -52,14 +52,33 @@ class Kernel:
 
 
 @dataclass(frozen=True)
+class Dispute:
+    """An output to which shape inference and the row give different shapes. Either may be the wrong one."""
+
+    index: int
+    """Among the flat outputs."""
+    name: str
+    inferred: Shape
+    declared: Shape
+
+    def __str__(self) -> str:
+        return f"shape inference gives output {self.name} the shape {self.inferred}; the row says {self.declared}"
+
+    @property
+    def fault(self) -> Fault:
+        return Fault("wrong_shape", str(self), "Correct the row's output_shapes, or the InferShape.")
+
+
+@dataclass(frozen=True)
 class Program:
     tiling: Tiling
     kernel: Kernel
     compile_seconds: float = 0.0
     """Spent compiling for this call; 0 when everything came from the cache."""
     faults: tuple[Fault, ...] = ()
-    """What fails the case without keeping it from running, such as a shape inference that disagrees with the row."""
+    """What fails the case without keeping it from running, such as a shape inference that refuses it."""
     warnings: tuple[str, ...] = ()
+    disputes: tuple[Dispute, ...] = ()
 
     def facts(self, soc: str) -> dict[str, Any]:
         """For a result's columns and its diagnosis."""

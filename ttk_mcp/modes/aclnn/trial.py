@@ -46,7 +46,8 @@ class AclnnTrial(AclnnReference):
             program = engine.program if engine else None
             if engine and not program:
                 self.warnings.append("every output is empty, so no kernel was launched")
-            faults = [*map(_explained, outcome.faults), *misplaced, *(program.faults if program else ())]
+            disputes = program.disputes if program else ()
+            faults = [*map(_explained, outcome.faults), *misplaced, *(each.fault for each in disputes)]
             warnings = (*outcome.warnings, *(program.warnings if program else ()))
             return Execution(outputs, tuple(faults), warnings, self._facts(invocation, engine) | outcome.facts)
 

@@ -1,9 +1,6 @@
 """The half of a kernel trial that needs no device and no build: inputs, golden and third party."""
 
 from collections.abc import Sequence
-from itertools import accumulate
-from math import prod
-from operator import mul
 from typing import Any
 
 import numpy as np
@@ -12,6 +9,7 @@ from ttk_mcp.cases.model import flatten
 from ttk_mcp.modes import inputs as data
 from ttk_mcp.modes.declared import DeclaredTrial, as_input, describe_slots, held_shape, with_unit_axes
 from ttk_mcp.modes.kernel.built_ins import built_in_golden
+from ttk_mcp.modes.kernel.disputes import regroups
 from ttk_mcp.modes.kernel.input_names import fixing_key, input_names_without_build
 from ttk_mcp.modes.trial import Arrays, Context
 from ttk_mcp.plugins.calls import Arguments, Hook
@@ -19,7 +17,7 @@ from ttk_mcp.plugins.nesting import groups_of, nest
 from ttk_mcp.plugins.results import flat_arrays
 from ttk_mcp.tensors.arrays import Array, onto_range
 from ttk_mcp.tensors.dtypes import promoted_name
-from ttk_mcp.tensors.spec import Shape, Slot, TensorSpec
+from ttk_mcp.tensors.spec import Slot, TensorSpec
 
 _HIDDEN = ("!", "#", "@")
 _INTEGERS = [f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)]
@@ -87,7 +85,7 @@ class KernelReference(DeclaredTrial):
             return data.to_run_format(result, spec, self.context.case)
         shape = held_shape(result, spec)
         result = with_unit_axes(result, shape)
-        if result.shape != shape and _regroups(result.shape, shape):
+        if result.shape != shape and regroups(result.shape, shape):
             self.warnings.append(f"output {index}: the reference of shape {result.shape} was read as {shape}")
             return result.reshape(shape)
         return result
@@ -146,12 +144,6 @@ def _as_integers(golden: Array, dtype: str) -> Array:
     with np.errstate(invalid="ignore"):
         integers = golden.astype(dtype)
     return integers if np.array_equal(integers, golden) else golden
-
-
-def _regroups(first: Shape, second: Shape) -> bool:
-    """Whether one is the other with neighbouring axes merged, which a kernel's flat memory cannot tell apart."""
-    first_ends, second_ends = ({1, *accumulate(shape, mul)} for shape in (first, second))
-    return prod(first) == prod(second) and (first_ends <= second_ends or second_ends <= first_ends)
 
 
 def _layout(side: str, slots: Sequence[Slot], promoted: bool) -> dict[str, Any]:

@@ -1,25 +1,34 @@
 """Kernel mode: tile a case, compile the variant that it needs, and launch it."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, cast
 
-from ttk_mcp.cases.model import flatten
+from ttk_mcp.cases.model import Case, flatten
 from ttk_mcp.devices.cann_toolchain import CannToolchain
 from ttk_mcp.devices.card import open_card
 from ttk_mcp.devices.programs import Operation, run_operation, time_operation
 from ttk_mcp.errors import CaseError, Fault, invalid_case
+from ttk_mcp.modes.kernel.disputes import settle
 from ttk_mcp.modes.kernel.input_names import fixing_key
 from ttk_mcp.modes.kernel.reference import KernelReference
 from ttk_mcp.modes.toolchains import cpu_toolchain
 from ttk_mcp.modes.trial import Arrays, Context, Execution, Trial
 from ttk_mcp.operators.binding import bind, spare_attributes
+from ttk_mcp.operators.definition import Definition
 from ttk_mcp.operators.locate import find_operator
 from ttk_mcp.operators.toolchain import Leg, Program, Toolchain
 from ttk_mcp.settings import Legs
 from ttk_mcp.tensors.packing import to_device_bytes
+from ttk_mcp.tensors.spec import Slot
 
 _ONE_LEG = (
     "the cst and bin legs need CANN's compiler and were not run: the emulator ran the operator's source once, as dyn"
+)
+_DECLARE_OUTPUT = (
+    "If the kernel is meant to write it, add it to the row's outputs and to the golden's, "
+    "and give each output's input in output_inplace_indexes."
 )
 
 
@@ -34,7 +43,9 @@ class KernelTrial(KernelReference):
         definition, case = toolchain.definition, context.case
         super().__init__(context, [parameter.name for parameter in definition.inputs], toolchain.soc)
         self._toolchain = toolchain
-        self._call = bind(definition, case.tensors, case.outputs, self._operator_attributes())
+        self._given_attributes = self._operator_attributes()
+        passed, self._read_back = _split_outputs(definition, case)
+        self._call = bind(definition, case.tensors, passed, self._given_attributes)
         self.legs = self._choose_legs(context.settings.legs)
 
     def execute(self, inputs: Arrays, leg: str) -> Execution:
@@ -44,7 +55,7 @@ class KernelTrial(KernelReference):
         outputs, outcome = run_operation(card, settings, operation, self._padded(inputs))
         return Execution(
             outputs[: len(self.output_specs)] + [None] * (len(self.output_specs) - len(outputs)),
-            program.faults + outcome.faults,
+            (*program.faults, *map(_explained, outcome.faults)),
             program.warnings + outcome.warnings,
             program.facts(self._toolchain.soc) | outcome.facts,
         )
@@ -88,10 +99,11 @@ class KernelTrial(KernelReference):
         definition, case = self._toolchain.definition, self.context.case
         call = replace(self._call, values=self._values(inputs), unknown_shapes=case.unknown_shape_indexes)
         program = self._settle_refusals(self._toolchain.prepare(call, cast(Leg, leg)))
+        program = self._settle_disputes(program, inputs) if program.disputes else program
         if (block_dim := self.context.settings.ascend.block_dim) is not None:
             program = replace(program, tiling=replace(program.tiling, block_dim=block_dim))
         shared = case.inplace_indexes if any(index is not None for index in case.inplace_indexes) else ()
-        return Operation(definition, call, program, shared, case.unknown_shape_indexes)
+        return Operation(definition, call, program, shared, case.unknown_shape_indexes, self._read_back)
 
     def _settle_refusals(self, program: Program) -> Program:
         """A launch does not need shape inference, so its refusal ends only a case that expects one."""
@@ -100,6 +112,24 @@ class KernelTrial(KernelReference):
             raise CaseError("error", refusals[0])
         faults = tuple(fault for fault in program.faults if fault not in refusals)
         return replace(program, faults=faults, warnings=(*program.warnings, *(fault.message for fault in refusals)))
+
+    def _settle_disputes(self, program: Program, inputs: Arrays) -> Program:
+        """Before the launch, in which a row's wrong shape would show as the kernel's overrun or unwritten elements."""
+        goldens: Arrays = []
+        if self.context.settings.golden_mode != "Disable":
+            with suppress(CaseError):  # The comparison will report it.
+                goldens = self.golden_as_returned(inputs, promote=False)
+        pairs = zip(self._toolchain.definition.attributes, self._call.attributes, strict=True)
+        defaults = ", ".join(f"{a.name}={value!r}" for a, value in pairs if a.name not in self._given_attributes)
+        faults, warnings = list(program.faults), list(program.warnings)
+        for dispute in program.disputes:
+            if not goldens:
+                faults.append(dispute.fault)
+            elif (golden := goldens[dispute.index]) is not None and (fault := settle(dispute, golden.shape, defaults)):
+                faults.append(fault)
+            else:
+                warnings.append(str(dispute))
+        return replace(program, faults=tuple(faults), warnings=tuple(warnings))
 
     def _values(self, inputs: Arrays) -> dict[int, bytes]:
         slots = zip(self._toolchain.definition.inputs, self._call.inputs, strict=True)
@@ -125,6 +155,18 @@ class _DataOnlyTrial(KernelReference):
 
     def measure(self, inputs: Arrays, leg: str) -> list[float]:
         return []
+
+
+def _split_outputs(definition: Definition, case: Case) -> tuple[Sequence[Slot], Sequence[Slot]]:
+    """Those that the kernel is passed, and any further ones, which name inputs that it updates in place."""
+    passed, further = case.outputs[: len(definition.outputs)], case.outputs[len(definition.outputs) :]
+    sources = case.inplace_indexes[len(flatten(passed)) :]
+    all_in_place = len(sources) == len(flatten(further)) and None not in sources
+    return (passed, further) if all_in_place else (case.outputs, ())
+
+
+def _explained(fault: Fault) -> Fault:
+    return replace(fault, next_step=_DECLARE_OUTPUT) if fault.kind == "input_modified" else fault
 
 
 def _toolchain(context: Context) -> Toolchain:
