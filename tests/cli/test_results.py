@@ -122,3 +122,9 @@ def test_the_coordinator_imports_neither_torch_nor_numpy(project):
     imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "ttk_mcp.api" in imported
     assert not imported & {"torch", "numpy"}
+
+
+def test_a_name_that_the_terminal_cannot_encode_is_escaped(project):
+    project.write_cases(row("caf\xe9"))
+    listed = project.ttk("list", "-i", "cases.csv", env={"PYTHONIOENCODING": "ascii"})
+    assert (listed.status, listed.stdout.split()[0]) == (0, r"caf\xe9")

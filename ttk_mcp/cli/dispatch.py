@@ -51,6 +51,7 @@ def _dispatch(arguments: list[str], pool: Pool) -> int:
 
 def _print(text: str) -> None:
     try:
-        print(text, flush=True)
+        encoding = sys.stdout.encoding  # In an ASCII or GBK locale, it may lack a character of a case's name.
+        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
