@@ -61,6 +61,7 @@ SAVED = {
     "header case and spaces": HEADER.replace("_", " ").title().replace(",", " , ") + FIRST + SECOND,
     "spaces around cells": HEADER + 'a , torch.abs, "((2, 3),)" ,\tfloat16,0.5,TRUE\n' + SECOND,
     "comment and fence": "```csv\n" + HEADER + "# unary\n" + FIRST + SECOND + "```\n",
+    "commas in a comment": HEADER + "# unary, binary, and the rest (later)\n" + FIRST + SECOND,
     "two files joined": HEADER + FIRST + "\ufeff" + HEADER + SECOND,
     "unnamed columns": "".join(f"{number or ''},{line},,\n" for number, line in enumerate(CLEAN.splitlines())),
     "unquoted comma in the remark": CLEAN.replace('"two, parts"', "two, parts"),
@@ -71,6 +72,11 @@ SAVED = {
 @pytest.mark.parametrize("form", SAVED)
 def test_a_file_as_people_save_it_reads_like_a_clean_one(read, form):
     assert cases(read(SAVED[form])) == cases(read(CLEAN))
+
+
+@pytest.mark.parametrize("name", ["#1", "# 1"])
+def test_a_row_whose_name_starts_like_a_comment_is_not_lost(read, name):
+    assert [case.name for case in cases(read(HEADER + name + FIRST[1:]))] == [name]
 
 
 def test_a_row_knows_where_it_lies(read, tmp_path):
@@ -84,6 +90,7 @@ def test_a_row_knows_where_it_lies(read, tmp_path):
         ('x,torch.abs,"((2, 3)",float16\n', "tensor_view_shapes: '((2, 3)' ends where"),
         ('x,torch.abs,"((2, 3),),float16\n', "tensor_view_shapes: a double quote is never closed"),
         ('x,torch.abs,(2),float16,,,"note\n', "remark: a double quote is never closed"),
+        ("x,torch.abs,(2),float16,n/a\n", "absolute_precision: 'n/a' is not a number"),
         ("x,torch.abs,((2, 3),),float16\n", "put double quotes around a cell that holds commas"),
     ],
 )

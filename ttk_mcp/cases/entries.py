@@ -61,7 +61,13 @@ def absolute_tolerances(text: str, warnings: list[str]) -> Entries:
         if not text.startswith("0,") and "e" not in text.lower():
             raise LiteralError(f"{brief(text)} may be one number or two", f"write {decimal} or ({text})")
         text = decimal
-    return _words(parse_literal(text), lambda value: None if value == _ATOL_FILLER else _tolerance(value))
+    try:
+        cell = parse_literal(text)
+    except LiteralError as error:
+        if text[0] in "([":
+            raise
+        raise LiteralError(f"{brief(text)} is not a number", "write one like 0.001, or leave the cell blank") from error
+    return _words(cell, lambda value: None if value == _ATOL_FILLER else _tolerance(value))
 
 
 def _words(cell: Any, read: Callable[[Any], Any]) -> Entries:

@@ -56,7 +56,7 @@ def entries_of(table: Table) -> list[Entry]:
         cells = dict(zip(columns, texts, strict=False))
         cells.pop("", None)
         operator = cells.get("api_name") or cells.get("op_name")
-        if not operator and texts[0].startswith(("#", "```")):
+        if texts[0].startswith(("#", "```")) and (not operator or _is_prose(texts)):
             continue
         if (NAME in texts or (operator and operator[-4:].lower() == "name")) and is_header(texts):
             if any(column_name(text) != column for text, column in zip(texts, columns, strict=False)):
@@ -66,6 +66,11 @@ def entries_of(table: Table) -> list[Entry]:
         entries.append(Entry(record, cells, _irregularity(table, record, cells) if is_irregular else None))
     names = {entry.cells.get(NAME) for entry in entries}
     return entries if len(names) == len(entries) and all(names) else _named(entries, NAME in columns)
+
+
+def _is_prose(texts: list[str]) -> bool:
+    """Tells a comment whose commas reach the operator's column from a row that is named like `#1` or `# 1`."""
+    return texts[0].startswith("# ") and not any(text.startswith(("(", "[", "{")) or text.isdigit() for text in texts)
 
 
 def _check_path(path: Path, sheet: str | None) -> None:

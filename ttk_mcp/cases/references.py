@@ -27,7 +27,7 @@ def read_positions(text: str, count: int) -> tuple[int | None, ...]:
     for index in indexes:
         if index is not None and not -count <= index < count:
             raise LiteralError(f"there is no tensor {brief(index)} among {count}", "indexes count from 0")
-    return tuple(index and index % count for index in indexes)
+    return tuple(None if index is None else index % count for index in indexes)
 
 
 def read_members(text: str, count: int) -> tuple[int, ...]:
