@@ -114,6 +114,14 @@ def test_an_unreadable_entry_costs_only_operators_that_it_may_be_for(project, te
     assert index.hooks("kernel", "mul").flaws == ()
 
 
+@pytest.mark.parametrize("text", ["", ADD.replace("__golden__", "__goldens__")])
+def test_a_path_that_registers_nothing_is_pointed_out(project, text):
+    idle, used = project.write("idle.py", text), project.write("used.py", ADD)
+    (warning,) = build_index([idle, used]).warnings
+    assert warning.startswith(f"the plugin {idle} is not used")
+    assert build_index([project.root]).warnings == ()
+
+
 def test_a_tolerance_that_nothing_registers_is_pointed_out(project):
     project.write("golden.py", f"{ADD}class AddAssets:\n    tolerance = {{}}\n")
     (warning,) = build_index([project.root]).hooks("kernel", "add").warnings

@@ -13,8 +13,9 @@ from ttk_mcp.settings import Mode
 
 
 class Index:
-    def __init__(self, files: dict[str, Registrations]) -> None:
+    def __init__(self, files: dict[str, Registrations], idle_paths: Iterable[str | Path]) -> None:
         self._files = files
+        self._idle_paths = tuple(idle_paths)
         self._entries: dict[str | None, list[Entry]] = defaultdict(list)
         for registrations in files.values():
             for entry in registrations.entries:
@@ -31,7 +32,11 @@ class Index:
         flaws = [file.syntax_error for file in self._files.values()]
         targets = [entry.target for file in self._files.values() for entry in file.entries]
         found = dict.fromkeys(flaw for flaw in (*flaws, *targets) if isinstance(flaw, Flaw))
-        return tuple(f"{flaw.file}:{flaw.line}: {flaw.message}" for flaw in found)
+        advice = f"is not used: it has none of {', '.join(MARKERS)}, and no class named ...{SPEC_SUFFIX}"
+        return (
+            *(f"{flaw.file}:{flaw.line}: {flaw.message}" for flaw in found),
+            *(f"the plugin {path} {advice}" for path in self._idle_paths),
+        )
 
     def hooks(self, mode: Mode, operator: str) -> Hooks:
         if (mode, operator) not in self._found:
@@ -87,9 +92,16 @@ class Index:
 
 
 def build_index(paths: Iterable[str | Path]) -> Index:
-    files = dict.fromkeys(file.resolve() for path in paths for file in _python_files(Path(path)))
+    by_path = {path: _read(Path(path)) for path in paths}
+    idle = [path for path, files in by_path.items() if all(file.is_empty for file in files.values())]
+    return Index({name: file for files in by_path.values() for name, file in files.items()}, idle)
+
+
+def _read(path: Path) -> dict[str, Registrations]:
     try:
-        return Index({str(file): read_markers(str(file), file.read_bytes()) for file in files})
+        return {
+            str(file): read_markers(str(file), file.read_bytes()) for file in map(Path.resolve, _python_files(path))
+        }
     except OSError as error:
         raise UsageError(f"cannot read the plugin {error.filename}: {error.strerror}") from error
 

@@ -44,6 +44,10 @@ class Registrations:
     text: str = ""
     """Kept only with a syntax error, to tell which operators the file concerns."""
 
+    @property
+    def is_empty(self) -> bool:
+        return not (self.entries or self.spec_classes or self.syntax_error)
+
 
 @lru_cache(maxsize=4096)
 def read_markers(file: str, source: bytes) -> Registrations:
