@@ -136,10 +136,10 @@ def test_a_rows_pair_is_applied_to_the_rounded_golden(verdict_of, dtype):
     assert (verdict.outcome, verdict.method, verdict.tolerance_source) == ("pass", "close", "row")
 
 
-def test_a_filler_atol_follows_the_golden_and_a_chosen_one_stands(verdict_of):
+def test_a_blank_atol_follows_the_golden_and_a_chosen_one_stands(verdict_of):
     golden = data("float32")
     actual = golden + np.float32(3e-6)
-    assert verdict_of(actual, golden, row=Tolerance(1e-6, 0, 1e-8)).outcome == "pass"
+    assert verdict_of(actual, golden, row=Tolerance(1e-6, 0)).outcome == "pass"
     assert verdict_of(actual, golden, row=Tolerance(1e-6, 0, 1e-7)).outcome == "fail"
 
 

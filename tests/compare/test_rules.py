@@ -4,7 +4,7 @@ from ttk_mcp.cases.model import Tolerance
 from ttk_mcp.compare.rules import needs_promotion, resolve_rules
 from ttk_mcp.errors import CaseError
 
-PAIR = Tolerance(0.02, 0.03, 1e-8)
+PAIR = Tolerance(0.02, 0.03)
 
 
 def rule_for(dtype, method="auto", row=None, plugin=None, **more):
@@ -15,7 +15,7 @@ def rule_for(dtype, method="auto", row=None, plugin=None, **more):
     ("dtype", "asked", "row", "plugin", "method", "source", "promotes"),
     [
         ("float16", "auto", None, None, "auto", "default", True),
-        ("float8_e5m2", "auto", Tolerance(atol=1e-8), None, "auto", "default", True),
+        ("float8_e5m2", "auto", Tolerance(), None, "auto", "default", True),
         ("float16", "auto", PAIR, None, "close", "row", True),
         ("float16", "auto", PAIR, {"standard": "stat_rel_err"}, "stat_rel_err", "plugin", False),
         ("float16", "auto", None, {"rtol": 0.1}, "mixed", "plugin", True),
@@ -56,7 +56,7 @@ def test_one_pair_covers_every_output_and_a_short_list_leaves_the_rest_at_the_de
         (("float32", "auto", Tolerance(atol=0.1)), "auto ignores the row's absolute_precision"),
         (("complex64", "auto", None, {"standard": "binary_equal"}), "asks for binary, but complex64 is always"),
         (("hifloat8", "auto", None, {"standard": "binary_equal"}), "always judged by requant"),
-        (("float32", "close", Tolerance(atol=1e-8), {"atol": 0.1}), "the row's atol outranks the plugin's"),
+        (("float32", "close", Tolerance(atol=1e-7), {"atol": 0.1}), "the row's atol outranks the plugin's"),
         (("float32", "auto", None, {"rtoll": 0.1}), "'rtoll', which is ignored; did you mean 'rtol'?"),
         (("float32", "mixed", None, {"ptol": 0.1, "level": "L0"}), "mixed ignores the plugin's ptol, level"),
     ],

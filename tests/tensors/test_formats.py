@@ -1,11 +1,23 @@
+from math import ceil, prod
+
 import numpy as np
 import pytest
 
-from ttk_mcp.tensors.formats import convert, storage_shape_of
+from ttk_mcp.tensors.formats import convert
 
 
 def numbered(*shape):
     return np.arange(1, np.prod(shape) + 1, dtype=np.int32).reshape(shape)
+
+
+def shape_in(target, shape, c0):
+    if target == "FRACTAL_NZ":
+        *batch, m, k = shape
+        return (*batch, ceil(k / c0), ceil(m / 16), 16, c0)
+    n, c, *depth, h, w = shape
+    if target.endswith("C0"):
+        return (n, *depth, ceil(c / c0), h, w, c0)
+    return (prod(depth) * ceil(c / c0) * h * w, ceil(n / 16), 16, c0)
 
 
 def place_in(target, index, shape, c0):
@@ -37,7 +49,7 @@ def test_each_element_goes_to_its_place_and_comes_back(logical, source, target, 
     c0 = int(rng.choice([4, 8, 16, 32]))
     values = numbered(*(rng.integers(1, 36 if axis in "NCMK" else 4) for axis in logical))
     given = values if source == "ND" else convert(values, logical, source)
-    shape = storage_shape_of(given.shape, source, target, c0)
+    shape = shape_in(target, values.shape, c0)
     expected = np.zeros(shape, np.int32)
     expected[place_in(target, np.indices(values.shape), values.shape, c0)] = values
     stored = convert(given, source, target, shape)
@@ -46,19 +58,17 @@ def test_each_element_goes_to_its_place_and_comes_back(logical, source, target, 
 
 
 @pytest.mark.parametrize(
-    ("shape", "source", "target", "c0", "stored"),
+    ("shape", "source", "target", "stored"),
     [
-        ((59, 2, 1, 8), "NCHW", "FRACTAL_Z", 16, (8, 4, 16, 16)),
-        ((96, 13, 1, 1, 200), "NDHWC", "FRACTAL_Z_3D", 16, (169, 6, 16, 16)),
-        ((2, 17, 33), "ND", "FRACTAL_NZ", 16, (2, 3, 2, 16, 16)),
-        ((40,), "ND", "FRACTAL_NZ", 32, (2, 1, 16, 32)),
-        ((0, 3, 2, 2), "NCHW", "NC1HWC0", 16, (0, 1, 2, 2, 16)),
+        ((59, 2, 1, 8), "NCHW", "FRACTAL_Z", (8, 4, 16, 16)),
+        ((96, 13, 1, 1, 200), "NDHWC", "FRACTAL_Z_3D", (169, 6, 16, 16)),
+        ((2, 17, 33), "ND", "FRACTAL_NZ", (2, 3, 2, 16, 16)),
+        ((40,), "ND", "FRACTAL_NZ", (2, 1, 16, 32)),
+        ((0, 3, 2, 2), "NCHW", "NC1HWC0", (0, 1, 2, 2, 16)),
     ],
 )
-def test_storage_shapes(shape, source, target, c0, stored):
-    assert (
-        storage_shape_of(shape, source, target, c0) == convert(np.ones(shape), source, target, stored).shape == stored
-    )
+def test_storage_shapes(shape, source, target, stored):
+    assert convert(np.ones(shape), source, target, stored).shape == stored
 
 
 def test_small_groups_share_a_tile_along_its_diagonal():

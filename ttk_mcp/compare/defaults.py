@@ -30,8 +30,7 @@ CROSS_CHECK_LEVELS = {"L0": (10.0, 2.0, 2.0), "L1": (5.0, 1.5, 1.5), "L2": (2.0,
 REQUIRED_RATIO = 0.99
 FAR_FACTOR = 8
 """Under `auto`, no share of elements excuses an error of more than this many times the limit."""
-FILLER_ATOL = 1e-8
-"""What TTK writes in `absolute_precision` when nobody chose a value."""
+CLOSE_ATOL = 1e-8
 BYTE_CODED = frozenset({"float8_e4m3fn", "float8_e5m2", "hifloat8"})
 """The dtypes whose distance, under `requant`, is that of their bytes."""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from ttk_mcp.cases.model import Tolerance
-from ttk_mcp.compare.defaults import BYTE_CODED, CROSS_CHECK_LEVELS, FILLER_ATOL, REQUIRED_RATIO, defaults_for
+from ttk_mcp.compare.defaults import BYTE_CODED, CLOSE_ATOL, CROSS_CHECK_LEVELS, REQUIRED_RATIO, defaults_for
 from ttk_mcp.compare.tolerance_table import KEYS, Entry, bad_tolerance, read_entry
 from ttk_mcp.compare.verdict import ToleranceSource
 from ttk_mcp.settings import Method
@@ -72,8 +72,6 @@ def _resolve(dtype: str | None, asked: Method, row: Tolerance | None, entry: Ent
     _check(dtype, method, entry, float_input)
 
     in_row = {key: value for key, value in vars(row).items() if value is not None}
-    if guarded and row.atol == FILLER_ATOL:
-        del in_row["atol"]
     from_row = {key: value for key, value in in_row.items() if key in _ROW_KEYS.get(method, ())}
     from_plugin = {key: value for key, value in entry.numbers if key in KEYS.get(method, ())}
     if from_plugin.get("threshold") == 0:
@@ -81,9 +79,8 @@ def _resolve(dtype: str | None, asked: Method, row: Tolerance | None, entry: Ent
     level = entry.level or "L1"
     numbers = _default_numbers(COMPLEX_PARTS.get(dtype, dtype), method, level, guarded) | from_plugin | from_row
 
-    chosen_in_row = any(item != ("atol", FILLER_ATOL) for item in from_row.items())
     by_plugin = bool(from_plugin) or method == entry.standard or (method == "cross_check" and entry.level is not None)
-    source: ToleranceSource = "row" if chosen_in_row else "plugin" if by_plugin else "default"
+    source: ToleranceSource = "row" if from_row else "plugin" if by_plugin else "default"
     warnings = (*entry.warnings, *_dropped(dtype, method, asked, in_row, entry))
     return Rule(dtype, method, source, numbers, guarded, level, warnings)
 
@@ -125,9 +122,8 @@ def _default_numbers(dtype: str, method: Method, level: str, guarded: bool) -> d
         case "stat_rel_err":
             return {"threshold": defaults.stat_threshold}
         case "close":
-            return {"rtol": defaults.close_rtol, "ptol": defaults.close_rtol} | (
-                {} if guarded else {"atol": FILLER_ATOL}
-            )
+            numbers = {"rtol": defaults.close_rtol, "ptol": defaults.close_rtol}
+            return numbers if guarded else numbers | {"atol": CLOSE_ATOL}
         case "cosine":
             return {"rtol": 0.01}
         case "requant" | "quant":
@@ -145,7 +141,7 @@ def _dropped(dtype: str, method: Method, asked: Method, in_row: dict[str, float]
     # Nearly every row gives tolerances for its exact outputs too, and means nothing by them.
     if not read_from_row and not DTYPES[dtype].is_integral and dtype not in _EXACT_FLOATS:
         columns = ["precision_tolerances"] * ("rtol" in in_row or "ptol" in in_row)
-        columns += ["absolute_precision"] * (in_row.get("atol", FILLER_ATOL) != FILLER_ATOL)
+        columns += ["absolute_precision"] * ("atol" in in_row)
         if columns:
             warnings.append(f"{method} ignores the row's {' and '.join(columns)}")
     if entry.standard not in (None, method) and method != asked:

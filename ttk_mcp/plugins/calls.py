@@ -105,10 +105,7 @@ class Hook:
         """The call by name with its binding done, so that it can be timed alone."""
         if self.library:
             return partial(self._call_library, self.library, arguments)
-        ready: Callable[[], Any] = self._call_by_name(
-            partial(partial, self._instance(arguments)), self.signature, arguments, inputs=arguments.named
-        )
-        return ready
+        return self._bind_by_name(self._instance(arguments), self.signature, arguments, inputs=arguments.named)
 
     def error(self, complaint: str, fix: str = "") -> CaseError:
         """For a hook that ran, or would, but breaks its contract."""
@@ -136,11 +133,9 @@ class Hook:
     def _dispatch(self, arguments: Arguments, by_name: bool) -> Any:
         function = self.function
         seed_generators(arguments.seed, arguments.case)
-        if self.library:
-            return self._call_library(self.library, arguments)
-        if not by_name and not isinstance(function, type):
-            return self._call_by_position(arguments)
-        return self._call_by_name(self._instance(arguments), self.signature, arguments, inputs=arguments.named)
+        if self.library or by_name or isinstance(function, type):
+            return self.bound(arguments)()
+        return self._call_by_position(arguments)
 
     def _instance(self, arguments: Arguments) -> Any:
         """What is called by name: the function, or an instance of the class."""
@@ -148,7 +143,7 @@ class Hook:
         unused = [key for key in arguments.keywords if not self.signature.takes(key)]
         if isinstance(function, type):
             unused = [key for key in unused if not self._constructor.takes(key)]
-            function = self._call_by_name(function, self._constructor, arguments, inputs={})
+            function = self._bind_by_name(function, self._constructor, arguments, inputs={})()
         self._warn_unused(unused, arguments)
         return function
 
@@ -193,9 +188,9 @@ class Hook:
             self._warn_unused(unused, arguments)
         return self.function(*values, **keywords)
 
-    def _call_by_name(
+    def _bind_by_name(
         self, function: Callable[..., Any], signature: Signature, arguments: Arguments, inputs: Mapping[str, Any]
-    ) -> Any:
+    ) -> Callable[[], Any]:
         """A required parameter whose name is not in the pool takes the next unclaimed one of `inputs`."""
         pool = {**arguments.keywords, **arguments.named}
         offered = {**arguments.extras, **pool}
@@ -223,7 +218,7 @@ class Hook:
             rest = list(left.values())
         if signature.var_positional and len(values) == len(signature.positional):
             values += rest
-        return function(*values, **bound)
+        return partial(function, *values, **bound)
 
     def _warn_unused(self, attributes: list[str], arguments: Arguments) -> None:
         warning = f"{self.role} ({self.source}) does not take the attributes {', '.join(attributes)}"

@@ -61,12 +61,6 @@ def convert(array: Array, source: str, target: str, shape: Shape | None = None, 
     return result
 
 
-def storage_shape_of(shape: Shape, source: str, target: str, c0: int, groups: int = 1) -> Shape:
-    """The shape in the private format `target` of a tensor in the plain format `source`."""
-    logical = _in_logical_order(np.broadcast_to(False, shape), source, target)
-    return _plan(logical.shape, target, c0, groups)[0].stored
-
-
 def _enter(array: Array, source: str, target: str, c0: int, groups: int) -> Array:
     logical = _in_logical_order(array, source, target)
     tiling, pieces = _plan(logical.shape, target, c0, groups)
@@ -138,8 +132,8 @@ def _feature_tiling(shape: Shape, c0: int) -> _Tiling:
 def _filter_plan(shape: Shape, c0: int, groups: int) -> tuple[_Tiling, _Pieces]:
     """Groups too small to fill a fractal share one, each on its own stretch of the diagonal."""
     n, c, *depth, h, w = shape
-    if groups < 1 or n % groups:
-        raise ValueError(f"{n} filters do not divide into {groups} groups")
+    if not isinstance(groups, int) or groups < 1 or n % groups:
+        raise ValueError(f"{n} filters do not divide into {groups!r} groups")
     per_group = n // groups
     sharing = min(groups, lcm(lcm(c, c0) // c, lcm(per_group, _CUBE) // per_group)) if n and c else 1
     tiles, n1, c1 = _blocks(groups, sharing), _blocks(sharing * per_group, _CUBE), _blocks(sharing * c, c0)
