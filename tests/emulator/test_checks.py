@@ -51,6 +51,16 @@ def test_a_missing_flag_names_the_event_and_the_other_call(launch):
     assert "DataCopy(t, from, 64);" in finding["detail"].partition("The other call:")[2]
 
 
+def test_a_copy_that_overtakes_a_register_load_names_both_and_what_it_spoils(launch):
+    message = launch("checks.copy_in_over_lanes_that_are_kept", X).finding["message"]
+    assert re.search(r"DataCopy writes bytes 128 to 255 .* Reg::LoadAlign .* reaches bytes 128 to 131 of y$", message)
+
+
+def test_a_harmless_overtaking_leaves_the_right_values(launch):
+    values = launch("checks.copy_in_over_lanes_that_are_dropped", X, cores=2).values
+    assert np.array_equal(values, np.where(np.arange(128) % 64 < 32, X, 0))
+
+
 def test_copies_that_overlap_show_their_strides_and_the_barrier_is_the_last_resort(launch):
     finding = launch("checks.gap_too_short", X).finding
     assert finding["message"].count("DataCopyPad {blockCount 2, blockLen 36, srcStride 0, dstStride 8}") == 2

@@ -90,20 +90,8 @@ class Visit {
   Cause::Kind verdict_ = Cause::kNone;
 };
 
-// Whether the bytes after the region, up to the end of the place, are on the chip and in no buffer.
-bool ends_in_unused_memory(const Place& place) {
-  const Region& region = *place.region;
-  const int64_t begin = region.begin + region.size, end = region.begin + place.end;
-  const auto overlaps = [&](const Region* other) {
-    return other->memory == region.memory && other->begin < end && begin < other->begin + other->size;
-  };
-  const std::vector<Region*>& buffers = this_core().allocations;
-  return end <= int64_t(region.memory->size) && std::none_of(buffers.begin(), buffers.end(), overlaps);
-}
-
 // How far an access may stray before it is a fault whatever becomes of the bytes. Hardware does not mind a read
-// that runs on into the next on-chip buffer, and a load of a whole register may pass the end of the last. A store of
-// a register is given only an address, for which any part of the UB will do that nothing else uses.
+// that runs on into the next on-chip buffer, and a load of a whole register may pass the end of the last.
 void check_bounds(AccessId access, const Place& place, bool writes) {
   const Region& region = *place.region;
   if (place.begin >= 0 && place.end <= region.size && place.begin <= place.end) return;
@@ -113,16 +101,12 @@ void check_bounds(AccessId access, const Place& place, bool writes) {
   } else if (!writes) {
     lowest = -region.begin;
     highest = region.memory->size - region.begin + kRepeatSize;
-  } else if (this_run().accesses[access].is_register_call() && ends_in_unused_memory(place)) {
-    highest = region.size + kRepeatSize;
   }
   const Cause outside{Cause::kOutside, place, access, 0, writes};
   if (place.begin < lowest || place.end > highest || place.begin > place.end) fail(explain(outside));
-  if (writes &&
-      is_new_warning(region.position ? "ub_out_of_bounds" : "gm_out_of_bounds", this_run().accesses[access].site)) {
+  if (writes && is_new_warning("gm_out_of_bounds", this_run().accesses[access].site)) {
     Finding finding = explain(outside);
-    finding.message += region.position ? "; this is harmless only while no buffer follows"
-                                       : "; only the padding of the allocation makes this harmless";
+    finding.message += "; only the padding of the allocation makes this harmless";
     warn(std::move(finding));
   }
 }

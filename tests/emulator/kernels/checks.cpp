@@ -525,22 +525,5 @@ CASE_950(copy_in_between_reads_that_are_in_order) {
   Add(u, u, t, 64);
   Send(u);
 }
-CASE_950(register_past_the_last_buffer) {
-  Reg::RegTensor<float> zeros;
-  Reg::Duplicate(zeros, 0);
-  Reg::StoreAlign((float*)u.GetPhyAddr(8), zeros, Reg::CreateMask<float>());  // warns ub_out_of_bounds
-}
-CASE_950(register_past_the_last_buffer_and_back) {
-  Reg::RegTensor<float> zeros;
-  Reg::Duplicate(zeros, 0);
-  Reg::StoreAlign((float*)u.GetPhyAddr(8), zeros, Reg::CreateMask<float>());  // warns ub_out_of_bounds
-  Abs(t, u[8], 64);                                                           // finds ub_out_of_bounds
-  Send(t);
-}
-CASE_950(register_into_the_next_buffer) {
-  Reg::RegTensor<float> zeros;
-  Reg::Duplicate(zeros, 0);
-  Reg::StoreAlign((float*)t.GetPhyAddr(8), zeros, Reg::CreateMask<float>());  // finds ub_out_of_bounds
-}
 
 #endif
