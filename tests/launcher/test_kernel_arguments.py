@@ -124,6 +124,14 @@ def test_a_tiling_that_cannot_be_launched_is_a_tiling_error(slots_seen, metadata
     assert raised.value.fault.kind == "tiling_error"
 
 
+def test_a_tiling_may_ask_for_no_blocks_only_if_every_output_is_empty(card, spy):
+    empty, idle, inputs = replace(SPEC, shape=(0, 3)), replace(TILING, block_dim=0), [np.ones((2, 3), np.float32)]
+    outputs, outcome = run_operation(card, Ascend(), operation(spy, {}, idle, outputs=(empty, empty)), inputs)
+    assert ([output.shape for output in outputs], outcome.faults) == ([(0, 3), (0, 3)], ())
+    with pytest.raises(CaseError, match="asks for 0 blocks"):
+        run_operation(card, Ascend(), operation(spy, {}, idle, outputs=(empty, SPEC)), inputs)
+
+
 def first_output(card, operation, settings=None):
     outputs, _ = run_operation(card, settings or Ascend(), operation, [np.ones((2, 3), np.float32)])
     return outputs[0]

@@ -158,6 +158,8 @@ class Launch:
     def prepare(self) -> Callable[[], None]:
         """Does all that precedes a launch, and gives the launch itself."""
         card, tiling, kernel = self._job.card, self._program.tiling, self._kernel
+        if tiling.block_dim == 0 and not self._has_results():
+            return lambda: None  # as in CANN's executor, which launches nothing for outputs that are all empty
         if not 1 <= tiling.block_dim <= _MAX_BLOCKS:
             message = f"the tiling asks for {tiling.block_dim} blocks; a launch has 1 to {_MAX_BLOCKS}"
             raise CaseError("error", Fault("tiling_error", message))
@@ -179,6 +181,9 @@ class Launch:
             for position, memory in enumerate(self._reporting)
             if isinstance(memory, Memory)
         }
+
+    def _has_results(self) -> bool:
+        return bool(self._reporting) or any(prod(each.spec.shape) for each in flatten(self.outputs) if each)
 
     def _slots(self) -> list[Operand]:
         """What fills the kernel's pointer slots, in order. A tuple is a folded list."""
