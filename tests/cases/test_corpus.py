@@ -7,7 +7,7 @@ from project import CORPUS
 
 from ttk_mcp.cases.read import read_rows
 from ttk_mcp.cases.rows import build_row
-from ttk_mcp.cases.write import case_cells
+from ttk_mcp.cases.unparse import case_cells
 
 pytestmark = pytest.mark.skipif(not CORPUS.is_dir(), reason="the corpus is absent")
 

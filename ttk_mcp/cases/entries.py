@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
+from ttk_mcp.cases.limits import MAX_DIMENSION
 from ttk_mcp.cases.literal import LiteralError, brief, parse_literal
 from ttk_mcp.cases.slots import Group, check_not_negative, members, shape_entries
 from ttk_mcp.cases.values import as_integer, as_items
@@ -117,6 +118,8 @@ def _format(value: Any) -> str:
 def _offset(value: Any) -> int:
     if as_integer(value) < 0:
         raise LiteralError(f"the offset {brief(value)} is negative")
+    if value > MAX_DIMENSION:
+        raise LiteralError(f"the offset {brief(value)} does not fit in 64 bits")
     return int(value)
 
 

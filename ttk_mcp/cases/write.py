@@ -4,7 +4,6 @@ import csv
 import fcntl
 import io
 import os
-import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -28,11 +27,9 @@ from ttk_mcp.cases.model import Problem, Row
 from ttk_mcp.cases.read import HEADER_ADVICE, Entry, entries_of
 from ttk_mcp.cases.rows import build_row
 from ttk_mcp.cases.tables import TOO_LARGE, Table, csv_table, decode, read_bytes, split_lines
-from ttk_mcp.cases.unparse import case_cells
 from ttk_mcp.cases.values import is_blank
 from ttk_mcp.errors import UsageError, did_you_mean
-
-__all__ = ["Written", "case_cells", "prepare_cases", "write_rows"]
+from ttk_mcp.files import write_whole
 
 _BOM = "\ufeff"
 _PROBLEMS_SHOWN = 20
@@ -75,7 +72,9 @@ def write_rows(path: str | os.PathLike[str], rows: Sequence[Row]) -> Written:
         target.parent.mkdir(parents=True, exist_ok=True)
         with _locked(target.parent):
             text, written = _merge(path, rows)
-            _replace(target, text.encode())
+            if target.exists() and not os.access(target, os.W_OK):
+                raise UsageError(f"cannot write {path}: it is read-only")
+            write_whole(target, text.encode())
     except UnicodeEncodeError as error:
         raise UsageError(f"nothing was written to {path}: a cell holds text that is not Unicode ({error})") from None
     except OSError as error:
@@ -217,20 +216,3 @@ def _locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
-
-
-def _replace(path: Path, data: bytes) -> None:
-    if path.exists() and not os.access(path, os.W_OK):
-        raise UsageError(f"cannot write {path}: it is read-only")
-    draft = path.with_name(f".ttk-draft-{os.getpid()}")
-    try:
-        draft.unlink(missing_ok=True)
-        with draft.open("xb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        if path.exists():
-            shutil.copymode(path, draft)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from ttk_mcp.cases.write import case_cells
+from ttk_mcp.cases.unparse import case_cells
 from ttk_mcp.errors import UsageError
 from ttk_mcp.generate import data, traits
 from ttk_mcp.generate.boundaries import find_boundaries
