@@ -67,6 +67,16 @@ def test_an_attribute_fixes_the_tensor_that_it_names(e2e, shapes, value, expecte
     assert [array.tolist() for array in arrays] == expected
 
 
+@pytest.mark.parametrize(
+    ("dtype", "value", "warns"),
+    [("int8", "300", True), ("int32", "[1, 1.5]", True), ("int32", "2.0", False), ("float16", "0.1", False)],
+)
+def test_a_fixed_value_that_its_dtype_cannot_hold_warns(e2e, dtype, value, warns):
+    made, warnings = e2e("((2,),)", tensor_dtypes=dtype, attributes=f"{{'x': {value}}}"), []
+    fix_values(draw_inputs(made), made.case, ["x"], warnings)
+    assert bool(warnings) == warns
+
+
 def test_a_fixed_value_lands_in_the_view(e2e):
     view = {"tensor_storage_shapes": "((4,),)", "tensor_view_strides": "((2,),)", "tensor_view_offsets": "(1,)"}
     made = e2e("((2,),)", attributes="{'x': [8,9]}", input_data_ranges="((0,0),)", **view)

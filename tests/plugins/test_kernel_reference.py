@@ -91,6 +91,12 @@ def test_an_input_hook_that_returns_other_tensors_is_an_error(spec, kernel, body
         kernel().make_inputs()
 
 
+def test_an_attribute_still_fixes_an_input_beside_one_with_a_file(project, kernel):
+    np.arange(6, dtype=np.float32).tofile(project.root / "x.bin")
+    cells = {"input_shapes": "((2,3),(1,))", "attributes": "{'axes': [7]}", "manual_input_binaries": "('x.bin', None)"}
+    assert kernel(["x", "axes"], **cells).make_inputs()[1].tolist() == [7]
+
+
 def test_manual_files_stand_in_for_the_draw_the_hook_and_the_golden(project, spec, kernel):
     spec("def customize_inputs(x): raise AssertionError")
     np.arange(6, dtype=np.float32).tofile(project.root / "x.bin")

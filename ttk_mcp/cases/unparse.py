@@ -86,7 +86,7 @@ def _views(case: Case) -> dict[str, Any]:
 def _ranges(slots: Sequence[Slot], word: str | None = None) -> tuple[Any, ...]:
     def entry(tensor: TensorSpec) -> tuple[Any, ...]:
         drawn = tensor.data_range
-        return (word,) if word and drawn == DEFAULT_RANGE else (drawn.low, drawn.high, *drawn.planted)
+        return (word,) if word and drawn == DEFAULT_RANGE else drawn.numbers
 
     return _each(slots, entry) if word or _any(slots, lambda tensor: tensor.data_range != DEFAULT_RANGE) else ()
 

@@ -1,18 +1,16 @@
 """What kernel and aclnn trials share: the row declares their outputs, and the golden is never the operator itself."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from copy import deepcopy
 from functools import cached_property
 from math import prod
 from typing import Any
 
-import numpy as np
-
 from ttk_mcp.cases.model import flatten
 from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.modes.data_files import read_files
-from ttk_mcp.modes.inputs import batch_keywords
+from ttk_mcp.modes.hook_values import batch_keywords, input_ranges
 from ttk_mcp.modes.trial import Arrays, Context, Trial
 from ttk_mcp.operators.socs import short_name
 from ttk_mcp.plugins.calls import Arguments, Hook
@@ -20,8 +18,7 @@ from ttk_mcp.plugins.loader import load_plugin
 from ttk_mcp.plugins.nesting import groups_of
 from ttk_mcp.plugins.results import golden_arrays
 from ttk_mcp.plugins.third_party import run_third_party
-from ttk_mcp.tensors.arrays import Array, cast, contiguous, dtype_name, host_shape, numpy_dtype
-from ttk_mcp.tensors.dtypes import DTYPES
+from ttk_mcp.tensors.arrays import Array, host_shape
 from ttk_mcp.tensors.spec import Shape, Slot, TensorSpec
 
 _ONE_FOR_EACH = (
@@ -113,7 +110,7 @@ class DeclaredTrial(Trial):
 
     def input_hook_extras(self) -> dict[str, Any]:
         case = self.context.case
-        return {"input_ranges": describe_slots(case.tensors, _range), "batch_applied": bool(case.batch)}
+        return {"input_ranges": input_ranges(case.tensors), "batch_applied": bool(case.batch)}
 
     @cached_property
     def _golden_hook(self) -> Hook | None:
@@ -144,11 +141,6 @@ class DeclaredTrial(Trial):
         return CaseError("error", Fault("golden_error", f"{case.operator} has no golden: {why}", step))
 
 
-def describe_slots(slots: Sequence[Slot], fact: Callable[[TensorSpec], Any]) -> tuple[Any, ...]:
-    """One fact about each tensor, nested as the slots are."""
-    return tuple(describe_slots(slot, fact) if isinstance(slot, tuple) else slot and fact(slot) for slot in slots)
-
-
 def held_shape(array: Array, spec: TensorSpec) -> Shape:
     """The shape that the tensor has in an array of this one's dtype: complex32 may be held as pairs or as complex."""
     return spec.shape if array.dtype.kind == "c" else host_shape(spec.shape, spec.dtype)
@@ -160,25 +152,5 @@ def with_unit_axes(array: Array, shape: Shape) -> Array:
     return array.reshape(shape) if same else array
 
 
-def as_input(hook: Hook, name: str, array: Array, spec: TensorSpec) -> Array:
-    """A tensor that the input hook returned, in the dtype and shape that the row declares."""
-    dtype = DTYPES[spec.dtype]
-    holds_bits = array.dtype == np.uint8 and dtype.kind == "float" and dtype.bits <= 8
-    if holds_bits:
-        array = array.view(numpy_dtype(spec.dtype))
-    elif dtype_name(array) != dtype_name(numpy_dtype(spec.dtype)):
-        is_pairs = spec.dtype == "complex32" and array.dtype.kind != "c"
-        array = cast(array, "float16" if is_pairs else spec.dtype)
-    shape = host_shape(spec.shape, spec.dtype)
-    if array.size != prod(shape):
-        complaint = f"returned the shape {array.shape} for {name}, and the row declares {spec.shape}"
-        raise hook.error(complaint, "Return each input in its own shape, or correct the row.")
-    return contiguous(array).reshape(shape)
-
-
 def _as_cann_spells(soc: str) -> str:
     return soc.upper().replace("ASCEND", "Ascend")
-
-
-def _range(spec: TensorSpec) -> tuple[int | float, ...]:
-    return spec.data_range.low, spec.data_range.high, *spec.data_range.planted

@@ -13,6 +13,7 @@ from ttk_mcp.modes.data_files import read_input
 from ttk_mcp.modes.trial import Arrays, Context
 from ttk_mcp.tensors import formats
 from ttk_mcp.tensors.arrays import Array, cast, host_shape, numpy_dtype, promote
+from ttk_mcp.tensors.dtypes import DTYPES, DType
 from ttk_mcp.tensors.fill import case_key, draw, range_warning
 from ttk_mcp.tensors.spec import Slot, TensorSpec
 from ttk_mcp.tensors.views import storage_shape, view_of
@@ -43,7 +44,7 @@ def draw_inputs(context: Context, outputs: Collection[int] = (), warnings: list[
     return arrays
 
 
-def fix_values(arrays: Arrays, case: Case, names: Sequence[str | None]) -> None:
+def fix_values(arrays: Arrays, case: Case, names: Sequence[str | None], warnings: list[str] | None = None) -> None:
     """Overwrites each drawn tensor whose parameter, `names[slot]`, is a key of the attributes."""
     if case.attributes.keys().isdisjoint(names):
         return
@@ -53,7 +54,7 @@ def fix_values(arrays: Arrays, case: Case, names: Sequence[str | None]) -> None:
         name, array = names[slot] if slot < len(names) else None, arrays[index]
         if name in case.attributes and spec and array is not None and not _input_file(case, index):
             value = member_value(name, case.attributes[name], case.tensors[slot], member)
-            view_of(array, spec)[...] = fixed_array(name, value, spec)
+            view_of(array, spec)[...] = fixed_array(name, value, spec, warnings)
 
 
 def member_value(name: str, value: Any, slot: Slot, member: int) -> Any:
@@ -67,16 +68,19 @@ def member_value(name: str, value: Any, slot: Slot, member: int) -> Any:
     return value[member % len(value)]
 
 
-def fixed_array(name: str, value: Any, spec: TensorSpec) -> Array:
+def fixed_array(name: str, value: Any, spec: TensorSpec, warnings: list[str] | None = None) -> Array:
     try:
         values = np.array(value)
         if values.dtype.kind not in "biufc":
             raise ValueError("it is not made of numbers")
         fits = values.size == np.prod(spec.shape)
-        return cast(values.reshape(spec.shape) if fits else np.broadcast_to(values, spec.shape), spec.dtype)
+        filled = values.reshape(spec.shape) if fits else np.broadcast_to(values, spec.shape)
     except ValueError as error:
         message = f"attributes: {name!r} is a tensor of shape {spec.shape}, which {value!r:.60} cannot fill"
         raise invalid_case(message, "Give one number, or one for each element.") from error
+    if warnings is not None and _loses_values(values, DTYPES[spec.dtype]):
+        warnings.append(f"attributes: {name!r} is {spec.dtype}, so {value!r:.60} is truncated or wraps around")
+    return cast(filled, spec.dtype)
 
 
 def own_copy(array: Array, dtype: str, *, promoted: bool) -> Array:
@@ -111,10 +115,11 @@ def to_ori_format(array: Array, spec: TensorSpec, case: Case) -> Array:
     return _convert(array, spec, logical_spec(spec), case)
 
 
-def batch_keywords(context: Context) -> dict[str, Any]:
-    """The batch columns, as hooks get them."""
-    columns = ("batch_axis", "batch_slice_info", "batch_seed") if context.case.batch else ()
-    return {column: parse_literal(context.row.cells[column]) for column in columns}
+def _loses_values(values: Array, dtype: DType) -> bool:
+    """Other than by a float's rounding."""
+    if dtype.kind in ("int", "uint") and dtype.bits >= 8:
+        return not np.array_equal(cast(values, dtype.name), values)
+    return dtype.kind != "complex" and bool(values.imag.any())
 
 
 def _convert(array: Array, source: TensorSpec, target: TensorSpec, case: Case) -> Array:

@@ -13,6 +13,11 @@ class DataRange:
     high: int | float = 2
     planted: tuple[int | float, ...] = ()
 
+    @property
+    def numbers(self) -> tuple[int | float, ...]:
+        """As a cell lists them."""
+        return self.low, self.high, *self.planted
+
 
 @dataclass(frozen=True)
 class View:

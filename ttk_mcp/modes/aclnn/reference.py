@@ -8,21 +8,19 @@ from typing import Any
 
 from ttk_mcp.cases.model import flatten
 from ttk_mcp.modes import inputs as data
-from ttk_mcp.modes.aclnn.binding import Argument, Binding
+from ttk_mcp.modes.aclnn.binding import SCALAR_TYPES, TENSOR_TYPES, Argument, Binding
 from ttk_mcp.modes.aclnn.built_ins import built_in_golden, snake_case
-from ttk_mcp.modes.declared import DeclaredTrial, as_input, describe_slots
+from ttk_mcp.modes.declared import DeclaredTrial
+from ttk_mcp.modes.hook_values import describe_slots, store_inputs
 from ttk_mcp.modes.trial import Arrays, Context
 from ttk_mcp.plugins.calls import Arguments, Hook
 from ttk_mcp.plugins.nesting import groups_of, leaves, map_leaves, nest
-from ttk_mcp.plugins.results import as_array
 from ttk_mcp.tensors.arrays import Array
 from ttk_mcp.tensors.dtypes import BY_ACL_ID, promoted_name
 from ttk_mcp.tensors.fill import case_key, draw
 from ttk_mcp.tensors.spec import TensorSpec
 from ttk_mcp.tensors.views import view_of
 
-_TENSORS = ("tensor", "tensor_list")
-_SCALARS = ("scalar", "scalar_list")
 _DEVICE_ONLY = ("impl_mode", "cube_math_type")
 """Parameters that choose how the device computes, and mean nothing to a library's function."""
 
@@ -33,7 +31,7 @@ class AclnnReference(DeclaredTrial):
         super().__init__(context, [case.tensors[slot] for slot in binding.outputs], soc)
         self.binding = binding
         self._pure_outputs = frozenset(binding.outputs) - binding.inplace
-        self._tensor_names = [argument.name for argument in binding.arguments if argument.type in _TENSORS]
+        self._tensor_names = [argument.name for argument in binding.arguments if argument.type in TENSOR_TYPES]
         self._specs, self._scalar_specs = flatten(case.tensors), flatten(case.scalars)
         self.scalars = self._make_scalars()
         """Flat, as arrays of rank 0."""
@@ -46,10 +44,9 @@ class AclnnReference(DeclaredTrial):
     def make_inputs(self) -> Arrays:
         case = self.context.case
         arrays = data.draw_inputs(self.context, self._pure_outputs, self.warnings)
-        if not any(case.input_files):
-            data.fix_values(arrays, case, self._tensor_names)
-            if self.plugin.input:
-                self._customise(self.plugin.input, arrays)
+        data.fix_values(arrays, case, self._tensor_names, self.warnings)
+        if self.plugin.input and not any(case.input_files):
+            self._customise(self.plugin.input, arrays)
         return arrays
 
     def built_in_golden(self) -> Hook | None:
@@ -72,7 +69,7 @@ class AclnnReference(DeclaredTrial):
 
     def _make_scalars(self) -> Arrays:
         case, settings = self.context.case, self.context.settings
-        names = [argument.name for argument in self.binding.arguments if argument.type in _SCALARS]
+        names = [argument.name for argument in self.binding.arguments if argument.type in SCALAR_TYPES]
         key = case_key(settings.seed, case.name)
         scalars: Arrays = []
         for name, slot in zip(names, case.scalars, strict=True):
@@ -81,7 +78,7 @@ class AclnnReference(DeclaredTrial):
                     scalars.append(None)
                 elif name in case.attributes:
                     value = data.member_value(name, case.attributes[name], slot, member)
-                    scalars.append(data.fixed_array(name, value, spec))
+                    scalars.append(data.fixed_array(name, value, spec, self.warnings))
                 else:
                     scalars.append(draw(spec, key, len(self._specs) + len(scalars), settings.distribution))
         return scalars
@@ -95,14 +92,9 @@ class AclnnReference(DeclaredTrial):
         if len(values) != len(self._inputs):
             complaint = f"returned {len(values)} values for {len(self._inputs)} input tensors"
             raise hook.error(complaint, "Return one for each input tensor, or None after editing them in place.")
-        # A value may be a view of another input, so all are read before any is written.
-        updates = [
-            (view_of(storage, spec), as_input(hook, self._tensor_names[slot], array, spec).copy())
-            for (slot, index, spec), value in zip(self._inputs, values, strict=True)
-            if spec and (storage := arrays[index]) is not None and (array := as_array(value, hook.source)) is not None
-        ]
-        for tensor, array in updates:
-            tensor[...] = array
+        pairs = zip(self._inputs, values, strict=True)
+        named = ((index, self._tensor_names[slot], value) for (slot, index, _), value in pairs)
+        store_inputs(hook, arrays, self._specs, named)
 
     def _returned_inputs(self, returned: Any) -> list[Any]:
         """Some hooks hand back every parameter that they were given, and not only the input tensors."""
@@ -115,10 +107,10 @@ class AclnnReference(DeclaredTrial):
         return leaves(returned)
 
     def _is_pure_output(self, argument: Argument) -> bool:
-        return argument.type in _TENSORS and argument.index in self._pure_outputs
+        return argument.type in TENSOR_TYPES and argument.index in self._pure_outputs
 
     def _is_input(self, argument: Argument) -> bool:
-        return argument.type in _TENSORS and argument.index not in self._pure_outputs
+        return argument.type in TENSOR_TYPES and argument.index not in self._pure_outputs
 
     @cached_property
     def _use_torch(self) -> bool:
@@ -140,13 +132,15 @@ class AclnnReference(DeclaredTrial):
     ) -> Arguments:
         """Every C parameter in order, outputs too."""
         case, parameters = self.context.case, self.binding.arguments
-        slots = {
-            **dict.fromkeys(_TENSORS, nest(map(self._presented, tensors, self._specs), groups_of(case.tensors))),
-            **dict.fromkeys(_SCALARS, nest(map(self._presented, scalars, self._scalar_specs), groups_of(case.scalars))),
-        }
-        named = {
-            each.name: copy(each.value) if each.index is None else slots[each.type][each.index] for each in parameters
-        }
+        tensor_slots = nest(map(self._presented, tensors, self._specs), groups_of(case.tensors))
+        scalar_slots = nest(map(self._presented, scalars, self._scalar_specs), groups_of(case.scalars))
+
+        def value_of(argument: Argument) -> Any:
+            if argument.index is None:
+                return copy(argument.value)
+            return (tensor_slots if argument.type in TENSOR_TYPES else scalar_slots)[argument.index]
+
+        named = {each.name: value_of(each) for each in parameters}
 
         def widened(spec: TensorSpec) -> str:
             return promoted_name(spec.dtype) if promoted else spec.dtype
@@ -169,7 +163,7 @@ class AclnnReference(DeclaredTrial):
     def _for_library(self, hook: Hook, arguments: Arguments) -> Arguments:
         """Without outputs: by position up to the last tensor, and then by the library's kind of name."""
         parameters = [each for each in self.binding.arguments if not self._is_pure_output(each)]
-        count = max((place + 1 for place, each in enumerate(parameters) if each.type in _TENSORS), default=0)
+        count = max((place + 1 for place, each in enumerate(parameters) if each.type in TENSOR_TYPES), default=0)
         values = {_library_name(hook, each.name): _library_value(hook, each, arguments.named) for each in parameters}
         keywords = {name: value for name, value in list(values.items())[count:] if name not in _DEVICE_ONLY}
         return replace(arguments, positional=list(values.values())[:count], keywords=keywords)
@@ -184,7 +178,7 @@ def _library_name(hook: Hook, name: str) -> str:
 
 def _library_value(hook: Hook, argument: Argument, named: Mapping[str, Any]) -> Any:
     value = named[argument.name]
-    if argument.type in _SCALARS:
+    if argument.type in SCALAR_TYPES:
         return map_leaves(lambda scalar: None if scalar is None else scalar.item(), value)
     if argument.type == "dtype" and hook.library == "torch":
         from ttk_mcp.tensors.torch_bridge import TORCH_DTYPES

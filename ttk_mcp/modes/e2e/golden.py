@@ -43,6 +43,11 @@ def _varied(shape: Shape) -> Array:
     return np.asarray(np.random.default_rng(0).integers(8, 25, shape, np.uint8) / np.float32(16), np.float32)
 
 
+def _real_shape(array: Array | None) -> Shape | None:
+    """With complex values as pairs, which is how complex32 is held."""
+    return None if array is None else (*array.shape, 2) if array.dtype.kind == "c" else array.shape
+
+
 class Golden:
     def __init__(
         self,
@@ -95,7 +100,7 @@ class Golden:
 
     def check_comparable(self, goldens: Arrays, outputs: Arrays) -> None:
         """For an API that is its own golden: one that reinterprets bits computes something else on wider dtypes."""
-        if [getattr(each, "shape", None) for each in goldens] != [getattr(each, "shape", None) for each in outputs]:
+        if list(map(_real_shape, goldens)) != list(map(_real_shape, outputs)):
             message = f"{self.api.path} gives other shapes on wider dtypes, so it cannot be its own golden"
             raise CaseError("skip", Fault("golden_error", message, _HOW_TO_GIVE_ONE))
 

@@ -6,19 +6,16 @@ from typing import Any
 
 from ttk_mcp.cases.model import flatten
 from ttk_mcp.devices.torch_backend import CPU
-from ttk_mcp.modes.declared import as_input
 from ttk_mcp.modes.e2e.binding import SlotValue
 from ttk_mcp.modes.e2e.call import Call
 from ttk_mcp.modes.e2e.frameworks import Framework, Function, framework_for
 from ttk_mcp.modes.e2e.plan import Plan, plan_substitute
 from ttk_mcp.modes.e2e.resolve import Api
 from ttk_mcp.modes.e2e.signatures import REQUIRED
-from ttk_mcp.modes.inputs import batch_keywords
+from ttk_mcp.modes.hook_values import batch_keywords, describe_slots, input_ranges, store_inputs
 from ttk_mcp.modes.trial import Arrays, Context
 from ttk_mcp.plugins.calls import Arguments, Hook
-from ttk_mcp.plugins.nesting import leaves, map_leaves
-from ttk_mcp.plugins.results import as_array
-from ttk_mcp.tensors.views import view_of
+from ttk_mcp.plugins.nesting import leaves
 
 
 def hook_arguments(
@@ -58,8 +55,8 @@ def _facts(call: Call, context: Context) -> dict[str, Any]:
     return {
         "testcase_name": context.case.name,
         "short_soc_version": context.settings.ascend.soc or context.device.model,
-        "tensor_dtypes": map_leaves(lambda spec: spec and call.widened.get(spec.dtype, spec.dtype), slots),
-        "tensor_formats": map_leaves(lambda spec: spec and spec.format, slots),
+        "tensor_dtypes": describe_slots(slots, lambda spec: call.widened.get(spec.dtype, spec.dtype)),
+        "tensor_formats": describe_slots(slots, lambda spec: spec.format),
         "use_numpy": use_numpy,
         "use_torch": not use_numpy,
         "golden_mode": "Promote" if call.widened else context.settings.golden_mode,
@@ -71,26 +68,19 @@ def _facts(call: Call, context: Context) -> dict[str, Any]:
 def run_input_hook(hook: Hook, plan: Plan, storages: Arrays, context: Context, warnings: list[str]) -> None:
     """Its tensors share the memory of `storages`, so edits in place need nothing more. Returned ones are copied in."""
     host, specs = framework_for(plan.binding.api.library, CPU), flatten(context.case.tensors)
-    pairs = zip(specs, storages, strict=True)
-    call = Call(plan, host, specs, [spec and (None if a is None else host.adopt(a, spec.dtype)) for spec, a in pairs])
-    ranges = map_leaves(
-        lambda spec: spec and (spec.data_range.low, spec.data_range.high, *spec.data_range.planted),
-        context.case.tensors,
-    )
-    returned = hook.call(hook_arguments(call, context, warnings, input_ranges=ranges))
+    adopted = [
+        None if spec is None or storage is None else host.adopt(storage, spec.dtype)
+        for spec, storage in zip(specs, storages, strict=True)
+    ]
+    call = Call(plan, host, specs, adopted)
+    returned = hook.call(hook_arguments(call, context, warnings, input_ranges=input_ranges(context.case.tensors)))
     values = leaves(returned)
     tensors = [value for value in values if hasattr(value, "shape")]
     if not tensors:
         return
-    updates = []
-    for index, value in _returned_inputs(hook, call, values, tensors):
-        spec, storage = specs[index], storages[index]
-        array = None if value is call.tensors[index] else as_array(value, hook.source)
-        if spec and storage is not None and array is not None:
-            updates.append((view_of(storage, spec), as_input(hook, plan.describe(index), array, spec).copy()))
-    # A value may be a view of another input, so all are read before any is written.
-    for tensor, array in updates:
-        tensor[...] = array
+    pairs = _returned_inputs(hook, call, values, tensors)
+    new = ((at, plan.describe(at), value) for at, value in pairs if specs[at] and value is not call.tensors[at])
+    store_inputs(hook, storages, specs, new)
 
 
 def _returned_inputs(hook: Hook, call: Call, values: list[Any], tensors: list[Any]) -> Iterable[tuple[int, Any]]:

@@ -7,7 +7,8 @@ import numpy as np
 
 from ttk_mcp.cases.model import flatten
 from ttk_mcp.modes import inputs as data
-from ttk_mcp.modes.declared import DeclaredTrial, as_input, describe_slots, held_shape, with_unit_axes
+from ttk_mcp.modes.declared import DeclaredTrial, held_shape, with_unit_axes
+from ttk_mcp.modes.hook_values import as_input, describe_slots
 from ttk_mcp.modes.kernel.built_ins import built_in_golden
 from ttk_mcp.modes.kernel.disputes import regroups
 from ttk_mcp.modes.kernel.input_names import fixing_key, input_names_without_build
@@ -43,12 +44,10 @@ class KernelReference(DeclaredTrial):
     def make_inputs(self) -> Arrays:
         case = self.context.case
         arrays = data.draw_inputs(self.context, warnings=self.warnings)
-        if any(case.input_files):
-            return arrays
-        data.fix_values(
-            arrays, case, [key if case.attributes.get(key) is not None else None for key in self._fixing_keys]
-        )
-        return self._customised(self.plugin.input, arrays) if self.plugin.input else arrays
+        keys = [key if case.attributes.get(key) is not None else None for key in self._fixing_keys]
+        data.fix_values(arrays, case, keys, self.warnings)
+        hook = self.plugin.input
+        return self._customised(hook, arrays) if hook and not any(case.input_files) else arrays
 
     def built_in_golden(self) -> Hook | None:
         return built_in_golden(self.context.case)
