@@ -3,7 +3,7 @@ from math import ceil, prod
 import numpy as np
 import pytest
 
-from ttk_mcp.tensors.formats import convert
+from ttk_mcp.tensors.formats import convert, storage_shape_of
 
 
 def numbered(*shape):
@@ -50,6 +50,7 @@ def test_each_element_goes_to_its_place_and_comes_back(logical, source, target, 
     values = numbered(*(rng.integers(1, 36 if axis in "NCMK" else 4) for axis in logical))
     given = values if source == "ND" else convert(values, logical, source)
     shape = shape_in(target, values.shape, c0)
+    assert storage_shape_of(given.shape, source, target, c0) == shape
     expected = np.zeros(shape, np.int32)
     expected[place_in(target, np.indices(values.shape), values.shape, c0)] = values
     stored = convert(given, source, target, shape)
