@@ -96,8 +96,11 @@ def test_every_documented_cast_rounds_as_its_mode_says(launch):
         # The hardware ignores the mode of int32 to float16, which goes through a float32 scale.
         for mode in ["RINT"] if pair == ("int32", "float16") else [mode.removeprefix("CAST_") for mode in modes]:
             numbers = [*indexes, list(ROUNDINGS).index(mode)]
-            actual = launch("arithmetic.cast", x, y=np.zeros(x.size, target), numbers=numbers).values
-            assert_same(actual, np.array([exact_cast(value, source, target, mode) for value in values], object))
+            expected = np.array([exact_cast(value, source, target, mode) for value in values], object)
+            # A call whose values all fit in an int32 takes a quicker way.
+            for some in (slice(None), [abs(value) < 2**31 for value in values]):
+                y = np.zeros(x[some].size, target)
+                assert_same(launch("arithmetic.cast", x[some], y=y, numbers=numbers).values, expected[some])
 
 
 def test_int4_is_packed_and_saturates(launch):

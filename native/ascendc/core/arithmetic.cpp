@@ -1,9 +1,9 @@
 #include "arithmetic.h"
 
 #include <cmath>
-#include <optional>
 
 #include "findings.h"
+#include "shuffles.h"
 
 namespace ttk::emulator {
 namespace {
@@ -73,25 +73,27 @@ T shift_right(T a, T places) {
 
 float logistic(float a) { return 1 / (1 + std::exp(-a)); }
 
-template <typename T, typename Formula>
-Data evaluate(const std::vector<Data>& operands, Formula formula) {
-  using Result = std::conditional_t<std::is_same_v<decltype(formula(T{}, T{}, T{})), bool>, uint8_t, T>;
-  const auto operand = [&](size_t index) { return operands[std::min(index, operands.size() - 1)].as<T>(); };
-  const T *a = operand(0), *b = operand(1), *c = operand(2);
-  const size_t count = operands[0].size() / sizeof(T);
-  Data result(count * sizeof(Result));
+[[noreturn]] void reject(const char* api, Dtype dtype) { unsupported(text(api, " on ", name_of(dtype)).c_str()); }
+
+// Elements are stored as S, and worked on as T.
+template <typename T, typename S, typename Formula>
+Data evaluate(const Arguments& operands, Formula formula) {
+  using Result = std::conditional_t<std::is_same_v<decltype(formula(T{}, T{}, T{})), bool>, uint8_t, S>;
+  const S *a = operands[0].as<S>(), *b = operands[1].as<S>(), *c = operands[2].as<S>();
+  const size_t count = operands[0].size() / sizeof(S);
+  Data result = Data::unfilled(count * sizeof(Result));
   Result* __restrict values = result.as<Result>();
   for (size_t i = 0; i < count; ++i) values[i] = formula(a[i], b[i], c[i]);
   return result;
 }
 
-template <typename T>
-std::optional<Data> evaluate(Op op, const std::vector<Data>& operands) {
+template <typename T, typename S = T>
+Data evaluate(const char* api, Op op, Dtype dtype, const Arguments& operands) {
   switch (op) {
-#define CASE(name, applies, formula)                                                                         \
-  case Op::name:                                                                                             \
-    if constexpr (applies)                                                                                   \
-      return evaluate<T>(operands, [](T a, [[maybe_unused]] T b, [[maybe_unused]] T c) { return formula; }); \
+#define CASE(name, applies, formula)                                                                            \
+  case Op::name:                                                                                                \
+    if constexpr (applies)                                                                                      \
+      return evaluate<T, S>(operands, [](T a, [[maybe_unused]] T b, [[maybe_unused]] T c) { return formula; }); \
     break;
 #define OP(name, formula) CASE(name, true, formula)
 #define TEST_OP OP
@@ -101,42 +103,56 @@ std::optional<Data> evaluate(Op op, const std::vector<Data>& operands) {
     default:
       break;
   }
-  return std::nullopt;
+  reject(api, dtype);
 }
 
-[[noreturn]] void reject(const char* api, Dtype dtype) { unsupported(text(api, " on ", name_of(dtype)).c_str()); }
+// The operands have been widened, if their dtype has fewer than 32 bits.
+Data evaluate_wide(const char* api, Op op, Dtype dtype, const Arguments& operands) {
+  if (!is_integer(dtype)) return evaluate<float>(api, op, dtype, operands);
+  if (dtype == Dtype::int32) return evaluate<int64_t, int32_t>(api, op, dtype, operands);
+  if (dtype == Dtype::uint32) return evaluate<uint64_t, uint32_t>(api, op, dtype, operands);
+  return is_unsigned(dtype) ? evaluate<uint64_t>(api, op, dtype, operands)
+                            : evaluate<int64_t>(api, op, dtype, operands);
+}
+
+Data evaluate(const char* api, Op op, Dtype dtype, const Arguments& operands) {
+  if (bits_of(dtype) >= 32) return evaluate_wide(api, op, dtype, operands);
+  const auto widened = [&](size_t index) { return index < operands.size() ? widen(operands[index], dtype) : Data(); };
+  const Data wide[] = {widened(0), widened(1), widened(2)};
+  if (is_test(op)) return evaluate_wide(api, op, dtype, Arguments(wide, operands.size()));
+  return narrow(evaluate_wide(api, op, dtype, Arguments(wide, operands.size())), dtype);
+}
 
 bool is_bitwise(Op op) { return op >= Op::And && op <= Op::Not; }
 
 // A defined 0 settles a bit of And, and a defined 1 a bit of Or, whatever the other operand holds.
 void inherit_bits(Data& result, Op op, const Data& a, const Data& b) {
-  const auto settled = [&](const Data& operand, size_t i) -> uint8_t {
-    return ~operand.undefined(i) & (op == Op::And ? ~operand.bytes()[i] : op == Op::Or ? operand.bytes()[i] : 0);
+  const auto settled = [op](uint8_t bits, uint8_t undefined) -> uint8_t {
+    return ~undefined & (op == Op::And ? ~bits : op == Op::Or ? bits : 0);
   };
-  const CauseId cause = graver(a.cause(), b.cause());
-  for (size_t i = 0; i < result.size(); ++i) {
-    result.taint(i, 1, cause, (a.undefined(i) | b.undefined(i)) & ~settled(a, i) & ~settled(b, i));
-  }
+  Data marks = a.marks();
+  const Data others = b.marks();
+  uint8_t* __restrict in_a = marks.bytes();
+  const uint8_t *in_b = others.bytes(), *a_bits = a.bytes(), *b_bits = b.bytes();
+  for (size_t i = 0, size = marks.size(); i < size; ++i)
+    in_a[i] = (in_a[i] | in_b[i]) & ~settled(a_bits[i], in_a[i]) & ~settled(b_bits[i], in_b[i]);
+  result.taint(marks, graver(a.cause(), b.cause()));
 }
 
-// Undefined bits move with the others.
-void inherit_shifted(Data& result, Op op, Dtype dtype, const Data& values, const Data& places) {
-  Data marks(values.size());
-  for (size_t i = 0; i < marks.size(); ++i) marks.bytes()[i] = values.undefined(i);
-  marks = compute("a shift", op, dtype, {marks, places});
-  for (size_t i = 0; i < marks.size(); ++i) result.taint(i, 1, values.cause(), marks.bytes()[i]);
+void follow_undefined_bits(Data& result, Op op, Dtype dtype, const Arguments& operands) {
+  const Data &a = operands[0], &b = operands[1];
+  if (is_bitwise(op)) return inherit_bits(result, op, a, b);
+  if ((op == Op::ShiftLeft || op == Op::ShiftRight) && b.is_defined())
+    return result.taint(evaluate("a shift", op, dtype, {a.marks(), b}), a.cause());
+  for (size_t i = 0; i < operands.size(); ++i)
+    result.inherit(operands[i], bits_of(dtype), is_test(op) ? 8 : bits_of(dtype));
 }
 
-Data select(const Data& choices, const Data& chosen, const Data& otherwise, size_t size) {
-  Data result(chosen.size());
-  const bool is_defined = chosen.is_defined() && otherwise.is_defined();
-  for (size_t i = 0; i < choices.size(); ++i) {
-    const Data& source = choices.bytes()[i] ? chosen : otherwise;
-    copy_element(result.bytes() + i * size, source.bytes() + i * size, size);
-    for (size_t byte = i * size; !is_defined && byte < (i + 1) * size; ++byte)
-      result.taint(byte, 1, source.cause(), source.undefined(byte));
-  }
-  result.inherit(choices, 8, size * 8);
+Data compute_numbers(const char* api, Op op, Dtype dtype, const Arguments& operands) {
+  require_arithmetic(api, dtype);
+  Data result = evaluate(api, op, dtype, operands);
+  if (!operands[0].is_defined() || !operands[1].is_defined() || !operands[2].is_defined())
+    follow_undefined_bits(result, op, dtype, operands);
   return result;
 }
 
@@ -146,30 +162,22 @@ void require_arithmetic(const char* api, Dtype dtype) {
   if (!is_arithmetic_float(dtype) && (!is_integer(dtype) || dtype == Dtype::int4)) reject(api, dtype);
 }
 
-Data compute(const char* api, Op op, Dtype dtype, std::vector<Data> operands) {
-  if (op == Op::Copy) return std::move(operands[0]);
-  if (op == Op::Select) return select(operands[0], operands[1], operands[2], size_of(dtype));
+Data compute(const char* api, Op op, Dtype dtype, const Arguments& operands) {
+  if (op == Op::Copy) return operands[0];
+  if (op == Op::Select) return choose(operands[0], operands[1], &operands[2]);
   if (is_bitwise(op)) dtype = operands[0].size() % 8 ? Dtype::uint8 : Dtype::uint64;
-  require_arithmetic(api, dtype);
+  return compute_numbers(api, op, dtype, operands);
+}
 
-  const bool is_wide = dtype == Dtype::float32 || bits_of(dtype) == 64;
-  std::vector<Data> widened;
-  for (size_t i = 0; !is_wide && i < operands.size(); ++i) widened.push_back(widen(operands[i], dtype));
-  const std::vector<Data>& wide = is_wide ? operands : widened;
-  std::optional<Data> result = !is_integer(dtype)   ? evaluate<float>(op, wide)
-                               : is_unsigned(dtype) ? evaluate<uint64_t>(op, wide)
-                                                    : evaluate<int64_t>(op, wide);
-  if (!result) reject(api, dtype);
-  if (!is_wide && !is_test(op)) result = narrow(*result, dtype);
-
-  if ((op == Op::ShiftLeft || op == Op::ShiftRight) && !operands[0].is_defined() && operands[1].is_defined()) {
-    inherit_shifted(*result, op, dtype, operands[0], operands[1]);
-  } else if (!is_bitwise(op)) {
-    for (const Data& operand : operands) result->inherit(operand, bits_of(dtype), is_test(op) ? 8 : bits_of(dtype));
-  } else if (!operands.front().is_defined() || !operands.back().is_defined()) {
-    inherit_bits(*result, op, operands.front(), operands.back());
+Data fold(const char* api, Op op, Dtype dtype, Data values, size_t count) {
+  const size_t size = size_of(dtype);
+  while (values.size() > count * size) {
+    const size_t odd = values.size() % (2 * size);
+    Data folded = compute(api, op, dtype, {thin_out(values, size, 2, 0), thin_out(values, size, 2, 1)});
+    folded.append(values, values.size() - odd, odd);
+    values = std::move(folded);
   }
-  return std::move(*result);
+  return values;
 }
 
 }  // namespace ttk::emulator

@@ -41,13 +41,7 @@ To bit_cast(From from) {
   return to;
 }
 
-template <typename To, typename From, typename Convert>
-Data transform(const Data& data, Convert convert) {
-  const size_t count = data.size() / sizeof(From);
-  Data result(count * sizeof(To));
-  std::transform(data.as<From>(), data.as<From>() + count, result.as<To>(), convert);
-  return result;
-}
+using emulator::transform;
 
 template <typename To, typename From>
 Data transform(const Data& data) {
@@ -169,13 +163,58 @@ uint64_t convert_one(uint64_t bits, const Conversion& conversion) {
   return encode_float(value, conversion);
 }
 
-Data convert_values(const Data& data, const Conversion& conversion) {
-  const auto [to, from, mode, saturate_integers, saturate_floats, keep_nan] = conversion;
-  const bool is_nearest = mode == RoundMode::CAST_NONE || mode == RoundMode::CAST_RINT || mode == RoundMode::UNKNOWN;
-  if (to != from && is_arithmetic_float(to) && is_arithmetic_float(from)) {
-    if (to == Dtype::float32) return widen(data, from);
-    if (is_nearest && from == Dtype::float32 && !saturate_floats) return narrow(data, to);
+bool is_nearest(RoundMode mode) {
+  return mode == RoundMode::CAST_NONE || mode == RoundMode::CAST_RINT || mode == RoundMode::UNKNOWN;
+}
+
+bool is_plain_integer(Dtype dtype) { return is_integer(dtype) && dtype != Dtype::int4 && dtype != Dtype::uint64; }
+
+// From int64.
+Data narrow_integers(const Data& wide, const Conversion& conversion) {
+  const Dtype to = conversion.to;
+  if (!conversion.saturate_integers || to == Dtype::int64) return narrow(wide, to);
+  const int64_t half = format_of(to).sign(), lowest = is_unsigned(to) ? 0 : -half, highest = lowest + 2 * half - 1;
+  return narrow(transform<int64_t, int64_t>(wide, [=](int64_t value) { return std::clamp(value, lowest, highest); }),
+                to);
+}
+
+bool fit_in_int32(const Data& singles) {
+  const float* values = singles.as<float>();
+  int misfits = 0;
+  for (size_t i = 0, count = singles.size() / sizeof(float); i < count; ++i)
+    misfits |= !(std::fabs(values[i]) < 0x1p31F);
+  return !misfits;
+}
+
+// From float32 that fit in an int32, to int64.
+Data round_to_integers(const Data& singles, RoundMode mode) {
+  // `moves` sees the value cut toward zero and the fraction that was cut off, and says whether to step away from zero.
+  const auto rounded_by = [&](auto moves) {
+    return transform<int64_t, float>(singles, [=](float value) {
+      const int32_t whole = value;
+      const float rest = value - float(whole);
+      return whole + (rest < 0 ? -1 : 1) * int32_t(moves(whole, rest));
+    });
+  };
+  switch (mode) {
+    case RoundMode::CAST_FLOOR:
+      return rounded_by([](int32_t, float rest) { return rest < 0; });
+    case RoundMode::CAST_CEIL:
+      return rounded_by([](int32_t, float rest) { return rest > 0; });
+    case RoundMode::CAST_ROUND:
+      return rounded_by([](int32_t, float rest) { return std::fabs(rest) >= 0.5F; });
+    case RoundMode::CAST_TRUNC:
+      return rounded_by([](int32_t, float) { return false; });
+    case RoundMode::CAST_ODD:
+      return rounded_by([](int32_t whole, float rest) { return (rest != 0) & ~whole & 1; });
+    default:
+      return rounded_by(
+          [](int32_t whole, float rest) { return (std::fabs(rest) > 0.5F) | ((std::fabs(rest) == 0.5F) & whole); });
   }
+}
+
+Data convert_one_by_one(const Data& data, const Conversion& conversion) {
+  const Dtype to = conversion.to, from = conversion.from;
   const size_t count = count_of(data, from), from_size = size_of(from), to_size = size_of(to);
   Data result((count * bits_of(to) + 7) / 8);
   for (size_t i = 0; i < count; ++i) {
@@ -189,6 +228,26 @@ Data convert_values(const Data& data, const Conversion& conversion) {
     }
   }
   return result;
+}
+
+// The common casts are the processor's own, on many elements at a time.
+Data convert_values(const Data& data, const Conversion& conversion) {
+  const auto [to, from, mode, saturate_integers, saturate_floats, keep_nan] = conversion;
+  const bool rounds_natively = is_nearest(mode) && (!saturate_floats || to == Dtype::float32);
+  if (is_arithmetic_float(from) && is_arithmetic_float(to) && to != from) {
+    if (to == Dtype::float32) return widen(data, from);
+    if (rounds_natively) return from == Dtype::float32 ? narrow(data, to) : narrow(widen(data, from), to);
+  } else if (is_arithmetic_float(from) && is_plain_integer(to)) {
+    const Data singles = widen(data, from);
+    if (fit_in_int32(singles)) return narrow_integers(round_to_integers(singles, mode), conversion);
+  } else if (is_plain_integer(from) && is_plain_integer(to)) {
+    return narrow_integers(widen(data, from), conversion);
+  } else if (is_plain_integer(from) && is_arithmetic_float(to)) {
+    // Up to 16 bits, the step through float32 is exact.
+    if (bits_of(from) == 8 || (rounds_natively && (to == Dtype::float32 || bits_of(from) == 16)))
+      return narrow(transform<float, int64_t>(widen(data, from)), to);
+  }
+  return convert_one_by_one(data, conversion);
 }
 
 }  // namespace

@@ -7,26 +7,6 @@ namespace {
 
 using AscendC::ReduceOrder;
 
-// Folds neighbours pairwise in the dtype's own precision, as the hardware's tree of adders does.
-Data fold(const char* api, Op op, Dtype dtype, Data values) {
-  const size_t size = size_of(dtype);
-  if (!values.is_defined()) {
-    Data unknown;
-    unknown.append_undefined(size, values.cause());
-    return unknown;
-  }
-  while (values.size() > size) {
-    const size_t pairs = values.size() / size / 2;
-    std::vector<Data> sides(2, Data(pairs * size));
-    for (size_t i = 0; i < pairs * 2; ++i)
-      copy_element(sides[i % 2].bytes() + i / 2 * size, values.bytes() + i * size, size);
-    Data folded = compute(api, op, dtype, std::move(sides));
-    folded.append(values, pairs * 2 * size, values.size() - pairs * 2 * size);
-    values = std::move(folded);
-  }
-  return values;
-}
-
 // Elements, each with the index that the call would report for it.
 struct Indexed {
   Data values;
@@ -100,10 +80,12 @@ void reduce(const char* api, Op op, Group group, Extent extent, Operand target, 
   const VectorCall call(api, bits_of(source.dtype));
   const int64_t width = group == Group::kRepeat ? call.lanes() : group == Group::kBlock ? kBlockSize / size : 2;
   call.for_each_step(extent, false, [&](const Step& step) {
+    const int64_t first_slot = step.repeat * target.repeat_stride * (call.lanes() / width);
+    if (order == ReduceOrder::ORDER_ONLY_VALUE && step.count() == call.lanes())
+      return call.write(target, first_slot, fold(api, op, source.dtype, call.read(source, step), call.lanes() / width));
     for (const auto& [number, members] : split(call.read(source, step), step, width, size)) {
       const Data result = result_of(api, op, source.dtype, members, order);
-      const int64_t slot = step.repeat * target.repeat_stride * (call.lanes() / width) + number;
-      store(call.access(), place_of(target.tensor, slot * result.size(), result.size()), result);
+      store(call.access(), place_of(target.tensor, (first_slot + number) * result.size(), result.size()), result);
     }
   });
 }

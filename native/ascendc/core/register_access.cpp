@@ -77,10 +77,10 @@ Data load_elements(const char* api, Local base, size_t size, const Offsets& offs
   const AccessId access = begin_access(api, PIPE_V);
   Data data;
   for_each_run(offsets, size, [&](size_t first, size_t count) {
-    if (data.size() < first * size) data.append(Data(first * size - data.size()));
+    data.pad_to(first * size);
     load(access, place_of(base, offsets[first], count * size), data);
   });
-  data.append(Data(offsets.size() * size - data.size()));
+  data.pad_to(offsets.size() * size);
   data.inherit(active, 8, size * 8);
   return data;
 }
@@ -139,9 +139,14 @@ void append_to_stream(uint8_t* address, const Data& data, Stream& stream) {
 void load_register(Vector target, const void* address, Spread spread) {
   const size_t bytes = spread.count * spread.size, lanes = size_of(target) / spread.lane_size;
   Data data = load_bytes("Reg::LoadAlign", aligned("Reg::LoadAlign", address, bytes), bytes);
-  const int shift = __builtin_ctz(lanes);
-  if (lanes != spread.count) data = pick(data, spread.size, lanes, [=](size_t i) { return i * spread.count >> shift; });
-  write(target, space_out(std::move(data), spread.size, spread.lane_size / spread.size));
+  if (spread.count == 1) {
+    data = repeated(data, lanes);
+  } else if (lanes != spread.count) {
+    data = pick(data, spread.size, lanes,
+                [=, shift = __builtin_ctz(lanes)](size_t i) { return i * spread.count >> shift; });
+  }
+  if (spread.lane_size == spread.size) return write(target, data);
+  write(target, space_out(data, spread.size, spread.lane_size / spread.size));
 }
 
 void load_alternating(Register& even, Register& odd, const void* address, uint32_t size) {
@@ -172,7 +177,7 @@ void gather_elements(Vector target, const void* base, uint32_t size, Vector inde
   const size_t lanes = std::min(lanes_of(target), lanes_of(indexes));
   const Data active = active_lanes(mask, lanes);
   Data data = load_elements(api, indexed_base(api, base, size), size, offsets_from(api, indexes, size, active), active);
-  write(target, space_out(std::move(data), size, size_of(target) / lanes / size));
+  write(target, space_out(data, size, size_of(target) / lanes / size));
 }
 
 void load_mask(Predicate& target, const void* address, uint32_t size) {
@@ -184,9 +189,12 @@ void store_register(void* address, Vector source, Spread spread, const Predicate
   const char* api = "Reg::StoreAlign";
   const Local target = aligned(api, address, spread.count * spread.size);
   if (spread.count == 1) return store_bytes(api, target, slice(read(source), 0, spread.size));
+  const std::optional<size_t> leading = leading_lanes(mask, spread.count);
+  if (leading && spread.size == spread.lane_size && !source.is_pair)
+    return store_bytes(api, target, read(source, *leading * spread.size));
   Data data = thin_out(read(source), spread.size, spread.lane_size / spread.size);
+  if (leading) return store_bytes(api, target, slice(data, 0, *leading * spread.size));
   const Data active = active_lanes(mask, spread.count);
-  if (is_all_active(active)) return store_bytes(api, target, data);
   store_elements(api, target, std::move(data), offsets_of(active, [=](size_t i) { return i * spread.size; }), active);
 }
 

@@ -6,44 +6,66 @@ namespace {
 
 constexpr uint64_t kKeepSmallNans = uint64_t{1} << 50;
 
-void write_masked(Vector target, Data data, const Data& active, bool merge = false) {
+void write_masked(Vector target, const Data& data, const Data& active, bool merge = false) {
   ++this_run().counts.vector_calls;
-  if (!merge) return write(target, masked(std::move(data), active));
+  if (!merge) return write(target, choose(active, data));
   const Data old = read(target);
-  write(target, masked(std::move(data), active, &old));
+  write(target, choose(active, data, &old));
 }
 
 // Lanes of 32 bits as lanes of 64, whose upper halves take a carry or a product's high part.
-Data doubled(Data data, Dtype dtype) {
+Data doubled(const Data& data, Dtype dtype) {
   return convert(data, {is_unsigned(dtype) ? Dtype::uint64 : Dtype::int64, dtype});
 }
 
-void check_register_cast(Dtype to, Dtype from) {
+// A bit for each dtype that registers of this dtype can be cast to.
+uint32_t cast_targets(Dtype from) {
   using D = Dtype;
-  static const std::map<Dtype, std::set<Dtype>> kTargets = {
-      {D::int4, {D::int16, D::float16, D::bfloat16}},
-      {D::int8, {D::int16, D::int32, D::float16}},
-      {D::int16, {D::int4, D::uint8, D::int32, D::uint32, D::float16, D::float32}},
-      {D::int32, {D::uint8, D::int16, D::uint16, D::int64, D::float32}},
-      {D::int64, {D::int32, D::float32}},
-      {D::uint8, {D::uint16, D::uint32, D::float16}},
-      {D::uint16, {D::uint8, D::uint32}},
-      {D::uint32, {D::uint8, D::int16, D::uint16}},
-      {D::float16, {D::int4, D::int8, D::uint8, D::int16, D::int32, D::hifloat8, D::bfloat16, D::float32}},
-      {D::bfloat16, {D::int32, D::float4_e2m1, D::float4_e1m2, D::float8_e8m0, D::float16, D::float32}},
-      {D::float32,
-       {D::int16, D::int32, D::int64, D::hifloat8, D::float8_e4m3fn, D::float8_e5m2, D::float16, D::bfloat16}},
-      {D::float8_e4m3fn, {D::float32}},
-      {D::float8_e5m2, {D::float32}},
-      {D::float8_e8m0, {D::bfloat16}},
-      {D::hifloat8, {D::float16, D::float32}},
-      {D::float4_e2m1, {D::bfloat16}},
-      {D::float4_e1m2, {D::bfloat16}}};
-  const auto targets = kTargets.find(from);
-  if (targets != kTargets.end() && targets->second.count(to)) return;
+  const auto among = [](auto... dtypes) { return ((1U << int(dtypes)) | ...); };
+  switch (from) {
+    case D::int4:
+      return among(D::int16, D::float16, D::bfloat16);
+    case D::int8:
+      return among(D::int16, D::int32, D::float16);
+    case D::int16:
+      return among(D::int4, D::uint8, D::int32, D::uint32, D::float16, D::float32);
+    case D::int32:
+      return among(D::uint8, D::int16, D::uint16, D::int64, D::float32);
+    case D::int64:
+      return among(D::int32, D::float32);
+    case D::uint8:
+      return among(D::uint16, D::uint32, D::float16);
+    case D::uint16:
+      return among(D::uint8, D::uint32);
+    case D::uint32:
+      return among(D::uint8, D::int16, D::uint16);
+    case D::float16:
+      return among(D::int4, D::int8, D::uint8, D::int16, D::int32, D::hifloat8, D::bfloat16, D::float32);
+    case D::bfloat16:
+      return among(D::int32, D::float4_e2m1, D::float4_e1m2, D::float8_e8m0, D::float16, D::float32);
+    case D::float32:
+      return among(D::int16, D::int32, D::int64, D::hifloat8, D::float8_e4m3fn, D::float8_e5m2, D::float16,
+                   D::bfloat16);
+    case D::float8_e4m3fn:
+    case D::float8_e5m2:
+      return among(D::float32);
+    case D::hifloat8:
+      return among(D::float16, D::float32);
+    case D::float8_e8m0:
+    case D::float4_e2m1:
+    case D::float4_e1m2:
+      return among(D::bfloat16);
+    default:
+      return 0;
+  }
+}
+
+void check_register_cast(Dtype to, Dtype from) {
+  const uint32_t targets = cast_targets(from);
+  if (targets >> int(to) & 1) return;
   std::string known;
-  if (targets != kTargets.end()) {
-    for (const Dtype target : targets->second) known += text(known.empty() ? "" : ", ", name_of(target));
+  for (int target = 0; target < kDtypeCount; ++target) {
+    if (targets >> target & 1) known += text(known.empty() ? "" : ", ", name_of(Dtype(target)));
   }
   fail({"unsupported_cast",
         text("Reg::Cast has no form from ", name_of(from), " to ", name_of(to)),
@@ -84,23 +106,28 @@ void count_lanes(Vector target, uint64_t lowest, bool descending) {
 
 void compute_lanes(const char* api, Op op, Vector target, std::initializer_list<Vector> sources, const Predicate& mask,
                    bool merge) {
-  std::vector<Data> operands;
-  operands.reserve(sources.size());
-  for (const Vector source : sources) operands.push_back(read(source));
-  write_masked(target, compute(api, op, target.dtype, std::move(operands)), active_lanes(mask, lanes_of(target)),
-               merge);
+  const size_t lanes = lanes_of(target);
+  const std::optional<size_t> leading = leading_lanes(mask, lanes);
+  const bool is_prefix = leading && (!merge || leading == lanes);
+  const size_t size = (is_prefix ? *leading : lanes) * size_of(target.dtype);
+  const auto source = [&](size_t i) { return i < sources.size() ? read(sources.begin()[i], size) : Data(); };
+  const Data operands[] = {source(0), source(1), source(2)};
+  const Data result = compute(api, op, target.dtype, Arguments(operands, sources.size()));
+  if (!is_prefix) return write_masked(target, result, active_lanes(mask, lanes), merge);
+  ++this_run().counts.vector_calls;
+  write(target, result);
 }
 
 void compare_lanes(Op op, Predicate& target, Vector a, Vector b, const Predicate& mask) {
   ++this_run().counts.vector_calls;
   write_lanes(target,
-              masked(compute("Reg::Compare", op, a.dtype, {read(a), read(b)}), active_lanes(mask, lanes_of(a))));
+              choose(active_lanes(mask, lanes_of(a)), compute("Reg::Compare", op, a.dtype, {read(a), read(b)})));
 }
 
 void select_lanes(Vector target, Vector chosen, Vector otherwise, const Predicate& mask) {
   ++this_run().counts.vector_calls;
   const Data rest = read(otherwise);
-  write(target, masked(read(chosen), active_lanes(mask, lanes_of(target)), &rest));
+  write(target, choose(active_lanes(mask, lanes_of(target)), read(chosen), &rest));
 }
 
 // A subtraction adds the complement, and a carry that is 1 unless it is given.
@@ -112,9 +139,9 @@ void add_with_carry(Predicate& carry, Vector target, Vector a, Vector b, bool su
   const Data addend = subtract ? compute(api, Op::Not, Dtype::uint32, {read(b)}) : read(b);
   Data sum = compute(api, Op::Add, Dtype::uint64, {doubled(read(a), Dtype::uint32), doubled(addend, Dtype::uint32)});
   if (carry_in || subtract)
-    sum = compute(api, Op::Add, Dtype::uint64, {sum, carry_in ? masked(ones, active_lanes(*carry_in, lanes)) : ones});
+    sum = compute(api, Op::Add, Dtype::uint64, {sum, carry_in ? choose(active_lanes(*carry_in, lanes), ones) : ones});
   write_masked(target, thin_out(sum, 4, 2), active);
-  write_lanes(carry, masked(thin_out(sum, 1, 8, 4), active));
+  write_lanes(carry, choose(active, thin_out(sum, 1, 8, 4)));
 }
 
 void multiply_long(Vector low, Vector high, Vector a, Vector b, const Predicate& mask) {
@@ -144,12 +171,15 @@ void cast_lanes(Vector target, Vector source, LaneCast cast, const Predicate& ma
   const size_t lanes = std::min(from_count, to_count), from_step = from_count / lanes, to_step = to_count / lanes;
   const size_t from_place = cast.place % from_step, to_place = cast.place % to_step;
 
+  const std::optional<size_t> leading = cast.merge || from_place ? std::nullopt : leading_lanes(mask, lanes);
+  const Data values =
+      convert(thin_out(read(source, leading.value_or(lanes) * from_step * from_size), from_size, from_step, from_place),
+              conversion_of(target.dtype, source.dtype, cast));
+  if (leading) return write(target, space_out(values, to_size, to_step, to_place));
   const Data active = thin_out(active_lanes(mask, from_count), 1, from_step, from_place);
-  Data values = convert(thin_out(read(source), from_size, from_step, from_place),
-                        conversion_of(target.dtype, source.dtype, cast));
-  if (!cast.merge) return write(target, space_out(masked(std::move(values), active), to_size, to_step, to_place));
+  if (!cast.merge) return write(target, space_out(choose(active, values), to_size, to_step, to_place));
   const Data old = read(target);
-  write(target, masked(space_out(values, to_size, to_step, to_place), space_out(active, 1, to_step, to_place), &old));
+  write(target, choose(space_out(active, 1, to_step, to_place), space_out(values, to_size, to_step, to_place), &old));
 }
 
 }  // namespace ttk::emulator

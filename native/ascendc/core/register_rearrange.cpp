@@ -33,22 +33,20 @@ size_t first_undefined(const Data& data) {
 
 }  // namespace
 
-// Neighbours are combined level by level, and rounded at each, as the hardware's tree does.
 void reduce_lanes(Op op, Group group, Vector target, Vector source, const Predicate& mask) {
   ++this_run().counts.vector_calls;
-  const size_t lanes = lanes_of(source), size = size_of(target.dtype);
+  const size_t lanes = lanes_of(source);
   const size_t results = group == Group::kAll ? 1 : group == Group::kPair ? lanes / 2 : size_of(source) / kBlockSize;
   const Data active = active_lanes(mask, lanes), filler = neutral(op, source.dtype, lanes);
-  const Data values = masked(read(source), active, &filler);
-  Data level = source.dtype == target.dtype ? values : convert(values, {target.dtype, source.dtype});
-  while (level.size() > results * size)
-    level = compute("Reg::Reduce", op, target.dtype, {thin_out(level, size, 2, 0), thin_out(level, size, 2, 1)});
+  const Data values = choose(active, read(source), &filler);
+  Data level = fold("Reg::Reduce", op, target.dtype,
+                    source.dtype == target.dtype ? values : convert(values, {target.dtype, source.dtype}), results);
   if (group == Group::kAll && op != Op::Add) level.append(index_of(level, values, active, source.dtype));
   write(target, level);
 }
 
 void add_histogram(Vector target, Vector source, uint32_t half, bool cumulative, const Predicate& mask) {
-  const Data active = active_lanes(mask, kRegisterSize), values = masked(read(source), active);
+  const Data active = active_lanes(mask, kRegisterSize), values = choose(active, read(source));
   Data bins(2 * kRegisterSize);
   uint16_t* const counts = bins.as<uint16_t>();
   for (size_t lane = 0; lane < kRegisterSize; ++lane) counts[values.bytes()[lane]] += active.bytes()[lane] != 0;
@@ -95,8 +93,8 @@ void permute_lanes(Vector target, Vector source, Vector indexes) {
 }
 
 void repeat_lane(Vector target, Vector source, bool last) {
-  const size_t lanes = lanes_of(source);
-  write(target, pick(read(source), size_of(source.dtype), lanes, [=](size_t) { return last ? lanes - 1 : 0; }));
+  const size_t lanes = lanes_of(source), size = size_of(source.dtype);
+  write(target, repeated(slice(read(source), last ? (lanes - 1) * size : 0, size), lanes));
 }
 
 void squeeze_lanes(Vector target, Vector source, const Predicate& mask, bool remember) {

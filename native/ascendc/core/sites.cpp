@@ -91,18 +91,23 @@ SiteId Sites::capture(const void* frame, uintptr_t instruction) {
   // Taken here, since a tail call would have given up a frame that the caller passed.
   if (!frame) frame = __builtin_frame_address(0);
   Stack stack{};
-  size_t depth = 0;
-  if (in_kernel(instruction)) stack[depth++] = instruction - begin_;
+  size_t depth = 0, hash = 0;
+  const auto push = [&](uintptr_t address) { hash = hash * 31 + (stack[depth++] = address - begin_); };
+  if (in_kernel(instruction)) push(instruction);
   for (auto* at = static_cast<const Frame*>(frame); on_fiber_stack(at) && depth < stack.size(); at = at->caller) {
     if (in_kernel(at->return_address)) {
-      stack[depth++] = at->return_address - 1 - begin_;
+      push(at->return_address - 1);
     } else if (depth > 0) {
       break;
     }
     if (at->caller <= at) break;
   }
-  SiteId& recent = recent_[Hash()(stack) % recent_.size()];
-  if (stacks_[recent] != stack) {
+  SiteId& recent = recent_[hash % recent_.size()];
+  // Entry by entry: reading the whole array at once would have to wait for the writes above.
+  const Stack& known = stacks_[recent];
+  size_t same = 0;
+  while (same < depth && known[same] == stack[same]) ++same;
+  if (same < depth || (depth < stack.size() && known[depth])) {
     const auto [entry, is_new] = ids_.try_emplace(stack, stacks_.size());
     if (is_new) stacks_.push_back(stack);
     recent = entry->second;

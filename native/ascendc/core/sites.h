@@ -44,7 +44,7 @@ class Sites {
   uintptr_t begin_ = 0, size_ = 0;
   std::vector<Stack> stacks_;
   std::unordered_map<Stack, SiteId, Hash> ids_;
-  std::array<SiteId, 64> recent_{};
+  std::array<SiteId, 1024> recent_{};
   std::unordered_map<SiteId, std::vector<int>> positions_;  // line numbers, outermost first
 };
 
