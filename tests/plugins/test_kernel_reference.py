@@ -97,6 +97,11 @@ def test_an_attribute_still_fixes_an_input_beside_one_with_a_file(project, kerne
     assert kernel(["x", "axes"], **cells).make_inputs()[1].tolist() == [7]
 
 
+def test_an_input_that_is_in_place_but_no_output_is_said_to_go_uncompared(kernel):
+    (warning,) = kernel(input_shapes="((2,3),(2,3))", output_inplace_indexes="(0, 1)").warnings
+    assert "change input 1, which is no output" in warning
+
+
 def test_manual_files_stand_in_for_the_draw_the_hook_and_the_golden(project, spec, kernel):
     spec("def customize_inputs(x): raise AssertionError")
     np.arange(6, dtype=np.float32).tofile(project.root / "x.bin")

@@ -1,6 +1,7 @@
 """The half of a kernel trial that needs no device and no build: inputs, golden and third party."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -40,6 +41,11 @@ class KernelReference(DeclaredTrial):
         }
         """The operator's own: without those that fix an input's values, and those meant for the test tool."""
         self.can_promote = any(spec and promoted_name(spec.dtype) != spec.dtype for spec in self._specs)
+        self.warnings += (
+            f"output_inplace_indexes lets the kernel change input {source}, which is no output and so is not compared"
+            for source, output in zip_longest(case.inplace_indexes, self.output_specs)
+            if source is not None and output is None
+        )
 
     def make_inputs(self) -> Arrays:
         case = self.context.case
