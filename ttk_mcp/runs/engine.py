@@ -76,7 +76,7 @@ class Engine:
             return
         if mode != "e2e":
             self.pool.warm(mode).preload(planner.shared_libraries)
-        timed = times_cases(request, devices[0].backend)
+        timed = times_cases(request.settings.timing, devices[0].backend)
         threads = 1 if timed and not devices[0].is_card else None
         limits = Limits(scheduling.timeout_s or math.inf, planner.memory, scheduling.reuse_workers, threads)
         scheduler = partial(Scheduler, self.pool, mode, call, limits, cancelled)

@@ -8,11 +8,11 @@ from ttk_mcp.devices.config import Config, installed_libraries
 from ttk_mcp.devices.model import Backend, Device
 from ttk_mcp.errors import CaseError, Fault, did_you_mean
 from ttk_mcp.runs.job import InWorker
-from ttk_mcp.runs.request import DeviceChoice, RunRequest
+from ttk_mcp.runs.request import DeviceChoice
 from ttk_mcp.runs.workers.nursery import usable_cpus
 from ttk_mcp.runs.workers.pool import Pool
 from ttk_mcp.runs.workers.scheduler import Loss, call_in_worker
-from ttk_mcp.settings import Mode
+from ttk_mcp.settings import Mode, Timing
 
 _CPU = Backend("cpu", "cpu", ("e2e",), (Device("cpu"),))
 _PROBE_SECONDS = 120
@@ -88,9 +88,9 @@ def backend_named(mode: Mode, name: str) -> str:
     return (_TORCH_ALIASES if mode == "e2e" else _ASCEND_ALIASES).get(name, name)
 
 
-def times_cases(request: RunRequest, backend: str) -> bool:
+def times_cases(timing: Timing, backend: str) -> bool:
     """If so, workers that shared a device would time each other, and a pool of threads would time the host's load."""
-    return bool(request.settings.timing.enabled) and backend != "emulator"
+    return backend != "emulator" and (backend != "cpu" if timing.enabled is None else timing.enabled)
 
 
 def lanes(devices: list[Device], workers_per_device: int | None, cpus: int | None = None) -> list[Device]:

@@ -51,7 +51,8 @@ def _deal_mode(planner: Planner, mode: Mode, code: Any, cancelled: threading.Eve
     duty = Duty(
         mode, backend, planner.config, request.settings, limits, [] if mode == "e2e" else planner.shared_libraries
     )
-    crew = Crew(duty, code, resource, scheduling.workers_per_device, timed=times_cases(request, backend))
+    timed = times_cases(request.settings.timing, backend)
+    crew = Crew(duty, code, resource, scheduling.workers_per_device, timed=timed)
     try:
         if devices := _await_devices(crew, cancelled):
             scheduler = partial(ClusterScheduler, crew, request, cancelled)
