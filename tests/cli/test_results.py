@@ -128,3 +128,9 @@ def test_a_name_that_the_terminal_cannot_encode_is_escaped(project):
     project.write_cases(row("caf\xe9"))
     listed = project.ttk("list", "-i", "cases.csv", env={"PYTHONIOENCODING": "ascii"})
     assert (listed.status, listed.stdout.split()[0]) == (0, r"caf\xe9")
+
+
+def test_validation_calls_only_checked_rows_valid(project):
+    project.write_cases(row("sound"), row("off", is_enabled="False"), row("unsound", attributes="{'dimm': 1}"))
+    project.run("--validate", "-o", "checked.csv")
+    assert [line["status"] for line in project.read_csv("checked.csv")] == ["VALID", "SKIP", "INVALID"]

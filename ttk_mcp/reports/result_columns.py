@@ -4,7 +4,7 @@ from statistics import mean, median
 
 from ttk_mcp.cases.columns import PERFORMANCE_COLUMNS
 from ttk_mcp.reports.performance import measurement
-from ttk_mcp.runs.result import Leg, Result
+from ttk_mcp.runs.result import VALIDATED, Leg, Result
 from ttk_mcp.runs.store import StoredRow
 from ttk_mcp.settings import Mode, Settings
 
@@ -59,12 +59,10 @@ def result_columns(mode: Mode, settings: Settings) -> list[str]:
 def result_cells(row: StoredRow, result: Result, settings: Settings) -> dict[str, str]:
     """A column that is left out stays blank."""
     if settings.validate_only:
-        valid = result.status == "skip"
-        return {
-            "testcase_name": row.name,
-            "status": "VALID" if valid else "INVALID",
-            "fail_reason": "" if valid else result.reason,
-        }
+        if result.reason == VALIDATED:
+            return {"testcase_name": row.name, "status": "VALID"}
+        status = "SKIP" if result.status == "skip" else "INVALID"
+        return {"testcase_name": row.name, "status": status, "fail_reason": result.reason}
     cells = {
         "testcase_name": row.name,
         "precision_status": {"pass": "PASS", "skip": "SKIP"}.get(result.status, "FAIL"),

@@ -43,5 +43,5 @@ def write_results(record: Record, path: Path, header: list[str], *, append: bool
             for cells, known in ((row.cells, echoed), (result_cells(row, result, settings), places)):
                 for column, text in cells.items():
                     if text and column in known:
-                        line[known[column]] = text if text is NOT_TIMED else escape_cell(text)
+                        line[known[column]] = text if text[0].isalnum() or text is NOT_TIMED else escape_cell(text)
             writer.writerow(line)

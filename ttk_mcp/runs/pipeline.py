@@ -14,7 +14,7 @@ from ttk_mcp.runs.dumps import CaseDump
 from ttk_mcp.runs.job import Job
 from ttk_mcp.runs.judging import Judge
 from ttk_mcp.runs.measuring import measured, sized
-from ttk_mcp.runs.result import Leg, Result
+from ttk_mcp.runs.result import VALIDATED, Leg, Result
 from ttk_mcp.runs.workers.batch import LastAnswer
 from ttk_mcp.settings import Settings
 
@@ -59,10 +59,7 @@ class Attempt:
         try:
             status, reason = self._conclude()
         except Exception as error:
-            stop = _as_case_error(error)
-            status = "fail" if self._faults else stop.status
-            self._faults.append(stop.fault)
-            reason = self._faults[0].message
+            status, reason = self._stop(_as_case_error(error))
         if self._trial:
             self._warnings += self._trial.warnings
         return Result(
@@ -78,12 +75,17 @@ class Attempt:
             soc=self._trial.soc_name if self._trial else "",
         )
 
+    def _stop(self, error: CaseError) -> Conclusion:
+        status: Status = "fail" if self._faults else error.status
+        self._faults.append(error.fault)
+        return status, self._faults[0].message
+
     def _conclude(self) -> Conclusion:
         settings = self._settings
         self._trial = trial = open_trial(settings, self._device, self._job)
         self._warnings += load_plugin(self._job.hooks).warnings
         if settings.validate_only:
-            return "skip", "the row is valid; it was not run"
+            return "skip", VALIDATED
         dump = CaseDump(trial)
         inputs = dump.replayed_inputs() or trial.make_inputs()
         dump.offer("input", inputs)

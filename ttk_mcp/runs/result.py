@@ -8,6 +8,8 @@ from ttk_mcp.errors import Fault, Status
 
 UNWELL: tuple[Status, ...] = ("fail", "invalid", "error", "crash", "timeout")
 """The statuses that make a run fail."""
+VALIDATED = "the row is valid; it was not run"
+"""The reason for the `skip` of a sound row, when rows are only validated."""
 
 
 @dataclass(frozen=True)
