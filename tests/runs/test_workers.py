@@ -128,3 +128,36 @@ def test_inputs_depend_on_the_seed_and_the_name_alone(project):
     assert len(set(first.values())) == 6
     assert inputs("b", "--seed", 0, "--proc-no-reuse", "-t", "case_4,case_1").items() < first.items()
     assert inputs("c", "--seed", 1)["case_0"] != first["case_0"]
+
+
+def test_a_large_case_that_raises_leaves_no_tensor_behind(project):
+    project.write(
+        "cyclic.py",
+        """
+        import gc, weakref
+
+        gc.disable()
+        earlier = []
+
+        def raises(x):
+            kept = sum(tensor() is not None for tensor in earlier)
+            earlier.append(weakref.ref(x))
+            error = ValueError(f"{kept} kept")
+            raise error
+        """,
+    )
+    project.write_cases(*(row(f"n{n}", "cyclic.raises", "((2048,2048),)", golden_api="torch.abs") for n in range(3)))
+    assert all("0 kept" in case["reason"] for case in project.run("--pc", "1").cases.values())
+
+
+def test_a_large_input_is_aligned_as_torch_would_and_watched_for_changes(project):
+    project.write(
+        "large.py",
+        """
+        def spoils(x):
+            assert x.data_ptr() % 64 == 0
+            return x.abs_()
+        """,
+    )
+    project.write_cases(row("spoils", "large.spoils", "((1025,2048),)", "('bfloat16',)", golden_api="torch.abs"))
+    assert "changed its input" in project.run().cases["spoils"]["reason"]

@@ -5,8 +5,11 @@ from contextlib import suppress
 import numpy as np
 
 from ttk_mcp._native import numerics
+from ttk_mcp.tensors.arrays import Array
 
 _HUGE_PAGES_PAY_FROM = 1 << 26
+_ALIGNMENT = 64
+_SLACK = 1 << 17
 
 
 def keep_freed_memory() -> None:
@@ -19,6 +22,17 @@ def prefer_huge_pages(size: int) -> None:
     if size >= _HUGE_PAGES_PAY_FROM:
         with suppress(MemoryError):
             np.empty(size, np.uint8)  # numpy advises the kernel so, and the advice outlasts the untouched array.
+
+
+def aligned_copy(array: Array) -> Array:
+    """Aligned as torch's memory is, but two such copies, once freed, leave room for an array of twice the size.
+
+    torch's allocator leaves crumbs between its blocks, and without slack any small object would spoil the fit.
+    """
+    block = np.empty(array.nbytes + _SLACK, np.uint8)
+    copy: Array = np.ndarray(array.shape, array.dtype, block.data, -block.ctypes.data % _ALIGNMENT)
+    copy[...] = array
+    return copy
 
 
 def release_freed_memory() -> None:

@@ -189,7 +189,8 @@ class E2eTrial(Trial):
             if spec and index in plan.poisoned:
                 before[index] = poisoned(storage_shape(spec), spec.dtype)
             array = before[index]
-            storages.append(None if spec is None or array is None else self._framework.upload(array, spec.dtype))
+            upload = self._framework.upload if index in plan.written else self._framework.upload_to_read
+            storages.append(None if spec is None or array is None else upload(array, spec.dtype))
         return Call(plan, self._framework, self._specs, storages), before
 
     def _prepare(self, plan: Plan, inputs: Arrays) -> tuple[Call, Arrays]:

@@ -1,13 +1,17 @@
 """The tasks that wait for a worker, and which of them goes next."""
 
-from collections import deque
-from collections.abc import Hashable, Iterable
+import math
+from bisect import bisect_left, bisect_right, insort
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from ttk_mcp.devices.model import Device
 
 _BATCH_BYTES = 1 << 26
+_memory = attrgetter("memory")
 
 
 class Group(NamedTuple):
@@ -30,41 +34,69 @@ class Task:
 class Backlog:
     """Large tasks go first, so that no long one is left to run alone at the end."""
 
-    def __init__(self, tasks: Iterable[Task]) -> None:
-        self._queues: dict[tuple[Group, frozenset[Device] | None], deque[Task]] = {}
-        self._count = 0
-        self.put_back(sorted(tasks, key=lambda task: task.memory, reverse=True))
+    def __init__(self, tasks: Sequence[Task]) -> None:
+        self._queues: dict[tuple[Group, frozenset[Device] | None], list[Task]] = {}
+        """Each is taken from its end."""
+        for task in sorted(tasks, key=_memory, reverse=True):
+            self._queues.setdefault((task.group, task.devices), []).append(task)
+        for queue in self._queues.values():
+            queue.reverse()
+        self._count = len(tasks)
 
     def __len__(self) -> int:
         return self._count
 
-    def put_back(self, tasks: Iterable[Task]) -> None:
-        for task in tasks:
-            self._queues.setdefault((task.group, task.devices), deque()).append(task)
-            self._count += 1
+    def put_back(self, tasks: Sequence[Task]) -> None:
+        for task in reversed(tasks):
+            insort(self._queues.setdefault((task.group, task.devices), []), task, key=_memory)
+        self._count += len(tasks)
 
     def take(
-        self, device: Device, pinned_only: bool, group: Group | None, busy: set[Group], *, most: int, memory: float
+        self,
+        device: Device,
+        pinned_only: bool,
+        group: Group | None,
+        busy: set[Group],
+        *,
+        most: int,
+        memory: float,
+        ceiling: float = math.inf,
     ) -> list[Task]:
         """Up to `most` tasks of one group, each within `memory`, that the device may take.
 
-        The worker's present `group` is preferred, then one that no other worker is `busy` with.
+        The worker's present `group` is preferred, then one that no other worker is `busy` with. Of a group's tasks,
+        those over the `ceiling` are taken last, from the smallest up.
         """
         keys = [key for key in self._queues if (device in key[1] if key[1] else not pinned_only)]
         for key in sorted(keys, key=lambda key: (key[0] != group, key[0] in busy)):
-            if batch := self._take_from(self._queues[key], most, memory):
+            queue = self._queues[key]
+            if (least := queue[0].memory) <= memory:
+                batch = _pop_batch(queue, min(memory, max(ceiling, least)), most)
                 self._count -= len(batch)
-                if not self._queues[key]:
+                if not queue:
                     del self._queues[key]
                 return batch
         return []
 
-    @staticmethod
-    def _take_from(queue: deque[Task], most: int, memory: float) -> list[Task]:
-        end, pop = (0, queue.popleft) if queue[0].memory <= memory else (-1, queue.pop)
-        batch: list[Task] = []
-        total = 0
-        while queue and len(batch) < most and total < _BATCH_BYTES and queue[end].memory <= memory:
-            batch.append(pop())
-            total += batch[-1].memory
-        return batch
+
+def ceilings(tasks: Sequence[Task], workers: int) -> list[int]:
+    """For each worker, the size of task to start at, if all are to get equal bytes.
+
+    A worker keeps the memory of its largest task, and fresh memory is slow to get, so they do not all start at the top.
+    """
+    sizes = sorted(map(_memory, tasks), reverse=True) or [0]
+    totals = list(accumulate(sizes))
+    starts = (bisect_left(totals, totals[-1] * worker // workers) for worker in range(workers))
+    return [max(sizes[start], _BATCH_BYTES) for start in starts]
+
+
+def _pop_batch(queue: list[Task], memory: float, most: int) -> list[Task]:
+    """The largest tasks within `memory`."""
+    start = end = bisect_right(queue, memory, key=_memory)
+    total = 0
+    while start > max(0, end - most) and total < _BATCH_BYTES:
+        start -= 1
+        total += queue[start].memory
+    batch = queue[start:end]
+    del queue[start:end]
+    return batch[::-1]

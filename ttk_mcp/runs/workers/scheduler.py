@@ -12,7 +12,7 @@ from itertools import chain
 from typing import Any, Literal, NamedTuple, Protocol
 
 from ttk_mcp.devices.model import Device
-from ttk_mcp.runs.workers.backlog import Backlog, Group, Task
+from ttk_mcp.runs.workers.backlog import Backlog, Group, Task, ceilings
 from ttk_mcp.runs.workers.batch import Batch
 from ttk_mcp.runs.workers.nursery import usable_cpus
 from ttk_mcp.runs.workers.pool import Pool
@@ -61,6 +61,7 @@ class Dealer(Protocol):
 @dataclass
 class _Lane:
     device: Device
+    ceiling: int
     worker: Worker | None = None
     group: Group | None = None
     running: bool = False
@@ -86,7 +87,7 @@ class Scheduler:
     def run(self, tasks: Sequence[Task], devices: Sequence[Device]) -> Generator[list[Answer], None, None]:
         """Yield answers as they come. `devices` has an entry for each worker, so it may repeat a device."""
         self._backlog = Backlog(tasks)
-        self._lanes = [_Lane(device) for device in devices]
+        self._lanes = list(map(_Lane, devices, ceilings(tasks, len(devices))))
         self._threads = self.limits.threads or max(1, usable_cpus() // max(1, min(len(devices), len(tasks))))
         try:
             self._feed()
@@ -114,6 +115,7 @@ class Scheduler:
                 {other.group for other in others if other.group is not None},
                 most=min(lane.batch_size, fair_share) if self.limits.reuse_workers else 1,
                 memory=self.limits.memory - sum(other.memory for other in others) if others else math.inf,
+                ceiling=lane.ceiling,
             )
             if tasks:
                 self._start(lane, tasks)

@@ -2,6 +2,7 @@
 
 import ctypes
 import faulthandler
+import gc
 import importlib
 import os
 import resource
@@ -17,6 +18,7 @@ from ttk_mcp.tensors.memory import keep_freed_memory, prefer_huge_pages, release
 
 _PR_SET_PDEATHSIG = 1
 _IDLE_SECONDS = 0.5
+_COLLECT_FROM_BYTES = 1 << 26
 
 
 def main(mode: str, parent: int, channel: int, outbox: int, log: int) -> None:
@@ -45,6 +47,8 @@ def main(mode: str, parent: int, channel: int, outbox: int, log: int) -> None:
                 if spoiled:
                     break
             connection.send((watcher.take_news(), spoiled))
+            if batch.memory >= _COLLECT_FROM_BYTES:
+                gc.collect()  # A cycle, as an exception often makes, would keep the case's tensors for long.
     except BaseException as error:
         sys.excepthook(type(error), error, error.__traceback__)
 
