@@ -30,4 +30,5 @@ docs: $(INSTALLED)
 $(INSTALLED): pyproject.toml CMakeLists.txt $(NATIVE)
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m compileall -q ttk_mcp
 	touch $@

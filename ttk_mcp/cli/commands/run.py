@@ -30,6 +30,7 @@ def run(workspace: Workspace, flags: Namespace) -> Outcome:
         signal.signal(number, stop)
     with progress(started.record, show=flags.print, file=flags.po) as listener:
         started.execute(listener)
+    workspace.engine.pool.wind_down()
     summary, status = report(workspace, started.record, files, flags)
     return summary, 128 + interruptions[0] if interruptions else status
 

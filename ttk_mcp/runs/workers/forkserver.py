@@ -9,7 +9,7 @@ import sys
 from contextlib import suppress
 
 from ttk_mcp.devices.cann import worker_environment
-from ttk_mcp.runs.workers.nursery import MALLOC_TUNING, SPAWN
+from ttk_mcp.runs.workers.nursery import SPAWN, TUNING
 
 _SERVE = "ttk_mcp.runs.workers.serve"
 _RESTARTED = "--restarted"
@@ -19,11 +19,11 @@ def main(mode: str) -> None:
     # The loader reads its library path only when a process starts.
     if _RESTARTED not in sys.argv and (toolkit := worker_environment()):
         os.execve(sys.executable, [*sys.orig_argv, _RESTARTED], os.environ | toolkit)
-    if os.environ.get("GLIBC_TUNABLES") == MALLOC_TUNING:  # It is not meant for compilers, or for users' programs.
-        del os.environ["GLIBC_TUNABLES"]
     control = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     _preload(_SERVE, "ttk_mcp.runs.pipeline", f"ttk_mcp.modes.{mode}.trial")
+    for name, _ in TUNING.items() & os.environ.items():  # It is not meant for compilers, or for users' programs.
+        del os.environ[name]
     workers: set[int] = set()
     with suppress(ConnectionError):
         while (message := socket.recv_fds(control, 32, 8))[0]:

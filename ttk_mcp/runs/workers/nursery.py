@@ -14,8 +14,13 @@ SPAWN = 0
 """The request for a new worker. Any other number asks for the end of the worker with that pid, and a name for an
 import, which is not answered."""
 
-MALLOC_TUNING = "glibc.malloc.tcache_count=0"
-"""Cached small blocks would split the large freed ones, and would escape being poisoned."""
+TUNING = {
+    # Cached small blocks would split the large freed ones, and would escape being poisoned.
+    "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0",
+    # Otherwise numpy's threads spin for a tenth of a second after it is imported, and after each product.
+    "OPENBLAS_THREAD_TIMEOUT": "16",
+}
+"""A nursery's environment, where the user's does not say otherwise."""
 
 
 class Nursery:
@@ -31,7 +36,7 @@ class Nursery:
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 start_new_session=True,
-                env={"GLIBC_TUNABLES": MALLOC_TUNING, **os.environ},
+                env={**TUNING, **os.environ},
             )
 
     @property
@@ -55,10 +60,14 @@ class Nursery:
         except OSError:
             return -9  # Workers are killed when their nursery dies.
 
-    def close(self) -> None:
+    def dismiss(self) -> None:
+        """Have it end with its workers, without waiting for that."""
         if not self._has_answered:
             self._process.kill()
         self._control.shutdown(socket.SHUT_RDWR)
+
+    def close(self) -> None:
+        self.dismiss()
         self._process.wait()
         self._control.close()
 

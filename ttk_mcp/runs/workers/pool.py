@@ -22,6 +22,11 @@ class Pool:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def wind_down(self) -> None:
+        """Let the processes end while the caller does its last work. Only `close` may follow."""
+        for nursery in self._nurseries.values():
+            nursery.dismiss()
+
     def close(self) -> None:
         while self._nurseries:
             self._nurseries.popitem()[1].close()
