@@ -1,4 +1,4 @@
-pybind11_add_module(numerics NO_EXTRAS module.cpp allocator.cpp elements.cpp errors.cpp compare.cpp evidence.cpp fill.cpp)
+pybind11_add_module(numerics NO_EXTRAS module.cpp allocator.cpp elements.cpp errors.cpp compare.cpp evidence.cpp fill.cpp halves.cpp)
 
 # Without fused multiply-adds every instruction set draws the same inputs. The other flags only let loops vectorise.
 target_compile_options(numerics PRIVATE -ffp-contract=off -fno-math-errno -fno-trapping-math -fopenmp-simd)

@@ -1,6 +1,7 @@
 #include "compare.h"
 
 #include <cmath>
+#include <numeric>
 #include <tuple>
 #include <vector>
 
@@ -140,13 +141,16 @@ BandTally TallyBandIn(const Pair& pair, const Band& band, const Witnesses& witne
   return tally;
 }
 
-// Calls `visit(position, a, g)` for each pair of scalars.
-template <class T, class Visit>
-void ForEachPair(const Pair& pair, size_t start, size_t n, Visit visit) {
+// Sets `unequal` to 1 where the bits of two scalars differ as T, unless both are NaN, and to 0 elsewhere.
+template <class T>
+void MarkUnequal(const Pair& pair, size_t start, size_t n, uint8_t* unequal) {
   Buffer<T> actual_buffer, golden_buffer;
-  const T* a = Load<T>(pair.actual, start, n, actual_buffer);
-  const T* g = Load<T>(pair.golden, start, n, golden_buffer);
-  for (size_t i = 0; i < n; ++i) visit(start + i, a[i], g[i]);
+  Vectorised([=, a = Load<T>(pair.actual, start, n, actual_buffer), g = Load<T>(pair.golden, start, n, golden_buffer)] {
+#pragma GCC ivdep
+    for (size_t i = 0; i < n; ++i) {
+      unequal[i] = (BitCast<int64_t>(a[i]) != BitCast<int64_t>(g[i])) & ((a[i] == a[i]) | (g[i] == g[i]));
+    }
+  });
 }
 
 template <class Real>
@@ -154,18 +158,52 @@ bool Same(Real x, Real y) {
   return x == y || (std::isnan(x) && std::isnan(y));
 }
 
+// Passes over the places where `golden` is NaN. Gives the number of those where it is large.
 template <class Real>
-void AddCrossError(CrossErrors& errors, Real value, Real golden, bool large, Real small_atol) {
-  const Real error = std::fabs(value - golden);
-  if (large) {
-    const Real relative = error / (std::fabs(golden) + Real{kRelativeGuard});
-    errors.largest_relative = std::max<double>(errors.largest_relative, relative);
-    errors.relative_sum += relative;
-    errors.square_sum += static_cast<double>(error) * error;
-  } else {
-    errors.small_misses += error > small_atol;
-    errors.largest_small = std::max<double>(errors.largest_small, error);
-  }
+size_t AddCrossErrors(CrossErrors& errors, const Real* values, const Real* golden, size_t n, Real small_value,
+                      Real small_atol) {
+  const auto [block, large] = Vectorised([=] {
+    Bits<Real> largest_relative = 0, largest_small = 0, small_misses = 0, large = 0;
+    double relative_sum = 0, square_sum = 0;
+#pragma omp simd reduction(max : largest_relative, largest_small) \
+    reduction(+ : small_misses, large, relative_sum, square_sum)
+    for (size_t i = 0; i < n; ++i) {
+      const Real magnitude = std::fabs(golden[i]), error = std::fabs(values[i] - golden[i]);
+      const Real if_large = magnitude >= small_value ? error : 0, if_small = magnitude < small_value ? error : 0;
+      const Real share = error / (magnitude + Real{kRelativeGuard}), relative = magnitude >= small_value ? share : 0;
+      const Bits<Real> relative_bits = BitCast<Bits<Real>>(relative), small_bits = BitCast<Bits<Real>>(if_small);
+      largest_relative = relative_bits > largest_relative ? relative_bits : largest_relative;
+      largest_small = small_bits > largest_small ? small_bits : largest_small;
+      relative_sum += relative;
+      square_sum += static_cast<double>(if_large) * if_large;
+      small_misses += (magnitude < small_value) & (error > small_atol);
+      large += magnitude >= small_value;
+    }
+    return std::pair(CrossErrors{BitCast<Real>(largest_relative), relative_sum, square_sum,
+                                 static_cast<size_t>(small_misses), BitCast<Real>(largest_small)},
+                     large);
+  });
+  errors.largest_relative = std::max(errors.largest_relative, block.largest_relative);
+  errors.relative_sum += block.relative_sum;
+  errors.square_sum += block.square_sum;
+  errors.small_misses += block.small_misses;
+  errors.largest_small = std::max(errors.largest_small, block.largest_small);
+  return large;
+}
+
+// Copies the golden to `usable`, with NaN where any of the three is not finite. Gives whether there is such a place.
+template <class Real>
+bool MarkSpecials(const Real* a, const Real* b, const Real* g, size_t n, Real* usable) {
+  return Vectorised([=] {
+    Bits<Real> found = 0;
+#pragma GCC ivdep
+    for (size_t i = 0; i < n; ++i) {
+      const Real marked = g[i] + (a[i] * 0 + b[i] * 0 + g[i] * 0);
+      usable[i] = marked;
+      found |= marked != marked;
+    }
+    return found != 0;
+  });
 }
 
 }  // namespace
@@ -263,48 +301,57 @@ std::array<double, 3> DotProducts(const Pair& pair) {
 
 size_t CountUnequal(const Pair& pair, uint8_t* wrong) {
   const Elements &actual = pair.actual, &golden = pair.golden;
-  size_t unequal = 0, latest = SIZE_MAX;
-  const auto record = [&](size_t position) {
-    const size_t element = actual.is_complex ? position / 2 : position;
-    unequal += element != latest;
-    latest = element;
-    if (wrong) wrong[element] = 1;
-  };
+  const size_t lanes = actual.is_complex ? 2 : 1;
+  size_t count = 0;
+  Buffer<uint8_t> unequal;
   ForEachBlock(actual.size, [&](size_t start, size_t n) {
     if (actual.format == golden.format && std::memcmp(actual.at(start), golden.at(start), n * actual.width) == 0)
       return;
-    if (actual.is_integer()) {
-      ForEachPair<int64_t>(pair, start, n, [&](size_t position, int64_t a, int64_t g) {
-        if (a != g) record(position);
-      });
-    } else {
-      ForEachPair<double>(pair, start, n, [&](size_t position, double a, double g) {
-        if (BitCast<uint64_t>(a) != BitCast<uint64_t>(g) && !(std::isnan(a) && std::isnan(g))) record(position);
-      });
+    (actual.is_integer() ? MarkUnequal<int64_t> : MarkUnequal<double>)(pair, start, n, unequal);
+    if (actual.is_complex) {
+      for (size_t i = 0; i < n / 2; ++i) unequal[i] = unequal[2 * i] | unequal[2 * i + 1];
     }
+    count += std::accumulate(unequal.values, unequal + n / lanes, 0u);
+    if (wrong) std::memcpy(wrong + start / lanes, unequal, n / lanes);
   });
-  return unequal;
+  return count;
 }
 
 StepTally TallySteps(const Pair& pair, Distance distance, double far_steps, uint8_t* wrong) {
   StepTally tally;
-  const auto code = [](const Elements& elements, size_t position) {
-    return static_cast<int8_t>(*elements.at(position));
-  };
+  const bool by_code = distance == Distance::kByteCode, truncated = distance == Distance::kTruncated;
+  Buffer<double> actual_buffer, golden_buffer, actual_codes, golden_codes;
+  Buffer<uint8_t> unused;
   ForEachBlock(pair.actual.size, [&](size_t start, size_t n) {
-    ForEachPair<double>(pair, start, n, [&](size_t position, double a, double g) {
-      if (std::isnan(a) && std::isnan(g)) return;
-      const double steps = distance == Distance::kByteCode
-                               ? std::abs(code(pair.actual, position) - code(pair.golden, position))
-                           : distance == Distance::kTruncated ? std::fabs(a - std::trunc(g))
-                                                              : std::fabs(a - g);
-      const bool one_nan = std::isunordered(a, g);
-      const bool miss = steps > 1 || (one_nan && distance == Distance::kTruncated);
-      tally.misses += miss;
-      tally.far += one_nan || steps > far_steps;
-      tally.unnoticed_nan += one_nan && !miss;
-      if (wrong) wrong[position] = miss || one_nan;
+    const auto codes = [&](Elements elements, double* buffer) {
+      elements.format = Format::kI8;
+      return Load(elements, start, n, buffer);
+    };
+    const double* a = Load<double>(pair.actual, start, n, actual_buffer);
+    const double* g = Load<double>(pair.golden, start, n, golden_buffer);
+    const double* from = by_code ? codes(pair.actual, actual_codes) : a;
+    const double* to = by_code ? codes(pair.golden, golden_codes) : g;
+    const auto [misses, far, unnoticed_nan] = Vectorised([=, out = wrong ? wrong + start : unused.values] {
+      const int64_t nan_misses = truncated;
+      const double truncated_below = truncated ? kInfinity<double> : 0;
+      int64_t misses = 0, far = 0, unnoticed_nan = 0;
+#pragma GCC ivdep
+      for (size_t i = 0; i < n; ++i) {
+        const int64_t nans = int64_t{a[i] != a[i]} + int64_t{g[i] != g[i]}, one_nan = nans & 1;
+        const double whole = std::trunc(to[i]),
+                     apart = std::fabs(from[i] - (std::fabs(to[i]) < truncated_below ? whole : to[i]));
+        const double steps = nans == 2 ? 0 : apart;
+        const int64_t miss = int64_t{steps > 1} | (one_nan & nan_misses);
+        misses += miss;
+        far += one_nan | int64_t{steps > far_steps};
+        unnoticed_nan += one_nan & ~miss;
+        out[i] = miss | one_nan;
+      }
+      return std::tuple(misses, far, unnoticed_nan);
     });
+    tally.misses += misses;
+    tally.far += far;
+    tally.unnoticed_nan += unnoticed_nan;
   });
   return tally;
 }
@@ -313,23 +360,20 @@ CrossTally TallyCross(const Pair& pair, const Elements& third_party, double smal
   return InPrecision(pair.fits_float() && third_party.fits_float(), [&](auto zero) {
     using Real = decltype(zero);
     CrossTally tally;
-    Buffer<Real> buffer;
+    Buffer<Real> actual_buffer, other_buffer, golden_buffer, usable;
+    Errors<Real> against_rounded;
     ForEachBlock(pair.actual.size, [&](size_t start, size_t n) {
-      const Real* others = Load<Real>(third_party, start, n, buffer);
-      ForEachPair<Real>(pair, start, n, [&](size_t position, Real a, Real g) {
-        const Real b = others[position - start];
-        if (std::isfinite(a) && std::isfinite(g) && std::isfinite(b)) {
-          const bool large = std::fabs(g) >= static_cast<Real>(small_value);
-          tally.large += large;
-          AddCrossError<Real>(tally.actual, a, g, large, small_atol);
-          AddCrossError<Real>(tally.third_party, b, g, large, small_atol);
-          return;
+      const Real* a = Load<Real>(pair.actual, start, n, actual_buffer);
+      const Real* b = Load<Real>(third_party, start, n, other_buffer);
+      if (MarkSpecials<Real>(a, b, Load<Real>(pair.golden, start, n, golden_buffer), n, usable)) {
+        against_rounded.Read({pair.actual, pair.golden, kInfinity<double>, true}, start, n);
+        for (size_t i = 0; i < n; ++i) {
+          if (!std::isnan(usable[i]) || against_rounded.error[i] == 0) continue;
+          ++(Same(a[i], b[i]) ? tally.shared_specials : tally.special_misses);
         }
-        Errors<Real> against_rounded;
-        against_rounded.Read({pair.actual, pair.golden, kInfinity<double>, true}, position, 1);
-        if (against_rounded.error[0] == 0) return;
-        ++(Same(a, b) ? tally.shared_specials : tally.special_misses);
-      });
+      }
+      tally.large += AddCrossErrors<Real>(tally.actual, a, usable, n, small_value, small_atol);
+      AddCrossErrors<Real>(tally.third_party, b, usable, n, small_value, small_atol);
     });
     return tally;
   });

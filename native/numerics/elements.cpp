@@ -35,6 +35,12 @@ uint16_t ToBfloat(float value) {
   return static_cast<uint16_t>((value != value ? 0x7fc00000u : bits + 0x7fff + (bits >> 16 & 1)) >> 16);
 }
 
+// A bfloat16 that is odd unless it is exact. It rounds to any narrower format as the value itself does.
+uint16_t ToOddBfloat(float value) {
+  const uint32_t bits = BitCast<uint32_t>(value);
+  return static_cast<uint16_t>(bits >> 16 | (bits << 16 != 0));
+}
+
 template <class From, class To, class Change>
 void Map(const From* from, size_t n, To* to, Change change) {
   Vectorised([=] {
@@ -141,6 +147,10 @@ void Store(const float* values, size_t n, const Elements& to, size_t start) {
     Map(values, n, As<uint16_t>(to, start), [](float value) { return ToBfloat(value); });
   } else if (to.format == Format::kF64) {
     Map(values, n, As<double>(to, start));
+  } else if (to.format == Format::kByteCode) {
+    Buffer<uint16_t> odd;
+    Map(values, n, odd.values, [](float value) { return ToOddBfloat(value); });
+    Map(odd.values, n, As<uint8_t>(to, start), [codes = to.codes](uint16_t bits) { return codes[bits]; });
   } else if (values != As<float>(to, start)) {
     std::memcpy(to.at(start), values, n * sizeof(float));
   }

@@ -23,6 +23,7 @@ struct Elements {
   size_t width = 4;
   bool is_complex = false;
   const float* code_values = nullptr;  // For kByteCode: the value of each of the 256 bytes.
+  const uint8_t* codes = nullptr;      // To store a kByteCode: the byte for each bfloat16.
 
   size_t count() const { return is_complex ? size / 2 : size; }
   char* at(size_t position) const { return static_cast<char*>(data) + position * width; }
@@ -60,7 +61,7 @@ void ForEachBlock(size_t size, Visit visit, size_t step = kBlock) {
 template <class T>
 const T* Load(const Elements& from, size_t start, size_t n, T* buffer);
 
-// Rounds to nearest, or for integers keeps the low bits. Byte codes cannot be stored.
+// Rounds to nearest, or for integers keeps the low bits.
 template <class T>
 void Store(const T* values, size_t n, const Elements& to, size_t start);
 

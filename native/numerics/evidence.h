@@ -30,8 +30,14 @@ struct Clues {
 };
 
 // `patterns` are bits of one scalar; a complex element is known by its real part.
-Clues GatherClues(const Pair& pair, const uint8_t* wrong, double rtol, double atol, Spacing spacing,
+Clues GatherClues(const Pair& pair, uint8_t* wrong, double rtol, double atol, Spacing spacing,
                   const std::vector<uint64_t>& patterns);
+
+// Rising from 0: where each stretch of an axis starts, and last the axis's length.
+using Edges = std::vector<size_t>;
+
+// The wrong elements in each cell of a grid, row by row. The mask is read as a matrix, whose last row may be short.
+std::vector<size_t> CountCells(const Elements& wrong, const Edges& rows, const Edges& columns);
 
 // Scalars of `actual`, which has 16 bits or more, that hold `pattern` where the golden does not hold `golden_pattern`.
 size_t CountPattern(const Pair& pair, uint64_t pattern, uint64_t golden_pattern, uint8_t* wrong);

@@ -5,30 +5,13 @@
 #include <numeric>
 #include <vector>
 
+#include "halves.h"
 #include "isa.h"
 
 namespace ttk {
 namespace {
 
 constexpr size_t kMostCopiesPlanted = 2048;
-
-// A keyed hash of the position in one block. It needs only 32-bit multiplies, which every vector unit has.
-struct BlockHash {
-  BlockHash(uint64_t key, size_t start) {
-    const uint64_t block_key = DeriveKey(key, start);
-    offset = static_cast<uint32_t>(block_key);
-    mask = static_cast<uint32_t>(block_key >> 32);
-  }
-
-  uint32_t operator()(uint32_t position) const {
-    uint32_t x = offset + position * 0x9e3779b9u;
-    x = (x ^ x >> 16) * 0x7feb352du ^ mask;
-    x = (x ^ x >> 15) * 0x846ca68bu;
-    return x ^ x >> 16;
-  }
-
-  uint32_t offset, mask;
-};
 
 // `random` scaled to [0, bound).
 uint64_t Below(uint64_t bound, uint64_t random) {
@@ -63,6 +46,13 @@ const double* BellQuantiles() {
   }();
   return quantiles.data();
 }
+
+struct Flat {
+  template <class Real>
+  Real operator()(Real unit) const {
+    return unit;
+  }
+};
 
 // Turns a uniform value on [-1, 1] into a normal one.
 struct Bell {
@@ -101,23 +91,30 @@ void FillWith(const Elements& out, uint64_t key, Value value) {
   });
 }
 
-// The same for 16-bit floats, where hashing would take longer than storing. One hash serves two values: each
-// takes its leading bits from one half, and from the other only bits too fine to matter except near zero.
+// The same for one block of 16-bit floats, where hashing would take longer than storing. One hash serves two values:
+// each takes its leading bits from one half, and from the other only bits too fine to matter except near zero.
 template <class Value>
-void FillHalvesWith(const Elements& out, uint64_t key, Value value) {
+void FillHalvesWith(const Elements& out, size_t start, size_t n, BlockHash hash, Value value) {
   Buffer<float> buffer;
-  ForEachBlock(out.size, [&](size_t start, size_t n) {
-    const uint32_t pairs = std::min(n, kBlock / 2);
-    Vectorised([=, values = buffer.values, hash = BlockHash(key, start)] {
+  const uint32_t pairs = std::min(n, kBlock / 2);
+  Vectorised([=, values = buffer.values] {
 #pragma omp simd
-      for (uint32_t i = 0; i < pairs; ++i) {
-        const uint32_t bits = hash(i);
-        values[i] = value(static_cast<int32_t>(bits) * 0x1p-31f);
-        (values + kBlock / 2)[i] = value(static_cast<int32_t>(bits << 16 | bits >> 16) * 0x1p-31f);
-      }
-    });
-    Store<float>(buffer, n, out, start);
+    for (uint32_t i = 0; i < pairs; ++i) {
+      const uint32_t bits = hash(i);
+      values[i] = value(static_cast<int32_t>(bits) * 0x1p-31f);
+      (values + kBlock / 2)[i] = value(static_cast<int32_t>(bits << 16 | bits >> 16) * 0x1p-31f);
+    }
   });
+  Store<float>(buffer, n, out, start);
+}
+
+// Whether the values round to the same bits in the format of `halves`.
+bool RoundAlike(float first, float second, Elements halves) {
+  const float values[] = {first, second};
+  uint16_t rounded[2];
+  halves.data = rounded;
+  Store(values, 2, halves, 0);
+  return rounded[0] == rounded[1];
 }
 
 template <class Real, class Shape>
@@ -128,14 +125,24 @@ void FillShaped(const Elements& out, uint64_t key, Real low, Real high, Shape sh
     const Real raised = value > low ? value : low;
     return raised < high ? raised : high;
   };
-  if (out.width == 2) return FillHalvesWith(out, key, in_range);
-  FillWith<Real>(out, key, [=](Real unit, size_t) { return in_range(unit); });
+  if (out.width != 2) return FillWith<Real>(out, key, [=](Real unit, size_t) { return in_range(unit); });
+
+  // Rounding keeps the order of values, so if clamping changes neither end, it changes nothing between them.
+  const float step = radius * 0x1p-31f;
+  const bool is_linear = std::is_same_v<Shape, Flat> && out.size >= kBlock && std::isnormal(step) &&
+                         RoundAlike(middle - radius, in_range(-1), out) &&
+                         RoundAlike(middle + radius, in_range(1), out);
+  ForEachBlock(out.size, [&](size_t start, size_t n) {
+    const BlockHash hash(key, start);
+    if (is_linear && FillHalvesAtOnce(out, start, hash, middle, step)) return;
+    FillHalvesWith(out, start, n, hash, in_range);
+  });
 }
 
 template <class Real>
 void FillRange(const Elements& out, uint64_t key, double low, double high, bool normal) {
   if (normal) return FillShaped<Real>(out, key, low, high, Bell{});
-  FillShaped<Real>(out, key, low, high, [](Real unit) { return unit; });
+  FillShaped<Real>(out, key, low, high, Flat{});
 }
 
 // Moves `wanted` entries, chosen at random, to the front of `order`.
@@ -173,13 +180,6 @@ void PlantScalars(Scalar* out, size_t n, size_t stride, const Scalar* values, si
 
 }  // namespace
 
-uint64_t DeriveKey(uint64_t key, uint64_t index) {  // SplitMix64
-  uint64_t x = key + (index + 1) * 0x9e3779b97f4a7c15u;
-  x = (x ^ x >> 30) * 0xbf58476d1ce4e5b9u;
-  x = (x ^ x >> 27) * 0x94d049bb133111ebu;
-  return x ^ x >> 31;
-}
-
 void FillFloats(const Elements& out, uint64_t key, double low, double high, bool normal) {
   if (out.format == Format::kF64) return FillRange<double>(out, key, low, high, normal);
   FillRange<float>(out, key, low, high, normal);
@@ -215,6 +215,24 @@ void FillIntegers(const Elements& out, uint64_t key, uint64_t low, uint64_t reac
       }
     }
     Store<int64_t>(values, n, out, start);
+  });
+}
+
+void Jitter(const Elements& from, const Elements& to, uint64_t key, float epsilon) {
+  Buffer<float> buffer;
+  ForEachBlock(from.size, [&](size_t start, size_t n) {
+    const uint32_t shift = from.is_complex, first = (start >> shift) % kBlock;
+    const BlockHash hash(key, (start >> shift) - first);
+    Vectorised([=, values = Load<float>(from, start, n, buffer), moved = buffer.values, n = static_cast<uint32_t>(n)] {
+#pragma omp simd
+      for (uint32_t i = 0; i < n; ++i)
+        moved[i] = values[i] * (hash(first + (i >> shift)) >> 31 ? 1 + epsilon : 1 - epsilon);
+    });
+    Store<float>(buffer, n, to, start);
+    const float* stored = Load<float>(to, start, n, buffer);
+    for (size_t i = 0; i < n; ++i) {
+      if (!std::isfinite(stored[i])) std::memcpy(to.at(start + i), from.at(start + i), from.width);
+    }
   });
 }
 

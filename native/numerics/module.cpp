@@ -34,6 +34,19 @@ const float* CodeValues(const py::dtype& dtype) {
   return tables[dtype.num()].data();
 }
 
+const uint8_t* Codes(const py::dtype& dtype) {
+  static std::map<int, std::vector<uint8_t>> tables;
+  if (!tables.count(dtype.num())) {
+    py::array_t<uint32_t> bits(1 << 16);
+    std::generate_n(bits.mutable_data(), bits.size(), [next = 0u]() mutable { return next++ << 16; });
+    const py::object quietly = py::module_::import("numpy").attr("errstate")("all"_a = "ignore");
+    const py::array codes = quietly(bits.attr("view")("float32").attr("astype"))(dtype);
+    const auto* first = static_cast<const uint8_t*>(codes.data());
+    tables.try_emplace(dtype.num(), first, first + codes.size());
+  }
+  return tables[dtype.num()].data();
+}
+
 bool IsBfloat(const py::dtype& dtype) {
   static int known = -1;
   if (dtype.num() != known && dtype.attr("name").cast<std::string>() == "bfloat16") known = dtype.num();
@@ -80,6 +93,14 @@ Elements FloatsOf(const py::array& array) {
   return elements;
 }
 
+// Floats of any width, to be stored in.
+Elements TargetOf(const py::array& array) {
+  Elements elements = ElementsOf(array);
+  Require(!elements.is_integer(), "the array must hold floats");
+  if (elements.format == Format::kByteCode) elements.codes = Codes(array.dtype());
+  return elements;
+}
+
 Pair PairOf(const py::array& actual, const py::array& golden, double overflow = kInfinity<double>, bool round = false) {
   const Elements elements = round ? FloatsOf(actual) : ElementsOf(actual);
   return {elements, ElementsLike(golden, elements), overflow, round};
@@ -105,11 +126,11 @@ auto Unlocked(size_t size, Function function, const Arguments&... arguments) {
 void BindFill(py::module_& module) {
   module.def("derive_key", DeriveKey);
   module.def("fill_floats", [](const py::array& out, uint64_t key, double low, double high, bool normal) {
-    Unlocked(out.size(), FillFloats, FloatsOf(out), key, low, high, normal);
+    Unlocked(out.size(), FillFloats, TargetOf(out), key, low, high, normal);
   });
   module.def("fill_decades", [](const py::array& out, uint64_t key, int first, int last) {
     Require(first <= last, "there must be a decade to draw from");
-    Unlocked(out.size(), FillDecades, FloatsOf(out), key, first, last);
+    Unlocked(out.size(), FillDecades, TargetOf(out), key, first, last);
   });
   module.def("fill_integers", [](const py::array& out, uint64_t key, uint64_t low, uint64_t reach, bool normal) {
     const Elements elements = ElementsOf(out);
@@ -121,8 +142,13 @@ void BindFill(py::module_& module) {
     Require(to.width == from.width && lane < lanes, "the values must have the array's width");
     Plant(to, key, from, lane, lanes);
   });
+  module.def("jitter", [](const py::array& from, const py::array& to, uint64_t key, float epsilon) {
+    const Elements floats = TargetOf(to);
+    Require(from.dtype().equal(to.dtype()) && floats.fits_float(), "the arrays must share a dtype of 32 bits or fewer");
+    Unlocked(floats.size, Jitter, ElementsLike(from, floats), floats, key, epsilon);
+  });
   module.def("convert", [](const py::array& from, const py::array& to) {
-    const Elements floats = FloatsOf(to);
+    const Elements floats = TargetOf(to);
     Unlocked(floats.size, Convert, ElementsLike(from, floats), floats);
   });
 }
@@ -195,6 +221,12 @@ void BindEvidence(py::module_& module) {
                     "max_error"_a = c.max_error, "rms_error"_a = c.rms_error, "golden_rms"_a = c.golden_rms,
                     "max_ulps"_a = c.max_ulps, "scale"_a = c.scale, "offset"_a = c.offset,
                     "rms_residual"_a = c.rms_residual, "ulp_histogram"_a = c.ulp_histogram);
+  });
+  module.def("count_cells", [](const py::array& wrong, const Edges& rows, const Edges& columns) {
+    const Elements mask = ElementsOf(wrong);
+    Require(mask.format == Format::kU8 && !rows.empty() && !columns.empty(), "it takes a mask, and edges");
+    const std::vector<size_t> counts = Unlocked(mask.size, CountCells, mask, rows, columns);
+    return py::array_t<size_t>({rows.size() - 1, columns.size() - 1}, counts.data());
   });
   module.def("count_pattern", [](const py::array& actual, const py::array& golden, uint64_t pattern,
                                  uint64_t golden_pattern, const Mask& wrong) {

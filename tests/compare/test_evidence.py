@@ -23,6 +23,26 @@ def test_evidence_says_where_the_errors_lie_and_what_they_hold(verdict_of):
     assert evidence.worst[0] == WrongElement((3, 19, 27), "inf", str(GOLDEN[3, 19, 27]), pytest.approx(2.49e-4, 0.01))
 
 
+@pytest.mark.parametrize("dtype", ["float32", "complex64", "int16"])
+@pytest.mark.parametrize("shape", [(5000,), (1700, 3), (2, 2600), (70, 130)])
+@pytest.mark.parametrize("share", [0.002, 0.5, 0.999])
+def test_evidence_counts_what_numpy_counts(verdict_of, dtype, shape, share):
+    random = np.random.default_rng(0)
+    golden, wrong = random.integers(1, 1000, shape).astype(dtype), random.random(shape) < share
+    actual = np.where(wrong, golden * random.choice([0, 2, 3], shape), golden).astype(dtype)
+    evidence = verdict_of(actual, golden, "binary").evidence
+
+    edges = np.flatnonzero(np.diff(wrong.ravel(), prepend=False, append=False))
+    runs = tuple(zip(edges[::2], edges[1::2] - edges[::2], strict=True))
+    assert (evidence.run_count, evidence.runs, evidence.last) == (len(runs), runs[:8], edges[-1] - 1)
+    assert (evidence.wrong, evidence.zero) == (wrong.sum(), (actual == 0).sum())
+    assert [axis.count for axis in evidence.axes] == [len(set(places)) for places in wrong.nonzero()]
+    errors = np.abs(actual - golden).astype(float)
+    assert (evidence.max_error, errors[evidence.worst[0].index]) == (errors.max(), errors.max())
+    assert evidence.rms_error == pytest.approx(np.sqrt(np.mean(errors[wrong] ** 2)))
+    assert sum(count for _, count in evidence.ulp_histogram) == wrong.sum()
+
+
 @pytest.mark.parametrize(("scale", "offset"), [(-1, 0), (1.01, 0), (1, 0.5), (0, 0)])
 def test_a_scale_and_an_offset_are_recovered(verdict_of, scale, offset):
     fit = verdict_of((scale * GOLDEN + offset).astype(np.float32), GOLDEN).evidence.fit

@@ -7,7 +7,7 @@ import pytest
 
 from ttk_mcp._native import numerics
 from ttk_mcp.errors import CaseError
-from ttk_mcp.tensors.arrays import cast, dtype_name, numpy_dtype, onto_range, promote, same_bytes
+from ttk_mcp.tensors.arrays import cast, contiguous, dtype_name, numpy_dtype, onto_range, promote, same_bytes
 from ttk_mcp.tensors.dtypes import COMPLEX_PARTS, DTYPES, FLOAT_LIMITS
 from ttk_mcp.tensors.fill import draw
 from ttk_mcp.tensors.memory import poisoned_malloc
@@ -34,6 +34,21 @@ def test_every_16_bit_value_widens_and_rounds_as_numpy_does(name, level):
         numerics.use_instruction_set(numerics.instruction_sets() - 1)
     np.testing.assert_array_equal(widened, exact, strict=True)
     np.testing.assert_array_equal(rounded.astype(np.float32), wide.astype(every.dtype).astype(np.float32))
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+@pytest.mark.parametrize("name", [name for name in FLOAT_LIMITS if DTYPES[name].bits <= 8])
+def test_float32_rounds_to_a_narrow_float_as_its_own_library_does(name):
+    leading, trailing = np.arange(2**16, dtype=np.uint32) << 16, np.array([0, 1, 0x8000, 0xFFFF], np.uint32)
+    values = np.bitwise_or.outer(leading, trailing).view(np.float32)
+    assert cast(values, name).tobytes() == values.astype(numpy_dtype(name)).tobytes()
+
+
+@pytest.mark.parametrize("order", [(2, 1, 0), (0, 2, 1), (1, 0, 2)])
+def test_a_permuted_array_is_copied_into_c_order(order):
+    permuted = np.arange(70 * 131 * 150).reshape(70, 131, 150).transpose(order)
+    assert contiguous(permuted).flags.c_contiguous
+    np.testing.assert_array_equal(contiguous(permuted), permuted, strict=True)
 
 
 @pytest.mark.parametrize("name", DTYPES)

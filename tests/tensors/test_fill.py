@@ -35,6 +35,18 @@ def test_data_is_the_same_on_every_machine_and_instruction_set(level):
     assert digest.hexdigest()[:16] == "dc1702d66fed3888"
 
 
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+def test_16_bit_data_is_the_same_on_every_instruction_set_whatever_the_range(dtype):
+    random = np.random.default_rng(0)
+    ranges = [(-2, 2), (-0.0, 1), (-1, -0.0), (0, inf), (1e-3, 900), (0, 1e-35), (1, 1.01)]
+    ranges += np.sort(random.normal(size=(40, 2)) * 10 ** random.uniform(-8, 8, (40, 2))).tolist()
+    digests = set()
+    for level in range(numerics.instruction_sets()):
+        numerics.use_instruction_set(level)
+        digests.add(sha256(b"".join(drawn(dtype, 100_001, *ends).tobytes() for ends in ranges)).digest())
+    assert len(digests) == 1
+
+
 def test_seed_zero_is_a_seed_and_seed_name_and_index_each_change_the_data():
     keys = [(0, "a", 0), (0, "a", 0), (1, "a", 0), (0, "b", 0), (0, "a", 1)]
     data = [draw(spec_of("float32", 50), case_key(seed, name), index).tobytes() for seed, name, index in keys]
@@ -144,6 +156,7 @@ def test_the_imaginary_part_is_drawn_apart_and_stays_finite(dtype):
 def test_e8m0_is_positive_whatever_the_range():
     x = drawn("float8_e8m0", 5000, -2, -1).astype(np.float32)
     assert 2**-3 <= x.min() < x.max() <= 2**7
+    assert (drawn("float8_e8m0", 9, 256, inf).astype(np.float32) == 256).all()
 
 
 @pytest.mark.parametrize(("dtype", "epsilon"), [("float16", 2**-10), ("bfloat16", 2**-7), ("float32", 2**-23)])

@@ -1,5 +1,6 @@
 """Describes the wrong elements of a failed comparison while the arrays are still at hand."""
 
+from functools import reduce
 from math import isfinite
 from sys import float_info
 
@@ -14,6 +15,7 @@ from ttk_mcp.tensors.poison import unwritten_patterns
 
 _FEWEST_TO_FIT = 3
 _GRID_ROWS, _GRID_COLUMNS = 32, 64
+_SHORT_ROW = 16
 
 
 def gather_evidence(comparison: Comparison, misses: Misses) -> Evidence | None:
@@ -72,26 +74,28 @@ def _text(value: np.generic) -> str:
 
 def _grid(mask: Array) -> tuple[str, ...]:
     height, width = folded(mask.shape)
-    counts: Array = mask.reshape(-1).view(np.uint8)
-    if height * width > counts.size:
-        counts = np.concatenate([counts, np.zeros(height * width - counts.size, np.uint8)])
-    counts, area = counts.reshape(height, width), np.ones((1, 1), np.int64)
-    for axis, length, most in ((1, width, _GRID_COLUMNS), (0, height, _GRID_ROWS)):
-        if length > most:
-            edges = np.arange(most + 1) * length // most
-            counts = np.add.reduceat(counts, edges[:-1], axis, np.uint32)
-            area = area * np.expand_dims(np.diff(edges), 1 - axis)
+    rows, columns = _edges(height, _GRID_ROWS), _edges(width, _GRID_COLUMNS)
+    counts, area = numerics.count_cells(mask, rows, columns), np.outer(np.diff(rows), np.diff(columns))
     digits = (ord("0") - (-9 * counts.astype(np.int64) // area)).astype(np.uint8)
     return tuple(row.tobytes().decode() for row in digits)
+
+
+def _edges(length: int, most: int) -> list[int]:
+    parts = min(length, most)
+    return [part * length // parts for part in range(parts + 1)]
 
 
 def _spreads(mask: Array) -> tuple[AxisSpread, ...]:
     """Folds one axis away at a time, so that the whole mask is read twice whatever its rank."""
     spreads = []
     for size in mask.shape:
-        rows = mask.reshape(size, -1)
-        places = np.max(rows, axis=1) if rows.shape[1] > 1 else rows[:, 0]
+        places, mask = _any_by_row_and_column(mask.reshape(size, -1))
         first, last = int(places.argmax()), size - 1 - int(places[::-1].argmax())
         spreads.append(AxisSpread(first, last, int(np.count_nonzero(places))))
-        mask = np.max(rows, axis=0)
     return tuple(spreads)
+
+
+def _any_by_row_and_column(matrix: Array) -> tuple[Array, Array]:
+    if matrix.shape[1] < min(_SHORT_ROW, len(matrix)):  # numpy spends more on starting such a row than on reading it.
+        return reduce(np.logical_or, matrix.T), np.array([column.any() for column in matrix.T])
+    return matrix.max(axis=1), matrix.max(axis=0)

@@ -21,6 +21,7 @@ Array = NDArray[Any]
 
 _FROM_EN_DTYPES = frozenset({"hifloat8", "float8_e8m0", "float4_e2m1", "float4_e1m2"})
 _HELD_AS = {"complex32": "float16", "uint1": "uint8"}
+_FAR_STRIDE, _STRIP = 512, 64
 
 
 @cache
@@ -56,7 +57,15 @@ def host_shape(shape: Shape, name: str) -> Shape:
 
 def contiguous(array: Array) -> Array:
     """The array itself if it is in C order, or else a copy that is."""
-    return array if array.flags.c_contiguous else array.copy()
+    if array.flags.c_contiguous:
+        return array
+    if array.strides[-1] < _FAR_STRIDE or array.size < _STRIP * array.shape[-1]:
+        return array.copy()
+    # Each element of such a row lies in a cache line of its own, which would be gone again before the next row.
+    copy = np.empty_like(array, order="C")
+    for start in range(0, array.shape[-1], _STRIP):
+        copy[..., start : start + _STRIP] = array[..., start : start + _STRIP]
+    return copy
 
 
 def promote(array: Array, name: str | None = None) -> Array:
@@ -83,10 +92,10 @@ def cast(array: Array, name: str) -> Array:
     dtype = numpy_dtype(name)
     if array.dtype == dtype:
         return array
-    if array.dtype == np.float32 and name in ("float16", "bfloat16"):
-        narrowed = np.empty(array.shape, dtype)
-        numerics.convert(contiguous(array), narrowed)
-        return narrowed
+    if array.dtype == np.float32 and name in FLOAT_LIMITS:
+        converted = np.empty(array.shape, dtype)
+        numerics.convert(contiguous(array), converted)
+        return converted
     with np.errstate(all="ignore"):
         # The extension dtypes convert to numpy's own, but not all to each other.
         return (array.astype(np.float32) if array.dtype.isbuiltin == 2 else array).astype(dtype)
@@ -99,10 +108,15 @@ def onto_range(golden: Array, name: str) -> Array:
         return golden
     if name == "float8_e8m0":
         return np.where(golden < 0, np.nan, golden.clip(limits.smallest, limits.largest))
+    if -limits.largest <= golden.min(initial=0) and golden.max(initial=0) <= limits.largest:
+        return golden
+    held = golden.copy()
     if name == "float8_e4m3fn":
-        return np.where(np.abs(golden) > 464, np.nan, golden)
-    beyond = np.abs(golden) >= limits.overflow
-    return np.where(beyond, np.copysign(np.inf, golden), golden) if beyond.any() else golden
+        held[(golden > 464) | (golden < -464)] = np.nan
+    else:
+        held[golden >= limits.overflow] = np.inf
+        held[golden <= -limits.overflow] = -np.inf
+    return held
 
 
 def same_bytes(first: Array, second: Array) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ttk_mcp._native import numerics
 from ttk_mcp.settings import Distribution
-from ttk_mcp.tensors.arrays import Array, cast, dtype_name, host_shape, numpy_dtype
+from ttk_mcp.tensors.arrays import Array, cast, contiguous, dtype_name, host_shape, numpy_dtype
 from ttk_mcp.tensors.dtypes import COMPLEX_PARTS, DTYPES, FLOAT_LIMITS, DType
 from ttk_mcp.tensors.spec import DataRange, Shape, TensorSpec
 from ttk_mcp.tensors.views import storage_shape
@@ -54,12 +54,10 @@ def jitter(array: Array, key: int, index: int, attempt: int) -> Array:
     limits = FLOAT_LIMITS.get(COMPLEX_PARTS.get(name, name))
     if limits is None or DTYPES[name].promoted is None:
         return array
-    signs = np.empty(array.shape, np.int8)
-    numerics.fill_integers(signs, numerics.derive_key(key, (attempt + 1) * _JITTER_STREAM + index), 0, 1, False)
-    factors = np.array([1 - limits.epsilon, 1 + limits.epsilon], np.float32)[signs]
-    with np.errstate(all="ignore"):
-        moved = cast(np.asarray(factors * (array if name in COMPLEX_PARTS else cast(array, "float32"))), name)
-        return np.where(np.isfinite(moved), moved, array)
+    moved = np.empty(array.shape, array.dtype)
+    stream = numerics.derive_key(key, (attempt + 1) * _JITTER_STREAM + index)
+    numerics.jitter(contiguous(array), moved, stream, limits.epsilon)
+    return moved
 
 
 def jittered(inputs: Sequence[Array | None], key: int, attempt: int) -> list[Array | None]:
@@ -111,24 +109,21 @@ def _float_drawer(name: str, values: DataRange, normal: bool) -> _Drawer:
         low = values.low if 0 < values.low < np.inf else 2**-3
         constant = values.low == values.high == low
         values = DataRange(low, values.high if constant or low < values.high < np.inf else max(2**7, low))
-        listed = [low] if constant else []
+        listed = [low] if values.low == values.high else []
     planted = _distinct(listed, part)
     lanes = [planted] if part == name else [planted, _distinct([value for value in listed if isfinite(value)], part)]
     fill = _float_filler(part, values, normal)
     constant = values.low == values.high or (isnan(values.low) and isnan(values.high))
-    is_narrow = DTYPES[name].bits <= 8
-    drawn_as = numpy_dtype("float32" if is_narrow else name)
+    drawn_as = numpy_dtype(name)
 
     def draw_floats(shape: Shape, key: int) -> Array:
         array = np.empty(host_shape(shape, name), drawn_as)
         if constant:
-            scalars = array.reshape(-1).view(drawn_as if is_narrow else planted.dtype).reshape(-1, len(lanes))
+            scalars = array.reshape(-1).view(planted.dtype).reshape(-1, len(lanes))
             scalars[:] = planted[0]
             scalars[:, 1:] = planted[0] if isfinite(values.low) else 0
         else:
             fill(array, key)
-        if is_narrow:
-            array = cast(array, name)
         for lane, lane_values in enumerate(lanes):
             numerics.plant(array, key, lane_values, lane, len(lanes))
         return array
