@@ -90,6 +90,7 @@ PASSING = {
     "softmax backward": row("honest.softmax_by_log.backward", ONE, attributes={"dim": 1}, golden="torch.softmax"),
     "registered operator": row("torch.ops.acme.axpy", TWO, attributes={"alpha": "1/4"}, golden="torch.add"),
     "written by its schema": row("torch.ops.acme.bump", TWO, golden="torch.add"),
+    "complex32 as its own golden": row("torch.clone", ONE, "complex32"),
     "expected refusal": row("ops.raises", TWO, expect_error="must be even"),
 }
 
@@ -114,6 +115,7 @@ OTHERS = {
     "vendor package": (row("torch_npu.npu_gelu", ONE), "error", "environment", "torch_npu, which is not installed"),
     "vendor namespace": (row("torch.ops.npu.gelu", ONE), "error", "environment", "torch_npu, which is not installed"),
     "broken module": (row("unloadable.f", ONE, expect_error="no licence"), "error", "compile_error", "unloadable.py:1"),
+    "broken function": (row("ops.has_a_typo", ONE, expect_error="True"), "error", "compile_error", "NameError"),
     "misspelt optional": (row("torch.add", TWO, attributes={"alpah": 2}), "invalid", "invalid_case", "mean 'alpha'"),
     "misspelt required": (row("torch.softmax", ONE, attributes={"dimm": 1}), "invalid", "invalid_case", "mean 'dim'"),
     "misspelt by user": (add("add_in_blocks", attributes={"blocksize": 2}), "invalid", "invalid_case", "'block_size'"),
@@ -123,6 +125,7 @@ OTHERS = {
     "surplus tensor": (row("torch.add", THREE), "invalid", "invalid_case", "at most 2"),
     "tensor for a list": (row("torch.cat", ONE), "invalid", "invalid_case", "needs a tensor list"),
     "dtype that torch lacks": (row("torch.abs", [(4, 32)], "int4"), "invalid", "invalid_case", "no dtype int4"),
+    "such an output": (row("torch.abs", TWO, ["fp32", "int4"], outs=[1]), "invalid", "invalid_case", "no dtype int4"),
     "golden that does not fit": (row("ops.add", TWO, golden="torch.abs"), "invalid", "invalid_case", "golden_api"),
     "no golden": (row("ops.add", TWO), "error", "golden_error", "has no golden"),
     "its own golden": (row("ops.add", TWO, golden="ops.add"), "error", "golden_error", "has no golden"),

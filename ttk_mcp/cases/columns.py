@@ -9,6 +9,8 @@ from ttk_mcp.settings import Mode
 NAME = "testcase_name"
 ATTRIBUTE_COLUMNS = ("attributes", *(f"attributes{number}" for number in range(1, 10)))
 LABEL_COLUMNS = frozenset({"remark", "network_name"})
+DETERMINISM_ATTRIBUTE = "batch_deterministic_level"
+"""A key of `attributes` that is a row's own --dl, and no argument of the operator."""
 
 _COMMON = {
     "attributes": "Arguments that are not tensors, and fixed tensor values, by name: {'dim': -1}",

@@ -7,6 +7,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from ttk_mcp.cases.columns import DETERMINISM_ATTRIBUTE
 from ttk_mcp.cases.model import Case, Row
 from ttk_mcp.devices.model import Device
 from ttk_mcp.errors import Fault
@@ -35,6 +36,11 @@ class Context:
     hooks: Hooks
     settings: Settings
     device: Device
+
+    @property
+    def deterministic_level(self) -> Any:
+        """The run's, or else whatever the row gives; false when neither asks for determinism."""
+        return self.settings.deterministic_level or self.case.attributes.get(DETERMINISM_ATTRIBUTE)
 
 
 @dataclass(frozen=True)

@@ -131,7 +131,7 @@ class Attempt:
         return execution
 
     def _repeats_itself(self, trial: Trial, inputs: Arrays, leg: str, first: Execution) -> bool | None:
-        if not (self._settings.deterministic_level or trial.context.case.attributes.get("batch_deterministic_level")):
+        if not trial.context.deterministic_level:
             return None
         for call in range(2, max(2, self._settings.timing.repeats) + 1):
             if not identical(first.outputs, trial.execute(inputs, leg).outputs):

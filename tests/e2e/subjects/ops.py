@@ -150,6 +150,10 @@ def raises(x, y):
     raise ValueError("shapes must be even")
 
 
+def has_a_typo(x):
+    return tocrh.abs(x)  # noqa: F821
+
+
 def exits(x, y):
     sys.exit(0)
 

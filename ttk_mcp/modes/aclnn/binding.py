@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any
 
+from ttk_mcp.cases.columns import DETERMINISM_ATTRIBUTE
 from ttk_mcp.cases.literal import LiteralError, parse_literal
 from ttk_mcp.cases.model import Case
 from ttk_mcp.errors import did_you_mean, invalid_case
@@ -17,7 +18,6 @@ from ttk_mcp.tensors.spec import Slot
 
 TENSOR_TYPES = ("tensor", "tensor_list")
 SCALAR_TYPES = ("scalar", "scalar_list")
-DETERMINISM_ATTRIBUTE = "batch_deterministic_level"
 ELEMENT_TYPES: dict[ParameterType, ParameterType] = {"int_array": "int64", "float_array": "float", "bool_array": "bool"}
 
 _IN_PLACE_NAME = re.compile(r"Ref(Optional)?$")

@@ -8,7 +8,6 @@ from typing import Any
 from ttk_mcp.devices.card import acl_errors, open_card
 from ttk_mcp.devices.job import Job
 from ttk_mcp.errors import CaseError, Fault
-from ttk_mcp.modes.aclnn.binding import DETERMINISM_ATTRIBUTE
 from ttk_mcp.modes.aclnn.engine import Engine
 from ttk_mcp.modes.aclnn.invocation import Invocation
 from ttk_mcp.modes.aclnn.reference import AclnnReference
@@ -67,7 +66,7 @@ class AclnnTrial(AclnnReference):
         context, target = self.context, self._target
         with ExitStack() as stack:
             job = stack.enter_context(Job(self._card, context.settings.ascend))
-            level = context.settings.deterministic_level or context.case.attributes.get(DETERMINISM_ATTRIBUTE)
+            level = context.deterministic_level
             self._card.set_deterministic(level if level in (1, 2, 3) else 0)
             invocation = stack.enter_context(Invocation(job, target.function, target.binding, context.case))
             invocation.supply(inputs, self.scalars)

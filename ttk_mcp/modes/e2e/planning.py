@@ -4,13 +4,14 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
+from ttk_mcp.cases.columns import DETERMINISM_ATTRIBUTE
 from ttk_mcp.cases.model import Case
 from ttk_mcp.errors import CaseError, invalid_case
 from ttk_mcp.modes.e2e.binding import nearest_parameter, refusal
 from ttk_mcp.modes.e2e.plan import Plan, Structure, plan_golden, plan_operator, structure_of
 from ttk_mcp.modes.e2e.resolve import resolve
 
-_RESERVED_ATTRIBUTES = ("batch_deterministic_level", "CubeMathType")
+_RESERVED_ATTRIBUTES = (DETERMINISM_ATTRIBUTE, "CubeMathType")
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from zlib import crc32
 
 from ttk_mcp.cases.model import flatten
 from ttk_mcp.devices.torch_backend import CPU, select
-from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.errors import CaseError, Fault, Kind
 from ttk_mcp.modes.data_files import read_files
 from ttk_mcp.modes.e2e.call import Call, Results
 from ttk_mcp.modes.e2e.contract import breaches
@@ -30,6 +30,7 @@ from ttk_mcp.tensors.views import storage_shape
 
 _WARMUP_CALLS = 5
 _PRIVATE_FORMATS = ("FRACTAL", "NC1", "NDC1")
+_BROKEN_CODE = (NameError, ImportError, SyntaxError)
 
 
 def open_trial(context: Context) -> Trial:
@@ -52,12 +53,11 @@ class E2eTrial(Trial):
         self._legs = {"eager": (self._api.function, self._plan)}
         self._inputs: Arrays | None = None
         self._outputs: Arrays | None = None
-        level = context.settings.deterministic_level or case.attributes.get("batch_deterministic_level")
-        self._is_deterministic = bool(level)
+        self._is_deterministic = bool(context.deterministic_level)
 
         dtypes = [spec.dtype for index, spec in enumerate(self._specs) if spec and index not in self._plan.poisoned]
-        for dtype in dtypes:
-            self._framework.dtype(dtype)
+        for spec in filter(None, self._specs):
+            self._framework.dtype(spec.dtype)  # Refuses one that the library lacks.
         wanted = {"eager": legs.eager is not False, "graph_cst": legs.const, "graph_dyn": legs.dynamic}
         self.legs = tuple(leg for leg, is_on in wanted.items() if is_on)
         self.warnings += self._setup.warnings
@@ -71,7 +71,7 @@ class E2eTrial(Trial):
         case, plan = self.context.case, self._plan
         inputs = draw_inputs(self.context, plan.outs, self.warnings)
         if plan.binding.fixed:
-            fix_values(inputs, case, [plan.binding.fixed.get(slot) for slot in range(len(case.tensors))])
+            fix_values(inputs, case, [plan.binding.fixed.get(slot) for slot in range(len(case.tensors))], self.warnings)
         if self._plugin.input:
             run_input_hook(self._plugin.input, plan, inputs, self.context, self.warnings)
         return inputs
@@ -220,10 +220,12 @@ class E2eTrial(Trial):
             raise CaseError("fail", Fault("wrong_dtype", message, "Return tensors or numbers.")) from None
 
     def _refusal(self, error: BaseException) -> CaseError:
-        # The compiler's own failures are not the operator's refusal, whatever `expect_error` says.
+        # Neither the compiler's own failures nor code that cannot run are the refusal that `expect_error` asks for.
         is_compiler = type(error).__module__.startswith(("torch._dynamo", "torch._inductor"))
         is_compiler &= type(error).__name__ != "TorchRuntimeError"
-        return CaseError("error", fault_from(error, "compile_error" if is_compiler else "exception", self._api.path))
+        is_broken = self.context.case.expect_error == "" and isinstance(error, _BROKEN_CODE)
+        kind: Kind = "compile_error" if is_compiler or is_broken else "exception"
+        return CaseError("error", fault_from(error, kind, self._api.path))
 
     def _compiled(self, leg: str) -> tuple[Function, Plan]:
         """What to call for a leg, and how."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ttk_mcp.cases.columns import DETERMINISM_ATTRIBUTE
 from ttk_mcp.cases.model import flatten
 from ttk_mcp.modes import inputs as data
 from ttk_mcp.modes.declared import DeclaredTrial, held_shape, with_unit_axes
@@ -37,7 +38,7 @@ class KernelReference(DeclaredTrial):
         self.attributes = {
             key: value
             for key, value in case.attributes.items()
-            if key not in self._fixing_keys and not key.startswith(_HIDDEN) and key != "batch_deterministic_level"
+            if key not in self._fixing_keys and not key.startswith(_HIDDEN) and key != DETERMINISM_ATTRIBUTE
         }
         """The operator's own: without those that fix an input's values, and those meant for the test tool."""
         self.can_promote = any(spec and promoted_name(spec.dtype) != spec.dtype for spec in self._specs)
