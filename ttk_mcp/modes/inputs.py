@@ -25,7 +25,7 @@ def draw_inputs(context: Context, outputs: Collection[int] = (), warnings: list[
     # Cases with batch slices are compared with each other, so their other tensors must not depend on the name.
     key = case_key(settings.seed, "" if case.batch else case.name)
     arrays: Arrays = []
-    for slot, index, spec in members(case.tensors):
+    for slot, index, spec in numbered_tensors(case.tensors):
         if spec is None:
             arrays.append(None)
         elif path := _input_file(case, index):
@@ -49,7 +49,7 @@ def fix_values(arrays: Arrays, case: Case, names: Sequence[str | None], warnings
     if case.attributes.keys().isdisjoint(names):
         return
     first_member: dict[int, int] = {}
-    for slot, index, spec in members(case.tensors):
+    for slot, index, spec in numbered_tensors(case.tensors):
         member = index - first_member.setdefault(slot, index)
         name, array = names[slot] if slot < len(names) else None, arrays[index]
         if name in case.attributes and spec and array is not None and not _input_file(case, index):
@@ -89,7 +89,7 @@ def own_copy(array: Array, dtype: str, *, promoted: bool) -> Array:
     return array.copy() if widened is array else widened
 
 
-def members(slots: Sequence[Slot]) -> Iterator[tuple[int, int, TensorSpec | None]]:
+def numbered_tensors(slots: Sequence[Slot]) -> Iterator[tuple[int, int, TensorSpec | None]]:
     """Each flat tensor, with the number of its slot and its own."""
     index = 0
     for number, slot in enumerate(slots):

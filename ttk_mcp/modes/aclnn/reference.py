@@ -36,7 +36,9 @@ class AclnnReference(DeclaredTrial):
         self.scalars = self._make_scalars()
         """Flat, as arrays of rank 0."""
         self._inputs = [
-            (slot, index, spec) for slot, index, spec in data.members(case.tensors) if slot not in self._pure_outputs
+            (slot, index, spec)
+            for slot, index, spec in data.numbered_tensors(case.tensors)
+            if slot not in self._pure_outputs
         ]
         widenable = (*(spec for _, _, spec in self._inputs), *self._scalar_specs)
         self.can_promote = any(spec and promoted_name(spec.dtype) != spec.dtype for spec in widenable)
@@ -56,7 +58,7 @@ class AclnnReference(DeclaredTrial):
         def own(array: Array | None, spec: TensorSpec | None, widen: bool) -> Array | None:
             return data.own_copy(array, spec.dtype, promoted=widen) if spec and array is not None else None
 
-        members = data.members(self.context.case.tensors)
+        members = data.numbered_tensors(self.context.case.tensors)
         tensors = [
             own(inputs[index], spec, promote and slot not in self._pure_outputs) for slot, index, spec in members
         ]

@@ -107,9 +107,10 @@ class KernelReference(DeclaredTrial):
         if len(results) < len(arrays) or any(result is not None for result in results[len(arrays) :]):
             complaint = f"returned {len(results)} tensors for {len(arrays)} inputs"
             raise hook.error(complaint, "Return all the inputs, in order, or None after editing them in place.")
+        tensors = data.numbered_tensors(self.context.case.tensors)
         return [
             arrays[index] if spec is None or result is None else as_input(hook, self._names[slot], result, spec)
-            for (slot, index, spec), result in zip(data.members(self.context.case.tensors), results, strict=False)
+            for (slot, index, spec), result in zip(tensors, results, strict=False)
         ]
 
     def _arguments(self, arrays: Arrays, extras: dict[str, Any]) -> Arguments:
