@@ -217,6 +217,15 @@ def test_the_older_name_of_a_call_does_the_same(launch):
     np.testing.assert_array_equal(results[::2], results[1::2])
 
 
+@pytest.mark.parametrize(("name", "part"), [("complex_halves", np.float16), ("complex_floats", np.float32)])
+def test_complex_calls_agree_with_numpy(launch, name, part):
+    x, z = np.random.default_rng(2).uniform(1, 2, (2, 256 // part().nbytes)).astype(part)
+    p, q = x.astype(float).view(complex), z.astype(float).view(complex)
+    expected = [masked(each).view(float) for each in (p + q, p - q, p * q, p / q, p + 3, p * 3)]
+    results = results_of(launch, name, len(expected), x, np.concatenate([z.view(U8), Z[-32:]]))
+    np.testing.assert_allclose(results[:-1, :256].view(part), expected, rtol=0, atol=8 * np.finfo(part).eps)
+
+
 def test_float_calls_agree_with_numpy(launch):
     x, z = np.random.default_rng(1).uniform(0.1, 2, (2, 128)).astype(np.float32)
     p, q = x[:64].astype(float), z[:64].astype(float)

@@ -1,6 +1,7 @@
 #include "arithmetic.h"
 
 #include <cmath>
+#include <complex>
 
 #include "findings.h"
 #include "shuffles.h"
@@ -156,6 +157,22 @@ Data compute_numbers(const char* api, Op op, Dtype dtype, const Arguments& opera
   return result;
 }
 
+// Worked out in float32, and rounded once.
+Data compute_complex(const char* api, Op op, Dtype dtype, const Arguments& operands) {
+  if (op != Op::Add && op != Op::Sub && op != Op::Mul && op != Op::Div) reject(api, dtype);
+  const Dtype part = dtype == Dtype::complex32 ? Dtype::float16 : Dtype::float32;
+  using Complex = std::complex<float>;
+  const Data left = widen(operands[0], part), right = widen(operands[1], part);
+  Data result(left.size());
+  for (size_t i = 0; i < result.size() / sizeof(Complex); ++i) {
+    const Complex a = left.as<Complex>()[i], b = right.as<Complex>()[i];
+    result.as<Complex>()[i] = op == Op::Add ? a + b : op == Op::Sub ? a - b : op == Op::Mul ? a * b : a / b;
+  }
+  result = narrow(result, part);
+  follow_undefined_bits(result, op, dtype, operands);
+  return result;
+}
+
 }  // namespace
 
 void require_arithmetic(const char* api, Dtype dtype) {
@@ -166,6 +183,7 @@ Data compute(const char* api, Op op, Dtype dtype, const Arguments& operands) {
   if (op == Op::Copy) return operands[0];
   if (op == Op::Select) return choose(operands[0], operands[1], &operands[2]);
   if (is_bitwise(op)) dtype = operands[0].size() % 8 ? Dtype::uint8 : Dtype::uint64;
+  if (dtype == Dtype::complex32 || dtype == Dtype::complex64) return compute_complex(api, op, dtype, operands);
   return compute_numbers(api, op, dtype, operands);
 }
 

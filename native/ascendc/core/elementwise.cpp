@@ -1,6 +1,4 @@
 // Vector calls that map elements to elements.
-#include <complex>
-
 #include "arithmetic.h"
 #include "casts.h"
 #include "lanes.h"
@@ -78,22 +76,6 @@ void check_dtype(const char* api, Op op, Dtype dtype) {
         "Cast to float16 or float32 first."});
 }
 
-// Worked out in float32, and rounded once.
-Data compute_complex(const char* api, Op op, Dtype dtype, const std::vector<Data>& operands) {
-  if (op != Op::Add && op != Op::Sub && op != Op::Mul && op != Op::Div) return compute(api, op, dtype, operands);
-  const Dtype part = dtype == Dtype::complex32 ? Dtype::float16 : Dtype::float32;
-  using Complex = std::complex<float>;
-  const Data left = widen(operands[0], part), right = widen(operands[1], part);
-  Data result(left.size());
-  for (size_t i = 0; i < result.size() / sizeof(Complex); ++i) {
-    const Complex a = left.as<Complex>()[i], b = right.as<Complex>()[i];
-    result.as<Complex>()[i] = op == Op::Add ? a + b : op == Op::Sub ? a - b : op == Op::Mul ? a * b : a / b;
-  }
-  result = narrow(result, part);
-  for (const Data& operand : operands) result.inherit(operand, bits_of(dtype), bits_of(dtype));
-  return result;
-}
-
 }  // namespace
 
 void elementwise(const char* api, Op op, Extent extent, Operand target, Operands sources) {
@@ -116,7 +98,6 @@ void elementwise(const char* api, Op op, Extent extent, Operand target, Operands
       if (source.dtype == Dtype::float16 && dtype == Dtype::float32)
         values[i] = convert(values[i], {dtype, source.dtype});
     }
-    if (dtype == Dtype::complex32 || dtype == Dtype::complex64) return compute_complex(api, op, dtype, values);
     Data result = compute(api, op, dtype, std::move(values));
     if (is_test(op) && bits_of(target.dtype) > 8) return convert(result, {target.dtype, Dtype::uint8});
     return result;

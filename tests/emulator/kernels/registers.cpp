@@ -200,6 +200,10 @@ LANES(integers, int32_t) {
   CompareScalar<int32_t, CMPMODE::LT>(m, p, 0, some), Emit(m);
 }
 
+#define COMPLEX_ARITHMETIC BINARY(Add), BINARY(Sub), BINARY(Mul), BINARY(Div), SCALAR(Adds), SCALAR(Muls)
+LANES(complex_halves, complex32) { COMPLEX_ARITHMETIC; }
+LANES(complex_floats, complex64) { COMPLEX_ARITHMETIC; }
+
 LANES(floats, float) {
   UNARY(Exp), UNARY(Ln), UNARY(Log), UNARY(Log2), UNARY(Log10), UNARY(Sqrt);
   BINARY(Div), BINARY(AbsSub), BINARY(ExpSub), BINARY(MulAddDst), SCALAR(Axpy);
