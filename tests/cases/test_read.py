@@ -218,6 +218,16 @@ def test_a_folder_gives_its_case_files_only(tmp_path):
     assert files == ["b.csv", "check_result.csv", "a/deep.CSV"]
 
 
+def test_a_folder_passes_over_results_of_any_name_unless_they_hold_cases_of_their_own(tmp_path):
+    results = HEADER.replace("remark", "precision_status")
+    (tmp_path / "apart").mkdir()
+    files = {"cases.csv": CLEAN, "monday.csv": results + FIRST, "apart/monday.csv": results + FIRST}
+    for name, text in (files | {"more.csv": results + FIRST + "z" + SECOND}).items():
+        (tmp_path / name).write_text(text, encoding="utf-8")
+    read = {str(Path(row.file).relative_to(tmp_path)) for row in read_rows(tmp_path)}
+    assert read == {"cases.csv", "more.csv", "apart/monday.csv"}
+
+
 def test_a_zip_gives_its_case_files_only(tmp_path):
     with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
         for name, text in TREE.items():

@@ -43,6 +43,8 @@ def read_rows(path: str | os.PathLike[str], *, encoding: str = "utf-8", sheet: s
         found = [(path, table) for table in _tables(path, encoding, sheet)]
     if path.is_dir() or path.suffix.lower() == ".zip":
         found = [(file, table) for file, table in found if _holds_cases(table)]
+        written = [table for _, table in found if "precision_status" not in table.columns]
+        found = [(file, table) for file, table in found if not _only_repeats(table, written)]
     if not found:
         raise UsageError(f"found no cases in {path}: {HEADER_ADVICE}")
     return [row for file, table in found for row in _rows(table, str(file.absolute().parent))]
@@ -127,6 +129,18 @@ def _holds_cases(table: Table) -> bool:
     if columns >= OWN_RESULT_COLUMNS or (table.file.endswith("_result.csv") and "precision_status" in columns):
         return False
     return NAME in columns or any(column.endswith("_dtypes") for column in columns & CASE_COLUMNS)
+
+
+def _only_repeats(table: Table, case_files: list[Table]) -> bool:
+    """Whether it holds TTK's results, under whatever name, for cases of the files beside it and for no others."""
+    if "precision_status" not in table.columns or NAME not in table.columns:
+        return False
+    beside = (each for each in case_files if Path(each.file).parent == Path(table.file).parent)
+    return _names(table) <= {name for each in beside for name in _names(each)}
+
+
+def _names(table: Table) -> set[str]:
+    return {entry.cells[NAME] for entry in entries_of(table)}
 
 
 def _rows(table: Table, folder: str) -> Iterator[Row]:
