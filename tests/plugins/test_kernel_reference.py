@@ -150,6 +150,17 @@ def test_a_golden_with_none_for_every_output_is_an_error_whatever_its_surplus(sp
         goldens(kernel())
 
 
+@pytest.mark.parametrize(
+    ("statement", "blames_the_row"),
+    [("raise ValueError('unsorted')", True), ("assert x.ndim == 5", True), ("return x.reshape(7)", False)],
+)
+def test_a_golden_that_checks_its_inputs_sends_the_user_to_the_row(spec, kernel, statement, blames_the_row):
+    spec(f"def golden(x):\n    {statement}")
+    with pytest.raises(CaseError) as raised:
+        goldens(kernel())
+    assert ("Correct the row" in raised.value.fault.next_step) == blames_the_row
+
+
 def test_a_wider_golden_overflows_as_the_output_would(spec, kernel):
     spec("def golden(x): return np.full_like(x, 70000)")
     assert np.isinf(goldens(kernel(output_dtypes="('float16',)"))[0]).all()

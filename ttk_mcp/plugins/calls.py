@@ -5,7 +5,7 @@ import inspect
 import random
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from inspect import Parameter
 from typing import Any
@@ -14,8 +14,13 @@ import numpy as np
 
 from ttk_mcp.errors import CaseError, did_you_mean
 from ttk_mcp.plugins import libraries
-from ttk_mcp.plugins.faults import USER_ERRORS, fault_from
+from ttk_mcp.plugins.faults import USER_ERRORS, fault_from, is_refusal
 from ttk_mcp.plugins.hooks import Flaw, Symbol
+
+_REFUSED = (
+    "The plugin refuses this case on purpose. Correct the row's shapes, ranges or attributes, or make the data legal "
+    "with an input hook; other findings may come from the same data. If the case is legal, correct that check."
+)
 
 
 @dataclass(frozen=True)
@@ -128,7 +133,8 @@ class Hook:
         except CaseError:
             raise
         except USER_ERRORS as error:
-            raise CaseError("error", fault_from(error, "golden_error", self.role, self.origin)) from error
+            fault = fault_from(error, "golden_error", self.role, self.origin)
+            raise CaseError("error", replace(fault, next_step=_REFUSED) if is_refusal(error) else fault) from error
 
     def _dispatch(self, arguments: Arguments, by_name: bool) -> Any:
         function = self.function

@@ -40,6 +40,13 @@ def fault_from(error: BaseException, kind: Kind, subject: str, origin: Symbol | 
     )
 
 
+def is_refusal(error: BaseException) -> bool:
+    """Whether it comes from a check that the user wrote, rather than from a mistake or a missing package."""
+    frames = _user_frames(error)
+    is_checked = bool(frames) and (frames[-1].line or "").startswith(("raise ", "assert "))
+    return is_checked and isinstance(error, ValueError | RuntimeError | AssertionError) and not error.__context__
+
+
 def _describe(error: BaseException) -> str:
     text = error.msg if isinstance(error, SyntaxError) else str(error).strip()
     return f"{type(error).__name__}: {text}" if text else type(error).__name__
