@@ -27,6 +27,8 @@ _HEADER = Precompiled(
     (*_FLAGS.split(), "-Wno-narrowing", "-ftrack-macro-expansion=0", f"-I{HOST_DIR}/include"),
     (HOST_DIR,),
 )
+_DESCRIBED_DEPTH = 64
+"""A file whose templates nest deeper gets no type descriptions: spelling out their names takes minutes and gigabytes."""
 _LINK_FLAGS = ("-shared", "-Wl,-z,defs,--gc-sections,-u,ttk_describe,-u,ttk_tile")
 _SHARED_INCLUDES = ("", "common/inc", "common/inc/op_host", "common/inc/op_api", "common")
 
@@ -81,8 +83,14 @@ class HostBuild:
         flags = [*(f"-I{folder}" for folder in folders), *self.options.include_flags]
 
         def build(folder: Path) -> list[str]:
-            debug = ["-g1"] * _only_declares(self._text(source))
-            return compile_file(source, [*_HEADER.arguments(), *debug, *flags, "-c"], folder / "object.o", base)
+            arguments, output = [*_HEADER.arguments(), *flags, "-c"], folder / "object.o"
+            if not _only_declares(self._text(source)):
+                try:
+                    return compile_file(source, [*arguments, f"-ftemplate-depth={_DESCRIBED_DEPTH}"], output, base)
+                except BuildError as error:
+                    if "instantiation depth exceeds" not in error.fault.detail:
+                        raise
+            return compile_file(source, [*arguments, "-g1"], output, base)
 
         try:
             return cached("object", (*_HEADER.recipe, flags, source, files), build, base)
