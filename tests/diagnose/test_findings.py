@@ -54,6 +54,7 @@ def test_a_fault_is_named_first(faults, name):
         ("adds_in_half", "only 11 significant bits"),
         ("ignores_the_offset", "offset 5"),
         ("swaps_its_operands", "with inputs 0 and 1 swapped"),
+        ("is_another_function", "the wrong elements are cos(input 0)"),
     ],
 )
 def test_the_evidence_gives_the_faults_own_numbers(faults, name, evidence):
@@ -172,3 +173,11 @@ def test_without_time_nothing_is_run_and_with_too_little_the_store_speaks(desk, 
     diagnosis = desk.workspace.diagnose(tail, None, seconds=1e-9)
     assert "the time ran out" in diagnosis.rerun
     assert diagnosis.findings == findings(tail.results[0])
+
+
+def test_a_wrong_formula_is_pointed_at_and_a_plain_one_is_named(desk):
+    desk.write("ops.py", "def add(x, y):\n    return x.maximum(y)\n")
+    record = desk.record(row("max", "ops.add", ((9, 30), (30,)), golden_api="torch.add"))
+    assert findings(record.results[0])[0].evidence.endswith("points at the formula or the layout")
+    (found,) = desk.diagnose(record).findings
+    assert found.evidence.endswith("points at the formula; the wrong elements are max(input 0, input 1)")

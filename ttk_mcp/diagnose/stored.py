@@ -11,6 +11,8 @@ from ttk_mcp.diagnose.places import located
 from ttk_mcp.runs.result import UNWELL, Leg, Result
 
 _DECLARED_SHAPE = "The row declares the output's shape: correct it there or, if the row is right, correct the golden."
+_NEARLY_ALL = 0.9
+_FEWEST_FOR_A_SPREAD = 16
 
 
 def findings(result: Result) -> list[Finding]:
@@ -56,10 +58,14 @@ def whereabouts(evidence: Evidence, writes: Writes) -> list[Finding]:
 
 
 def unexplained(verdict: Verdict, clue: str = "") -> Finding:
+    """A `clue` comes from a rerun, which has also ruled out that the right values lie in wrong places."""
     parts = [verdict.reason]
-    if verdict.evidence:
-        worst = verdict.evidence.worst[0]
+    if evidence := verdict.evidence:
+        worst = evidence.worst[0]
         parts.append(f"the worst is {list(worst.index)}: {worst.actual}, expected {worst.expected}")
+        if evidence.wrong >= max(_FEWEST_FOR_A_SPREAD, _NEARLY_ALL * math.prod(evidence.shape)):
+            suspect = "the formula" if clue else "the formula or the layout"
+            parts.append(f"nearly every element is wrong, with no pattern of place, which points at {suspect}")
     return finding("unexplained", "possible", "; ".join(filter(None, (*parts, clue))))
 
 

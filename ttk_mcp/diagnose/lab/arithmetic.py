@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import permutations
 
 import numpy as np
 
@@ -16,6 +17,14 @@ _FEWEST = 3
 _MOST_LEFT = 0.3
 _WIDTHS = {8: "bfloat16", 11: "float16 or tf32", 24: "float32"}
 _CEILINGS = {float(2**bits - 1): f"{bits}-bit" for bits in (7, 8, 15, 16, 31, 32)} | {65504.0: "float16"}
+_FORMULAS: dict[str, np.ufunc] = {
+    "{} unchanged": np.positive, "-{}": np.negative, "abs({})": np.abs, "1 / {}": np.reciprocal, "sqrt({})": np.sqrt,
+    "exp({})": np.exp, "log({})": np.log, "sin({})": np.sin, "cos({})": np.cos, "tanh({})": np.tanh,
+    "{} + {}": np.add, "{} - {}": np.subtract, "{} * {}": np.multiply, "{} / {}": np.divide,
+    "max({}, {})": np.maximum, "min({}, {})": np.minimum,
+}  # fmt: skip
+_FEWEST_FOR_A_FORMULA = 8
+_MOST_OPERANDS = 4
 
 
 def by_rule(mismatch: Mismatch) -> Iterator[Finding]:
@@ -170,6 +179,19 @@ def by_term(mismatch: Mismatch, inputs: dict[int, Array]) -> Finding | None:
             step = f"Check {'whether' if is_whole else 'the factor and the sign with which'} input {number} is added."
             return finding("offset" if is_whole else "scale", "likely", text, step)
     return None
+
+
+def other_formula(mismatch: Mismatch, inputs: dict[int, Array]) -> str:
+    """A clue: one element-wise call on the inputs that gives the wrong elements, as after a slip of the pen."""
+    actual, operands = mismatch.picked[0], _operands(mismatch, inputs)
+    if np.unique(actual).size < _FEWEST_FOR_A_FORMULA:
+        return ""
+    for name, function in _FORMULAS.items():
+        for numbers in permutations(list(operands)[:_MOST_OPERANDS], function.nin):
+            with suppress(TypeError):  # Some have no complex form.
+                if mismatch.agree(actual, function(*(operands[number] for number in numbers))).all():
+                    return f"the wrong elements are {name.format(*(f'input {number}' for number in numbers))}"
+    return ""
 
 
 def _operands(mismatch: Mismatch, inputs: dict[int, Array]) -> dict[int, Array]:

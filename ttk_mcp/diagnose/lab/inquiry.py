@@ -156,6 +156,7 @@ class Inquiry:
         clue = ""
         with suppress(CaseError):
             clue = reach.clue()
+        clue = clue or arithmetic.other_formula(mismatch, inputs)
         if clue or not self.found:
             self.found.insert(0, unexplained(self._verdict, clue or _NO_PATTERN))
 
