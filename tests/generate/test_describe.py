@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -69,7 +70,7 @@ def test_a_scaffold_passes_nothing_until_it_is_filled_in(project, workspace, bar
     source = workspace.scaffold_golden(operator, path).source
     assert signature in source
     error = workspace.try_golden(operator).error
-    assert error.facts == {"file": str(path), "line": len(source.splitlines())}
+    assert error.facts == {"file": str(path), "line": source[: source.index("raise Not")].count("\n") + 1}
     project.write_cases(workspace.describe(operator).row)
     done = project.ttk(mode, "-i", "cases.csv", "--op-dir", bare_scatter_max, "--json")
     assert list(done.statuses.values()) == ["error"]
@@ -80,6 +81,22 @@ def test_a_scaffold_passes_nothing_until_it_is_filled_in(project, workspace, bar
     trial = workspace.try_golden(operator)
     assert (trial.error, len(trial.inputs)) == (None, 3)
     assert trial.outputs[0].partition(" ")[2] == trial.inputs[0].partition(" ")[2]
+
+
+@pytest.mark.parametrize(
+    ("name", "body", "case"),
+    [
+        ("cat", "return np.concatenate(x, dim)", "aclnn_cat_first_axis"),
+        ("trace", "return np.trace(x)", "aclnn_trace_float32"),
+    ],
+)
+def test_a_kernels_scaffold_serves_its_aclnn_api_too(project, name, body, case):
+    shutil.copytree(OPERATORS / name, project.root / name, ignore=shutil.ignore_patterns("tests"))
+    written = project.ttk("golden", f"./{name}", "--scaffold", "--json").json
+    project.write(written["path"], re.sub("raise Not.*", body, written["source"]))
+    cases = OPERATORS.parent / "aclnn" / f"aclnn_{name}.csv"
+    result = project.ttk("aclnn", "-i", cases, "-t", case, "--op-dir", name, "-o", "out.csv", "--json").cases[case]
+    assert (result["status"], result["golden_source"].endswith(f"aclnn{name.title()}_golden")) == ("pass", True)
 
 
 def test_a_scaffold_for_a_function_has_its_parameters(project, workspace):

@@ -45,6 +45,13 @@ def test_sizes_fall_on_both_sides_of_a_core_boundary_and_what_is_out_of_reach_is
     assert any("x must be a matrix" in gap for gap in suite.not_covered)
 
 
+def test_a_flag_that_needs_an_input_in_another_shape_is_reached(workspace):
+    suite = generate(workspace, OPERATORS / "matmul_object", 16)
+    assert suite.covered["tiling key"] == "0, 1"
+    transposed = [case.tensors for case in cases_of(suite) if case.attributes["transpose_b"]]
+    assert any(a.shape[0] != b.shape[0] != b.shape[1] for a, b, _ in transposed)
+
+
 def test_a_wrong_kernel_gets_the_same_suite_and_fails_it(workspace):
     honest = cases_of(generate(workspace, OPERATORS / "add", 32, rules=("x1.dtype = 'float32'",)))
     directory = edited_copy(workspace, "add", "op_kernel/add.cpp", "Add(y, x1, x2,", "Sub(y, x1, x2,")

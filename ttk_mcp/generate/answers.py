@@ -25,9 +25,7 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Results:
-    """Of the golden, for each output."""
-
+class GoldenOutputs:
     shapes: tuple[Shape, ...]
     dtypes: tuple[str, ...]
     weakness: Literal["", "not finite", "all zeros"] = ""

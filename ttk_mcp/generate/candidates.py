@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from math import prod
 
 from ttk_mcp.generate import data
-from ttk_mcp.generate.answers import Refusal, Results, Split
+from ttk_mcp.generate.answers import GoldenOutputs, Refusal, Split
 from ttk_mcp.generate.drafts import Draft
 from ttk_mcp.generate.recipes import Recipe, Unfit
 from ttk_mcp.runs.result import Result
@@ -23,14 +23,14 @@ class Candidate:
     recipe: Recipe
     draft: Draft
     split: Split | None = None
-    results: Results | None = None
+    golden: GoldenOutputs | None = None
     is_inferred: bool = False
     trouble: str = ""
     """What went wrong in the operator without being a refusal. The row stays valid: it has found a fault."""
 
     @property
     def weakness(self) -> str:
-        return self.results.weakness if self.results else ""
+        return self.golden.weakness if self.golden else ""
 
 
 Ruling = Candidate | Refusal
@@ -55,25 +55,25 @@ def with_inference(candidate: Candidate, shapes: list[Shape] | Result | None) ->
     return _within_limit(replace(candidate, draft=draft.with_outputs(known), is_inferred=None not in known))
 
 
-def with_results(candidate: Candidate, results: Results | Result) -> Ruling:
-    if isinstance(results, Result):
-        return Refusal("golden", f"the golden did not finish: {results.reason}")
+def with_golden(candidate: Candidate, golden: GoldenOutputs | Result) -> Ruling:
+    if isinstance(golden, Result):
+        return Refusal("golden", f"the golden did not finish: {golden.reason}")
     draft, trouble = candidate.draft, ""
-    if sum(map(prod, results.shapes)) > ROW_BYTES // (1 if draft.outputs else 4):
+    if sum(map(prod, golden.shapes)) > ROW_BYTES // (1 if draft.outputs else 4):
         return TOO_LARGE
     if draft.outputs:
-        if len(results.shapes) != len(draft.output_specs):
-            return Refusal("golden", f"the golden gives {len(results.shapes)} tensors, not {len(draft.output_specs)}")
-        pairs = zip(draft.output_operands(), results.shapes, strict=True)
+        if len(golden.shapes) != len(draft.output_specs):
+            return Refusal("golden", f"the golden gives {len(golden.shapes)} tensors, not {len(draft.output_specs)}")
+        pairs = zip(draft.output_operands(), golden.shapes, strict=True)
         shapes = [None if operand.data_dependent else shape for operand, shape in pairs]
         # The golden has the last word, or a fault of the shape inference would be written into the rows.
-        shaped = draft.with_outputs(shapes, () if draft.interface.combinations else results.dtypes)
+        shaped = draft.with_outputs(shapes, () if draft.interface.combinations else golden.dtypes)
         if candidate.is_inferred and shaped.outputs != draft.outputs:
             trouble = "the shape inference disagrees with the golden"
         draft = shaped
-    if _leaves_the_integers(candidate, [spec.dtype for spec in draft.output_specs] or results.dtypes):
+    if _leaves_the_integers(candidate, [spec.dtype for spec in draft.output_specs] or golden.dtypes):
         return Refusal("limit", "floats that an integer output cannot hold have no defined result")
-    return _within_limit(replace(candidate, draft=draft, results=results, trouble=trouble))
+    return _within_limit(replace(candidate, draft=draft, golden=golden, trouble=trouble))
 
 
 def with_split(candidate: Candidate, split: Split | Result) -> Ruling:
@@ -85,7 +85,7 @@ def with_split(candidate: Candidate, split: Split | Result) -> Ruling:
 def with_call(candidate: Candidate, error: str | Result) -> Ruling:
     """With no golden to vouch for a row, any failure of the operator has to count as a refusal."""
     trouble = error if isinstance(error, str) else f"the operator did not finish: {error.reason}"
-    if trouble and candidate.results is None:
+    if trouble and candidate.golden is None:
         return Refusal("operator", trouble)
     return replace(candidate, trouble=trouble or candidate.trouble)
 

@@ -94,8 +94,14 @@ class Discovery:
         witnesses = {each.draft.identity: each for each in found}
         valid = [option for option in options if any(_follows(each, option) for each in found)]
         parents, reasons = list(witnesses.values()), {}
-        for _ in range(2):  # Some rules are valid only beside another, such as a bias beside a weight.
+        for is_first_round in (
+            True,
+            False,
+        ):  # Some rules are valid only beside another, such as a bias beside a weight.
             trials = self._try([option for option in options if option not in valid], parents)
+            if is_first_round:
+                taken = {trial.option for trial in trials if isinstance(trial.ruling, Candidate)}
+                trials += self._try(_flags_with_shapes(options, taken.union(valid)), [first])
             parents = []
             for option, _, ruling in trials:
                 if isinstance(ruling, Refusal):
@@ -164,6 +170,13 @@ def _is_hopeless(reasons: Counter[Refusal]) -> bool:
     """There is no golden, or it gives one and the same answer to a great many guesses."""
     kinds = [refusal.by for refusal in reasons]
     return "no golden" in kinds or (kinds.count("golden") == 1 and reasons.total() >= _HOPELESS_AFTER)
+
+
+def _flags_with_shapes(options: Sequence[Option], valid: set[Option]) -> list[Option]:
+    """A flag that gives no row alone may need an input in another shape, as `transpose_b` does."""
+    flags = [option for option in options if option not in valid and option[0].text.endswith((" = True", " = False"))]
+    shapes = [option for option in options if option not in valid and option[0].target.endswith(".shape")]
+    return [flag + shape for flag in flags for shape in shapes]
 
 
 def _follows(candidate: Candidate, option: Option) -> bool:

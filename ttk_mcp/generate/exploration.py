@@ -123,7 +123,7 @@ class Exploration:
             stock.entries.pop(entry.identity, None)
             if not isinstance(ruling, Candidate) or ruling.split != entry.candidate.split:
                 continue
-            if entry.candidate.results:
+            if entry.candidate.golden:
                 outcomes[entry.identity] = replace(entry, is_confirmed=True)
             elif found := stock.traits(ruling):
                 marks = [trait for trait in entry.traits if trait.aspect.startswith(traits.BOUNDARY)]

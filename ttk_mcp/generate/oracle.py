@@ -15,7 +15,7 @@ from ttk_mcp.cases.model import Case
 from ttk_mcp.errors import UsageError
 from ttk_mcp.generate import candidates as steps
 from ttk_mcp.generate import data
-from ttk_mcp.generate.answers import Refusal, Results, Split
+from ttk_mcp.generate.answers import GoldenOutputs, Refusal, Split
 from ttk_mcp.generate.candidates import Candidate, Ruling
 from ttk_mcp.generate.drafts import Draft
 from ttk_mcp.generate.interface import Operator
@@ -68,7 +68,7 @@ class Oracle:
             left = {key: each for key, each in new.items() if isinstance(each, Candidate)}
             for (key, before), after in zip(left.items(), stage(list(left.values())), strict=True):
                 new[key] = after
-                if before.results and isinstance(after, Refusal):
+                if before.golden and isinstance(after, Refusal):
                     self.disputes[after.reason] += 1
         self._rulings |= new
         return [self._recall(each) if isinstance(each, Candidate) else each for each in rulings]
@@ -121,10 +121,10 @@ class Oracle:
             asked = [at for at in places if _work(candidates[at]) < self.most_work]
             for at, answer in zip(asked, self._ask_golden([candidates[at] for at in asked]), strict=True):
                 answers[at] = answer
-                is_slow = answer.is_slow if isinstance(answer, Results) else _timed_out(answer)
+                is_slow = answer.is_slow if isinstance(answer, GoldenOutputs) else _timed_out(answer)
                 if is_slow and candidates[at].draft.nbytes > _SMALL_BYTES:
                     self.most_work = min(self.most_work, _work(candidates[at]))
-        return _each(candidates, answers, steps.with_results)
+        return _each(candidates, answers, steps.with_golden)
 
     def _call(self, candidates: list[Candidate]) -> list[Ruling]:
         answers: list[Any] = []

@@ -1,7 +1,9 @@
-"""Writes a golden plugin with the right signature and no body."""
+"""Writes a golden plugin with the right signature and no body. A kernel's also serves its aclnn API."""
 
+import json
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from keyword import iskeyword
 from math import isfinite
 from pathlib import Path
@@ -10,19 +12,21 @@ from ttk_mcp.errors import UsageError
 from ttk_mcp.generate.interface import Interface, Operator
 from ttk_mcp.generate.oracle import Oracle
 from ttk_mcp.generate.subject import Subject, Target
+from ttk_mcp.plugins.hooks import Symbol
 from ttk_mcp.plugins.index import build_index
 from ttk_mcp.reply import Lines, after
 from ttk_mcp.runs.engine import Engine
 
+_ASSETS = "tests/assets"
 _TENSORS = {
     "kernel": "numpy arrays, and one of rank 0 has the shape (1,)",
     "aclnn": "torch tensors on the CPU, one for each parameter of the C function, outputs too",
     "e2e": "the framework's own, on the CPU",
 }
 _SOURCE = '''\
-"""What {operator} must compute.{more}"""
-
-__golden__ = {{"{mode}": {{"{operator}": "{function}"}}}}
+"""What {operator} must compute."""
+{imports}
+__golden__ = {marker}
 
 
 def {function}({parameters}):
@@ -33,6 +37,23 @@ def {function}({parameters}):
     Raise for arguments that the operator need not take: generated suites then leave them out.
     """
     raise NotImplementedError("the golden of {operator} is still to be written")
+{aclnn}'''
+_ACLNN_IMPORTS = """
+import numpy as np
+
+from ttk.utilities import torch_to_numpy_tensor
+"""
+_ACLNN_SOURCE = '''
+
+def {function}({parameters}):
+    """{operator} computes the same. It gets torch tensors, and every parameter of the C function."""
+    return {kernel_function}({arguments})
+
+
+def _array(value):
+    if value is None:
+        return None
+    return np.atleast_1d(torch_to_numpy_tensor(value) if hasattr(value, "numpy") else value)
 '''
 
 
@@ -55,7 +76,7 @@ def default_path(subject: Subject, workspace: Path) -> Path:
     target = Target(subject, workspace)
     if target.directory is None:
         return workspace / f"{_identifier(target.name)}_golden.py"
-    return target.directory / "tests" / "assets" / ("golden.py" if target.mode == "kernel" else "aclnn_golden.py")
+    return target.directory / _ASSETS / ("golden.py" if target.mode == "kernel" else "aclnn_golden.py")
 
 
 def scaffold(engine: Engine, subject: Subject, path: Path) -> Scaffold:
@@ -63,13 +84,10 @@ def scaffold(engine: Engine, subject: Subject, path: Path) -> Scaffold:
         raise UsageError(f"a plugin's name ends in .py and starts with neither `_` nor `.`, unlike {path}")
     target = Target(subject, engine.workspace)
     operator = Oracle(engine, target).operator
-    assets = target.directory and target.directory / "tests" / "assets"
-    is_asset = bool(assets and path.resolve().is_relative_to(assets))
-    if assets and is_asset and assets.is_dir():  # A second registration would break the first.
-        hooks = build_index([assets]).hooks(operator.mode, operator.name)
-        if symbol := hooks.golden or hooks.spec:
-            raise UsageError(f"{operator.name} already has a plugin, at {symbol.file}:{symbol.line}; edit that")
-    source = _source(operator)
+    is_asset = bool(target.directory and path.resolve().is_relative_to(target.directory / _ASSETS))
+    if is_asset and (symbol := _registered(target, operator)):  # A second registration would break the first.
+        raise UsageError(f"{operator.name} already has a plugin, at {symbol.file}:{symbol.line}; edit that")
+    source = _source(operator, _aclnn_api(engine, target) if operator.mode == "kernel" else None)
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with path.open("x", encoding="utf-8") as file:
@@ -79,19 +97,59 @@ def scaffold(engine: Engine, subject: Subject, path: Path) -> Scaffold:
     return Scaffold(str(path), source, not is_asset)
 
 
-def _source(operator: Operator) -> str:
+def _registered(target: Target, operator: Operator) -> Symbol | None:
+    """The golden that its own assets give it."""
+    if not (target.directory and (assets := target.directory / _ASSETS).is_dir()):
+        return None
+    hooks = build_index([assets]).hooks(operator.mode, operator.name)
+    return hooks.golden or hooks.spec
+
+
+def _aclnn_api(engine: Engine, kernel: Target) -> Operator | None:
+    """The one that is generated from the OpDef, unless it has a golden, or a hand-written one may differ from it."""
+    if kernel.directory and not any(kernel.directory.glob("**/op_api/*.h")):
+        with suppress(UsageError):
+            api = Oracle(engine, Target(replace(kernel.subject, mode="aclnn"), engine.workspace)).operator
+            return None if _registered(kernel, api) else api
+    return None
+
+
+def _source(operator: Operator, aclnn: Operator | None) -> str:
     interface = operator.interfaces[0]
     outputs = [output.name for output in interface.outputs]
     returns = "the result" if operator.mode == "e2e" or not outputs else outputs[0]
     return _SOURCE.format(
         operator=operator.name,
-        more=" Its aclnn API takes a golden of its own: scaffold that in aclnn mode." * (operator.mode == "kernel"),
-        mode=operator.mode,
-        function=f"{_identifier(operator.name)}_golden",
+        imports=_ACLNN_IMPORTS if aclnn else "",
+        marker=json.dumps({each.mode: {each.name: _function(each)} for each in (operator, aclnn) if each}),
+        function=_function(operator),
         parameters=", ".join(_parameters(interface)),
         returns=f"the list [{', '.join(outputs)}]" if len(outputs) > 1 else returns,
         tensors=_TENSORS[operator.mode],
+        aclnn=_aclnn_source(aclnn, operator) if aclnn else "",
     )
+
+
+def _aclnn_source(api: Operator, kernel: Operator) -> str:
+    interface = api.interfaces[0]
+    inputs = (
+        ("list(map(_array, {}))" if each.is_list else "_array({})").format(_identifier(each.alias))
+        for each in interface.inputs
+    )
+    attributes = (
+        f"{each.name}={_identifier(each.alias)}" for each in interface.attributes if _identifier(each.name) == each.name
+    )
+    return _ACLNN_SOURCE.format(
+        operator=api.name,
+        function=_function(api),
+        parameters=", ".join(_parameters(interface)),
+        kernel_function=_function(kernel),
+        arguments=", ".join((*inputs, *attributes)),
+    )
+
+
+def _function(operator: Operator) -> str:
+    return f"{_identifier(operator.name)}_golden"
 
 
 def _parameters(interface: Interface) -> list[str]:

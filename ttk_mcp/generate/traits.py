@@ -93,10 +93,10 @@ def traits_of(candidate: Candidate, varied: Collection[Rule], most_cores: int) -
 
 def _emptiness(candidate: Candidate) -> list[Trait]:
     """An empty input with an output that is not, as in a sum over nothing, leaves the operator something to write."""
-    shape, split, results = candidate.draft.input_specs[0].shape, candidate.split, candidate.results
+    shape, split, golden = candidate.draft.input_specs[0].shape, candidate.split, candidate.golden
     if shape.count(0) > 1:  # Only a square operand needs two empty axes, and one tells more.
         return [Trait(SIZE, EMPTY)]
-    outputs = results.shapes if results else [spec.shape for spec in candidate.draft.output_specs]
+    outputs = golden.shapes if golden else [spec.shape for spec in candidate.draft.output_specs]
     writes = max(map(prod, outputs), default=0) > 1
     place = _place(shape.index(0), len(shape)) if 0 in shape else ""
     traits = [Trait(SIZE, EMPTY), Trait(EMPTY_AXIS, place)] if place else [Trait(SIZE, "another input empty")]

@@ -16,7 +16,7 @@ import numpy as np
 
 from ttk_mcp.devices.model import Device
 from ttk_mcp.errors import CaseError, Fault
-from ttk_mcp.generate.answers import GoldenTrial, Refusal, Results
+from ttk_mcp.generate.answers import GoldenOutputs, GoldenTrial, Refusal
 from ttk_mcp.modes.declared import held_shape
 from ttk_mcp.modes.trial import Arrays, Trial
 from ttk_mcp.runs.job import Job
@@ -32,7 +32,7 @@ _SAMPLED, _LEAST_FINITE = 4096, 0.35
 _SHOWN_VALUES = 6
 
 
-def consult(promote: bool, settings: Settings, device: Device, job: Job) -> Results | Refusal:
+def consult(promote: bool, settings: Settings, device: Device, job: Job) -> GoldenOutputs | Refusal:
     """Whether the golden takes the case, and what it returns."""
     started, modules = time.process_time(), len(sys.modules)
     trial = None
@@ -53,7 +53,7 @@ def consult(promote: bool, settings: Settings, device: Device, job: Job) -> Resu
     weakness = _weakness(arrays, [spec.dtype for spec in trial.output_specs if spec])
     allowed = _LEAST_SECONDS + _SECONDS_PER_BYTE * trial.context.case.nbytes
     is_slow = time.process_time() - started > allowed and len(sys.modules) == modules  # Imports happen only once.
-    return Results(tuple(array.shape for array in arrays), tuple(map(dtype_name, arrays)), weakness, is_slow)
+    return GoldenOutputs(tuple(array.shape for array in arrays), tuple(map(dtype_name, arrays)), weakness, is_slow)
 
 
 def call(settings: Settings, device: Device, job: Job) -> str | Refusal:
@@ -74,7 +74,7 @@ def call(settings: Settings, device: Device, job: Job) -> str | Refusal:
     return ""
 
 
-def sample(settings: Settings, device: Device, job: Job) -> GoldenTrial:
+def try_alone(settings: Settings, device: Device, job: Job) -> GoldenTrial:
     found = GoldenTrial(job.row.name)
     try:
         trial = open_trial(_without_build(settings, job), device, job)
@@ -104,9 +104,8 @@ def _weakness(goldens: list[Array], declared: list[str]) -> Literal["", "not fin
     for golden, dtype in pairs:
         some = _numbers(golden.flat[:: golden.size // _SAMPLED + 1])
         limit = FLOAT_LIMITS[dtype].overflow if dtype in FLOAT_LIMITS else np.inf
-        finite += [golden] * bool(
-            some.dtype.kind not in "fc" or np.mean(np.abs(some) < np.float64(limit)) > _LEAST_FINITE
-        )
+        if some.dtype.kind not in "fc" or np.mean(np.abs(some) < np.float64(limit)) > _LEAST_FINITE:
+            finite.append(golden)
     if pairs and not finite:
         return "not finite"
     # One integer may well be zero by chance.
@@ -136,13 +135,9 @@ def _numbers(array: Array) -> Array:
     return array if array.dtype.kind in "biufc" else cast(array, "int8" if dtype.is_integral else "float32")
 
 
-def _finite(array: Array) -> Array:
-    return np.asarray(np.isfinite(_numbers(array)))
-
-
 def _glimpse(array: Array) -> str:
     values = _numbers(array).reshape(-1)
-    finite = values[_finite(values)]
+    finite = values[np.isfinite(values)]
     shown = [_text(value) for value in values[:_SHOWN_VALUES]] + ["..."] * (values.size > _SHOWN_VALUES)
     parts = [f"{dtype_name(array)} {array.shape}: [{', '.join(shown)}]"]
     if finite.size > _SHOWN_VALUES and values.dtype.kind != "c":
