@@ -103,7 +103,11 @@ class Workspace:
         raise UsageError(f"there is no earlier run of {path} to compare with")
 
     def open_run_or_folder(self, name: str) -> Record:
-        return self._store.open_folder(Path(name)) if Path(name).is_dir() else self.open_run(name)
+        if (Path(name) / "manifest.json").is_file():
+            return self._store.open_folder(Path(name))
+        if name != "last" and Path(name).is_dir():
+            raise UsageError(f"{name} is not the folder of a run, which holds a manifest.json")
+        return self.open_run(name)
 
     def report(
         self,

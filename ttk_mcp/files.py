@@ -1,4 +1,4 @@
-"""Writing files that another process may be reading or writing."""
+"""Users' paths, and files that another process may be reading or writing."""
 
 import fcntl
 import os
@@ -6,6 +6,17 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from ttk_mcp.errors import UsageError
+
+
+def absolute(path: str | os.PathLike[str], start: Path | None = None) -> Path:
+    """From `start`, or else the working folder. A leading `~` is a home folder, as no shell may have seen the path."""
+    text = os.fspath(path)
+    if not text or "\0" in text:  # An empty one, as from an unset variable, would name the whole folder.
+        raise UsageError(f"{text!r} is not a path")
+    # pathlib's form raises for a name such as ~old.csv.
+    return (start or Path.cwd()) / os.path.expanduser(text)  # noqa: PTH111
 
 
 def write_whole(path: Path, data: bytes) -> None:

@@ -7,7 +7,7 @@ from contextlib import chdir
 from copy import copy
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pytest
 
@@ -38,6 +38,13 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "CaseFile 
     return None
 
 
+class _FileRun(NamedTuple):
+    record: "Record"
+    results: "dict[str, Result]"
+    slower: dict[str, str]
+    """By case, how it compares with the baseline."""
+
+
 class CaseFile(pytest.File):
     """Its selected cases are run together, when the first of them is needed."""
 
@@ -58,18 +65,18 @@ class CaseFile(pytest.File):
         for row in rows:
             yield CaseItem.from_parent(self, name=row.name, line=row.line)
 
-    def result_of(self, name: str) -> "Result | None":
+    @property
+    def run(self) -> "_FileRun":
         if isinstance(self._run, str):
             pytest.fail(self._run, pytrace=False)
-        return self._run[1].get(name)
+        return self._run
 
     def diagnosis_of(self, name: str) -> str:
         from ttk_mcp.reply import render
 
-        assert not isinstance(self._run, str)
         self._examined += 1
         seconds = _EXAMINING_SECONDS if self._examined <= _EXAMINED_FAILURES else 0
-        return render(self._session.workspace.diagnose(self._run[0], name, seconds))
+        return render(self._session.workspace.diagnose(self.run.record, name, seconds))
 
     @cached_property
     def _flags(self) -> Namespace:
@@ -82,8 +89,8 @@ class CaseFile(pytest.File):
             return parser.parse_args(shlex.split(self.config.getoption("ttk")), flags)
 
     @cached_property
-    def _run(self) -> "tuple[Record, dict[str, Result]] | str":
-        """The run and its results by name, or why there is none."""
+    def _run(self) -> "_FileRun | str":
+        """Or else why none of its cases can pass."""
         from ttk_mcp.errors import UsageError
 
         flags = copy(self._flags)
@@ -92,10 +99,14 @@ class CaseFile(pytest.File):
         if len(names) < self._count or flags.tc:
             flags.testcase, flags.tc = names, None
         try:
-            record, _ = self._session.run_flags(flags)
+            record, summary = self._session.run_flags(flags)
         except UsageError as error:
             return f"ttk: error: {error}"
-        return record, {result.name: result for result in record.results}
+        comparison = summary.comparison
+        if comparison and summary.counts["pass"] and not comparison.counts["measured"]:
+            return f"ttk: error: no case was timed both in this run and in its baseline, {comparison.baseline}"
+        slower = {shift.name: str(shift) for shift in comparison.slower} if comparison else {}
+        return _FileRun(record, {result.name: result for result in record.results}, slower)
 
     @property
     def _session(self) -> "Session":
@@ -114,12 +125,14 @@ class CaseItem(pytest.Item):
 
     def runtest(self) -> None:
         assert isinstance(self.parent, CaseFile)
-        result = self.parent.result_of(self.name)
+        result = self.parent.run.results.get(self.name)
         if result is None or result.status == "skip":
             reason = result.reason if result else "the flags leave it out"
             raise pytest.skip.Exception(reason, _use_item_location=True)
         if result.status != "pass":
             pytest.fail(self.parent.diagnosis_of(self.name), pytrace=False)
+        if slowdown := self.parent.run.slower.get(self.name):
+            pytest.fail(f"slower than its baseline: {slowdown}", pytrace=False)
         if result.warnings:
             self.add_report_section("call", "ttk warnings", "\n".join(result.warnings))
 

@@ -4,6 +4,7 @@ import hashlib
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
 from pathlib import Path
 from statistics import median
 from typing import TYPE_CHECKING, Any, Self, TypeAlias, get_args
@@ -11,13 +12,14 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias, get_args
 from ttk_mcp.api import Workspace
 from ttk_mcp.cases.write import prepare_cases, write_rows
 from ttk_mcp.cli.commands import run as run_command
-from ttk_mcp.cli.commands.show import report
 from ttk_mcp.cli.parser import Parser
+from ttk_mcp.cli.progress import progress
 from ttk_mcp.cli.run_flags import add_run_flags
 from ttk_mcp.diagnose.diagnosis import Diagnosis
 from ttk_mcp.diagnose.stored import findings
 from ttk_mcp.errors import UsageError, did_you_mean
-from ttk_mcp.reports.summary import summarise
+from ttk_mcp.files import absolute
+from ttk_mcp.reports.summary import RunSummary, summarise
 from ttk_mcp.runs.result import UNWELL, Result
 from ttk_mcp.runs.store import Record, StoredRow
 from ttk_mcp.runs.workers.pool import Pool
@@ -47,7 +49,7 @@ class Session:
 
     def __init__(self, workspace: str | os.PathLike[str] = ".") -> None:
         self._pool = Pool()
-        self.workspace = Workspace(Path(workspace), self._pool)
+        self.workspace = Workspace(absolute(workspace), self._pool)
 
     def __enter__(self) -> Self:
         return self
@@ -67,13 +69,15 @@ class Session:
         parser = flag_parser()
         flags = parser.parse_args(list(_arguments(parser, options)))
         flags.input, flags.command = None if cases is None else str(self._case_file(cases)), mode
-        return _frame(*self.run_flags(flags))
+        record, summary = self.run_flags(flags)
+        return _frame(record, summary.exit_status)
 
-    def run_flags(self, flags: Namespace) -> tuple[Record, int]:
-        """Run what `flag_parser` has read. Gives the exit status too, and writes only the reports asked for."""
-        started, files = run_command.start(self.workspace, flags, csv_by_default=False)
-        started.execute()
-        return started.record, report(self.workspace, started.record, files, flags)[1]
+    def run_flags(self, flags: Namespace) -> tuple[Record, RunSummary]:
+        """Run what `flag_parser` has read, and write only the reports that it asks for."""
+        started, reports = run_command.start(self.workspace, flags, csv_by_default=False)
+        with progress(started.record, show=False, file=flags.po) as listener:
+            started.execute(listener)
+        return started.record, reports.write()
 
     def results(self, run_id: str = "last") -> "DataFrame":
         """Of a stored run, whoever made it."""
@@ -85,7 +89,7 @@ class Session:
 
     def _case_file(self, cases: Any) -> Path:
         if isinstance(cases, str | os.PathLike):
-            return Path(cases).expanduser().absolute()
+            return absolute(cases)
         if hasattr(cases, "notna"):
             cases = cases.astype(object).where(cases.notna(), None).to_dict("records")
         if not (isinstance(cases, Sequence) and all(isinstance(case, Mapping) for case in cases)):
@@ -106,7 +110,7 @@ class Session:
 def flag_parser() -> ArgumentParser:
     parser = Parser(prog="ttk e2e", add_help=False)
     add_run_flags(parser)
-    parser.set_defaults(command=None, json=False)
+    parser.set_defaults(command=None)
     return parser
 
 
@@ -137,11 +141,10 @@ def _arguments(parser: ArgumentParser, options: Mapping[str, Any]) -> Iterator[s
 def _frame(record: Record, exit_status: int) -> "DataFrame":
     import pandas  # Late: it takes longer to load than a small run does to finish.
 
-    own = dict.fromkeys(
-        column for columns in dict.fromkeys(tuple(row.cells) for row in record.rows) for column in columns
-    )
+    headers = dict.fromkeys(tuple(row.cells) for row in record.rows)
+    columns = list(dict.fromkeys(chain(_COLUMNS, *headers)))
     lines = [row.cells | _line(row, result) for row, result in zip(record.rows, record.results, strict=True)]
-    frame = pandas.DataFrame(lines, columns=list(dict.fromkeys((*_COLUMNS, *own)))).astype({"time_us": float})
+    frame = pandas.DataFrame(lines, columns=columns).astype({"time_us": float})
     frame.attrs = {"run_id": record.run_id, "seed": record.manifest.request.settings.seed, "exit_status": exit_status}
     return frame
 

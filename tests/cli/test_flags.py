@@ -66,6 +66,38 @@ def test_a_flag_that_cannot_apply_is_refused(project, flags, complaint):
     assert complaint in run.json["error"]
 
 
+@pytest.mark.parametrize(
+    ("arguments", "complaint"),
+    [
+        (["list", "-i", ""], "'' is not a path"),
+        (["list", "-i", "\x1b[2J.csv"], r"/\x1b[2J.csv does not exist"),
+        (["list", "-i", "cases.csv", "--tc", "all"], "a whole number of at least 1, not 'all'"),
+        (["merge", "."], "not the folder of a run"),
+        (["golden", "-i", "cases.csv", "--golden-api", "torch.neg"], "go with an operator"),
+    ],
+)
+def test_a_bad_value_is_refused_in_plain_words(project, arguments, complaint):
+    project.write_cases(row("a"))
+    done = project.ttk(*arguments)
+    assert (done.status, complaint in done.stderr) == (2, True)
+
+
+def test_odd_names_of_files_and_cases_are_listed_in_any_locale(project):
+    project.write_cases(row("\u4e2d"), name="~old.csv")
+    listed = project.ttk("list", "-i", "~old.csv", env={"PYTHONIOENCODING": "latin-1"})
+    assert (listed.status, listed.stdout.split()[0]) == (0, r"\u4e2d")
+
+
+def test_no_flag_that_names_a_file_to_write_overwrites_the_cases(project):
+    project.write_cases(row("a", golden_api="torch.neg"))
+    before = (project.root / "cases.csv").read_bytes()
+    assert project.run().status == 1
+    for done in (project.run("--po", "cases.csv"), project.ttk("diagnose", "--picture", "cases.csv")):
+        assert (done.status, "is an input of this run" in done.stderr) == (2, True)
+    assert (project.root / "cases.csv").read_bytes() == before
+    assert len(list(project.root.glob(".ttk/runs/*"))) == 1
+
+
 def test_a_flag_with_no_effect_says_so(project):
     project.write_cases(row("a"))
     run = project.run("--single-log", "--reserve-hbm", 64)

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from project import row
+from project import Project, row
 
 
 @pytest.fixture(autouse=True)
@@ -26,6 +26,17 @@ def test_the_selected_cases_of_a_file_are_one_run_and_a_failure_shows_its_diagno
     assert "ttk e2e -i abs_cases.csv -t 'wrong, so' --seed 5 --backend cpu" in output
     (rows,) = project.root.glob(".ttk/runs/*/rows.jsonl")
     assert len(rows.read_text().splitlines()) == 3
+
+
+def test_a_case_that_is_slower_than_its_baseline_fails_and_reports_lie_in_the_rootdir(project):
+    source = "import time\ndef f(x):\n    time.sleep({})\n    return x.abs()\n"
+    project.write("pytest.ini", "[pytest]\nttk_flags = --cpu --run 5 --baseline last --junit report.xml")
+    project.write_cases(row("a", "ops.f", golden_api="torch.abs"), name="sub/cases.csv")
+    project.write("ops.py", source.format(0))
+    assert project.ttk("e2e", "-i", "sub/cases.csv", "--cpu", "--run", 5).status == 0
+    project.write("ops.py", source.format(0.05))
+    assert "slower than its baseline: a (eager)" in run_pytest(Project(project.root / "sub"), "cases.csv")
+    assert (project.root / "report.xml").exists()
 
 
 def test_a_file_that_is_named_is_collected_and_one_that_holds_no_cases_says_so(project):

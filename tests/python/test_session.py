@@ -65,7 +65,7 @@ def test_options_are_the_commands_flags(session):
     ("options", "message"),
     [
         ({"sead": 1}, "did you mean 'seed'"),
-        ({"seed": -1}, "must be at least 0"),
+        ({"seed": -1}, "a whole number of at least 0"),
         ({"testcase": []}, "testcase is empty"),
         ({"validate": "no"}, "must be True or False"),
         ({"mode": "geir"}, "must be kernel, aclnn or e2e"),

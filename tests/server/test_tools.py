@@ -3,7 +3,7 @@ import os
 
 import anyio
 import pytest
-from project import CORPUS, is_alive, row
+from project import CORPUS, is_alive, row, wait_until
 
 pytestmark = pytest.mark.anyio
 
@@ -158,8 +158,9 @@ async def test_bad_calls_get_an_error_that_says_what_to_do_and_change_nothing(pr
         assert "http" not in await refusal(client, "run_cases", path="cases.csv", seed="many")
         assert "absent.csv" in await refusal(client, "run_cases", path="absent.csv")
         assert "no run" in await refusal(client, "diagnose_failure", run_id="../..", case="a")
-        for path in ("../out.csv", str(outside / "out.csv"), "link/out.csv", ".ttk/out.csv"):
+        for path in ("../out.csv", str(outside / "out.csv"), "link/out.csv", ".ttk/out.csv", "~/out.csv"):
             assert "workspace" in await refusal(client, "write_case", path=path, cases=[row("a")])
+        assert "is not a path" in await refusal(client, "write_case", path="a\0.csv", cases=[row("a")])
         for bad, hint in [
             (row("a", dtypes="('flaot16',)"), "float16"),
             (row("a", tensor_view_stride="((1,),)"), "tensor_view_strides"),
@@ -172,6 +173,46 @@ async def test_bad_calls_get_an_error_that_says_what_to_do_and_change_nothing(pr
 
         written = await call(client, "write_case", path="cases.csv", cases=json.dumps([row("later", "unwritten.f")]))
         assert (written["total"], len(written["warnings"])) == (2, 1)
+
+
+async def test_an_empty_argument_is_one_that_was_left_out(project):
+    project.write_cases(row("a", golden_api="torch.neg"))
+    project.write_cases(row("a"), name="other.csv")
+    blanks = dict.fromkeys(("resume", "soc", "op_dir", "compare", "encoding"), "") | {"cases": [], "plugin": []}
+    async with project.client() as client:
+        await call(client, "run_cases", path="cases.csv", device="cpu", failed_in="", **blanks)
+        again = await call(client, "run_cases", path="", failed_in="last", **blanks)
+        assert (again["total"], again["counts"]["fail"]) == (1, 1)
+        assert (await call(client, "diagnose_failure", run_id="last", case=""))["case"] == "a"
+
+
+async def test_a_run_that_another_process_resumes_is_followed_there(project):
+    project.write(
+        "ops.py",
+        """
+        import os, time
+
+        def gated(x):
+            open("started", "w").close()
+            while not os.path.exists("go"):
+                time.sleep(0.02)
+            return x.abs()
+        """,
+    )
+    project.write_cases(row("a", "ops.gated", golden_api="torch.abs"))
+    async with project.client() as client:
+        await call(client, "run_cases", path="cases.csv", device="cpu", wait=0)
+        assert (await call(client, "get_run", run_id="last", cancel=True))["state"] == "stopped"
+        (project.root / "started").unlink(missing_ok=True)
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(anyio.to_thread.run_sync, project.ttk, "e2e", "--resume", "last")
+            try:
+                await anyio.to_thread.run_sync(wait_until, (project.root / "started").exists)
+                assert "another process" in await refusal(client, "get_run", run_id="last", cancel=True)
+            finally:
+                project.write("go", "")
+            awaited = await call(client, "get_run", run_id="last")
+        assert (awaited["state"], awaited["counts"]["pass"]) == ("finished", 1)
 
 
 async def test_thousands_of_failures_fit_in_a_reply_and_can_be_paged(project):

@@ -3,13 +3,14 @@
 import json
 import os
 import sys
+from io import TextIOWrapper
 from pathlib import Path
 
 from ttk_mcp.api import Workspace
 from ttk_mcp.cli.commands import Outcome
 from ttk_mcp.cli.parser import COMMANDS, build_parser, command_module
 from ttk_mcp.errors import CaseError, UsageError
-from ttk_mcp.reply import render
+from ttk_mcp.reply import printable, render
 from ttk_mcp.reports.plain import to_plain
 from ttk_mcp.runs.workers.pool import Pool
 
@@ -17,12 +18,14 @@ _USAGE = 2
 
 
 def dispatch(arguments: list[str], pool: Pool) -> int:
+    if isinstance(sys.stdout, TextIOWrapper):  # A case's name need not fit the locale's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return _dispatch(arguments, pool)
     except (UsageError, CaseError, OSError) as error:
         if os.environ.get("TTK_DEBUG"):
             raise
-        print(f"ttk: error: {error}", file=sys.stderr)
+        print(printable(f"ttk: error: {error}"), file=sys.stderr)
         if "--json" in arguments:
             _print(json.dumps({"error": str(error)}))
         return _USAGE

@@ -2,6 +2,7 @@
 
 import os
 from argparse import Namespace
+from typing import TYPE_CHECKING
 
 from ttk_mcp.cases.select import Selection
 from ttk_mcp.cli import values
@@ -9,11 +10,31 @@ from ttk_mcp.errors import UsageError
 from ttk_mcp.runs.request import DeviceChoice, RunRequest, Scheduling
 from ttk_mcp.settings import Ascend, Dumps, Legs, Settings, Timing
 
+if TYPE_CHECKING:
+    from ttk_mcp.generate.subject import Subject
+
 _BASELINE_REPEATS = 20
 
 
 def selection(flags: Namespace) -> Selection:
     return Selection(flags.testcase, flags.ti, flags.tc, flags.op, flags.no_op, flags.priority, flags.rerun)
+
+
+def subject(flags: Namespace, file: str = "cases.csv") -> "Subject":
+    from ttk_mcp.generate.subject import Subject  # Late: a run has no need of it.
+
+    is_path = os.sep in flags.operator or flags.operator in (".", "..")
+    return Subject(
+        values.path(flags.operator) if is_path else flags.operator,  # The shell's path need not be in the workspace.
+        values.path(file),
+        mode=flags.mode,
+        op_dir=flags.op_dir,
+        soc=flags.plat,
+        plugins=tuple(flags.plugin),
+        golden_api=flags.golden_api,
+        rules=tuple(flags.rule),
+        compile_options=tuple(flags.compile_opts),
+    )
 
 
 def run_request(flags: Namespace, seed: int) -> RunRequest:

@@ -1,13 +1,20 @@
 """The flags of `ttk kernel`, `ttk aclnn` and `ttk e2e`, in TTK's old and new spellings."""
 
-from argparse import ArgumentParser, _ActionsContainer
+from argparse import ArgumentParser
 from typing import Any, get_args
 
 from ttk_mcp.cli import values
 from ttk_mcp.cli.foreign_flags import add_foreign_flags
-from ttk_mcp.reports.comparison import SLOWDOWN_PERCENT
+from ttk_mcp.cli.shared_flags import (
+    FILE,
+    add_backend_flags,
+    add_build_flags,
+    add_input_flags,
+    add_judging_flags,
+    add_report_flags,
+)
 from ttk_mcp.runs.request import Scheduling
-from ttk_mcp.settings import Distribution, DumpFormat, GoldenMode, Method
+from ttk_mcp.settings import DumpFormat, GoldenMode
 
 
 def add_run_flags(parser: ArgumentParser) -> None:
@@ -21,52 +28,6 @@ def add_run_flags(parser: ArgumentParser) -> None:
     add_foreign_flags(parser)
 
 
-def add_input_flags(parser: ArgumentParser, *, required: bool = True) -> None:
-    add = parser.add_argument_group("cases").add_argument
-    add(
-        "-i",
-        "--input",
-        required=required,
-        type=values.path,
-        metavar="PATH",
-        help="a CSV, xlsx or zip file, or a folder",
-    )
-    add("--sheet", metavar="NAME", help="the sheet of a workbook (default: the first)")
-    add("--encoding", default="utf-8", metavar="NAME", help="of CSV text, such as gb18030 (default: utf-8)")
-    listed: dict[str, Any] = {"type": values.names, "default": (), "metavar": "A,B"}
-    ranged: dict[str, Any] = {"type": values.spans, "default": (), "metavar": "0,4-7"}
-    add("-t", "--testcase", **listed, help="only these cases")
-    add("--ti", "--testcase-index", **ranged, help="only these data rows, counted from 0")
-    add("--op", "--operator", **listed, help="only these values of op_name or api_name")
-    add("--no-op", "--exclude-operator", **listed, help="not these operators")
-    add("--priority", **ranged, help="only these priorities; 8- has no upper end")
-    add("--rerun", **listed, help="with a result file as input: the rows that did not pass in these columns")
-    add(
-        "--tc", "--testcase-count", type=values.at_least(1), metavar="N", help="N of the chosen rows, drawn by the seed"
-    )
-
-
-def add_report_flags(parser: ArgumentParser) -> None:
-    group = parser.add_argument_group("reports")
-    add, add_exclusive = group.add_argument, group.add_mutually_exclusive_group().add_argument
-    add_exclusive("-o", "--output", metavar="FILE", help="the result CSV (default for a run: INPUT_result.csv)")
-    add_exclusive("-a", "--append", metavar="FILE", help="add to a result CSV that has the same columns")
-    add(
-        "--title", "--titles", type=values.names, default=(), metavar="A,B", help="only these columns in the result CSV"
-    )
-    add("--junit", metavar="FILE", help="also write JUnit XML")
-    add("--baseline", metavar="RUN", help="compare with that run (an id, a folder or `last`); a slower case fails")
-    add_comparison_flags(group)
-
-
-def add_comparison_flags(group: _ActionsContainer) -> None:
-    group.add_argument("--html", metavar="FILE", help="also write a report for a browser")
-    group.add_argument(
-        "--slowdown", type=values.at_least(0, float), default=SLOWDOWN_PERCENT, metavar="PCT",
-        help="how much slower than the baseline a case may be, beyond the noise (default: %(default)s)",
-    )  # fmt: skip
-
-
 def _add_part_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("parts of a run").add_argument
     add("--failed-in", metavar="RUN", help="only the cases that failed in that run, with its seed; RUN may be `last`")
@@ -75,19 +36,12 @@ def _add_part_flags(parser: ArgumentParser) -> None:
 
 
 def _add_data_flags(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("data, golden and comparison").add_argument
+    group = parser.add_argument_group("data, golden and comparison")
+    add = group.add_argument
     add("--seed", "--random-seed", type=values.at_least(0), metavar="N", help="fixes the inputs (default: a fresh one)")
-    add("--input-dist", choices=get_args(Distribution), default="uniform", help="how inputs are drawn")
-    add("--plugin", type=values.paths, action="extend", default=[], metavar="A,B", help="plugin files or folders")
-    add("--compare", choices=get_args(Method), default="auto", help="the comparison method (default: auto)")
-    golden_modes = values.one_of({name: name for name in get_args(GoldenMode)})
-    add(
-        "--golden-mode",
-        type=golden_modes,
-        default="Enable",
-        metavar="MODE",
-        help="Enable (default), Promote or Disable",
-    )
+    add_judging_flags(group)
+    modes = values.one_of({name: name for name in get_args(GoldenMode)})
+    add("--golden-mode", type=modes, default="Enable", metavar="MODE", help="Enable (default), Promote or Disable")
     add("--provider", type=values.names, default=(), metavar="A,B", help="the third-party sources to use: torch, tf")
     add("--validate", action="store_true", help="check the rows against their operators, and run nothing")
     add("--dl", "--deterministic-level", type=int, choices=(0, 1, 2), default=0, help="above 0, repeats must agree")
@@ -106,14 +60,9 @@ def _add_data_flags(parser: ArgumentParser) -> None:
 
 def _add_device_flags(parser: ArgumentParser) -> None:
     group = parser.add_argument_group("devices, workers and timing")
-    add, add_exclusive = group.add_argument, group.add_mutually_exclusive_group().add_argument
-    add_exclusive(
-        "--backend", metavar="NAME", help="cpu, npu, gpu, or another that `ttk info` lists (default: the best)"
-    )
-    add_exclusive("--cpu", dest="backend", action="store_const", const="cpu", help="the same as --backend cpu")
-    add(
-        "--config", type=values.path, metavar="FILE", help="a ttk.conf.yaml, merged over the user's and the workspace's"
-    )
+    add = group.add_argument
+    add_backend_flags(group)
+    add("--config", **FILE, help="a ttk.conf.yaml, merged over the user's and the workspace's")
     add("--dev", "--device", type=values.at_least(1), metavar="N", help="how many devices to use (default: all)")
     ids: dict[str, Any] = {"type": values.device_ids, "default": ((), ())}
     add("--devices", "--device-whitelist", **ids, metavar="0-5,^4", help="which devices to use")
@@ -135,7 +84,7 @@ def _add_device_flags(parser: ArgumentParser) -> None:
     add("--warmup", type=values.boolean, metavar="BOOL", help="call the operator before timing it (default: true)")
     add("--task-prof", type=values.boolean, metavar="BOOL", help="time each case (default: on a card, or with --run)")
     add("--print", type=values.boolean, default=True, metavar="BOOL", help="show progress (default: true)")
-    add("--po", "--progress-output", metavar="FILE", help="keep the progress in this file")
+    add("--po", "--progress-output", **FILE, help="keep the progress in this file")
 
 
 def _add_leg_flags(parser: ArgumentParser) -> None:
@@ -149,13 +98,10 @@ def _add_leg_flags(parser: ArgumentParser) -> None:
 
 
 def _add_ascend_flags(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("kernel and aclnn").add_argument
-    add("--op-dir", type=values.path, metavar="DIR", help="the operator's folder (default: found from the case file)")
-    add("--plat", "--platform", metavar="SOC", help="the SoC (default: the card's, or one that the operator declares)")
+    group = parser.add_argument_group("kernel and aclnn")
+    add = group.add_argument
+    add_build_flags(group)
     add("--co", "--compile-only", action="store_true", help="kernel: compile and tile, and launch nothing")
-    add(
-        "--compile-opts", action="append", default=[], metavar="OPT", help="an option for the compiler; may be repeated"
-    )
     add("--force-block-dim", type=values.at_least(1), metavar="N", help="kernel: launch this many cores")
     add("--clear-atomic", nargs="?", const="d,c,b", metavar="d,c,b", help="zero outputs and workspace before a launch")
     add("--clear-ub", type=values.fill_value, metavar="V", help="fill the UB first: 7, 0.5 or float16(1)")

@@ -5,11 +5,12 @@ import re
 import struct
 from argparse import ArgumentTypeError
 from collections.abc import Callable, Mapping
-from pathlib import Path
+from contextlib import suppress
 from typing import TypeVar
 
 from ttk_mcp.cases.select import parse_names, parse_spans
 from ttk_mcp.errors import UsageError, did_you_mean
+from ttk_mcp.files import absolute
 from ttk_mcp.settings import DumpRole
 
 T = TypeVar("T")
@@ -53,11 +54,12 @@ def one_of(choices: Mapping[str, T]) -> Callable[[str], T]:
 
 def at_least(least: int, kind: Callable[[str], float] = int) -> Callable[[str], float]:
     def read(text: str) -> float:
-        if not least <= (value := kind(text)) < math.inf:
-            raise ValueError(f"must be at least {least}, not {text}")
-        return value
+        with suppress(ValueError):
+            if least <= (value := kind(text)) < math.inf:
+                return value
+        raise ArgumentTypeError(f"must be a {'whole ' if kind is int else ''}number of at least {least}, not {text!r}")
 
-    return flag_value(read)
+    return read
 
 
 boolean = one_of(_BOOLEANS)
@@ -66,9 +68,10 @@ names = flag_value(parse_names)
 spans = flag_value(parse_spans)
 
 
+@flag_value
 def path(text: str) -> str:
     """Absolute, so that a stored run means the same from any folder."""
-    return str(Path(text).expanduser().absolute())
+    return str(absolute(text))
 
 
 def paths(text: str) -> tuple[str, ...]:

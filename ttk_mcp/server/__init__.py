@@ -7,6 +7,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
+from ttk_mcp.files import absolute
 from ttk_mcp.runs.workers.pool import Pool
 
 
@@ -23,7 +24,7 @@ def main() -> int:
 
 
 def _folder(text: str) -> Path:
-    path = Path(text).expanduser()  # A client's config passes through no shell.
+    path = absolute(text or ".")
     if not path.is_dir():
         raise ArgumentTypeError(f"{text} is not a folder")
     return path.resolve()

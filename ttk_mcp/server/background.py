@@ -7,12 +7,17 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Self
 
 from ttk_mcp.api import Workspace
+from ttk_mcp.errors import UsageError
 from ttk_mcp.runs.run import Run
 from ttk_mcp.runs.store import Record, is_running
+
+Progress = Callable[[float, float | None, str | None], Awaitable[None]]
+"""Takes how much is done, of how much, and a message."""
 
 _AT_ONCE = 16
 _REMEMBERED = 4
 _PROGRESS_SECONDS = 0.5
+_POLL_SECONDS = 0.1
 
 
 class BackgroundRuns:
@@ -27,8 +32,8 @@ class BackgroundRuns:
         return self
 
     def __exit__(self, *_: object) -> None:
-        for run_id in self._runs:
-            self.cancel(run_id)
+        for run, _future in self._runs.values():
+            run.cancel()
         self._threads.shutdown()
 
     def start(self, run: Run) -> str:
@@ -39,30 +44,42 @@ class BackgroundRuns:
         return run.record.run_id
 
     def cancel(self, run_id: str) -> None:
-        if known := self._runs.get(run_id):
+        if known := self._current(run_id):
             known[0].cancel()
+        elif self.is_running(run_id):
+            raise UsageError(f"another process is running {run_id}; stop it there")
 
     def is_running(self, run_id: str) -> bool:
-        known = self._runs.get(run_id)
+        known = self._current(run_id)
         return not known[1].done() if known else is_running(self._workspace.run_folder(run_id))
 
     def record(self, run_id: str) -> Record:
-        known = self._runs.get(run_id)
+        known = self._current(run_id)
         return known[0].record if known else self._workspace.open_run(run_id)
 
-    async def wait(
-        self, run_id: str, seconds: float, report: Callable[[float, float | None, str | None], Awaitable[None]]
-    ) -> None:
-        """Until the run ends or the time is up. Raises what stopped the run, such as a full disk."""
-        if run_id not in self._runs:
-            return
-        run, future = self._runs[run_id]
-        ended, deadline, reported = asyncio.wrap_future(future), time.monotonic() + seconds, -1
-        while not future.done() and (left := deadline - time.monotonic()) > 0:
-            await asyncio.wait([ended], timeout=min(left, _PROGRESS_SECONDS))
-            done, total = len(run.record.finished), len(run.record.rows)
-            if not future.done() and done > reported:
-                reported = done
-                await report(done, total, f"run {run_id}: {done} of {total} cases done")
-        if future.done():
-            future.result()
+    async def wait(self, run_id: str, seconds: float, report: Progress) -> None:
+        """Until the run ends or the time is up. Raises, once, what stopped a run of ours, such as a full disk."""
+        deadline = time.monotonic() + seconds
+        if known := self._runs.get(run_id):
+            run, future = known
+            await _follow(run.record, future, deadline, report)
+            if future.done() and future.exception() and self._runs.get(run_id) == known:
+                del self._runs[run_id]
+                future.result()
+        while self.is_running(run_id) and time.monotonic() < deadline:  # In another process.
+            await asyncio.sleep(_POLL_SECONDS)
+
+    def _current(self, run_id: str) -> tuple[Run, Future[None]] | None:
+        """None for one that stopped early too, since another process may have resumed it."""
+        known = self._runs.get(run_id)
+        return known if known and (known[0].record.complete or not known[1].done()) else None
+
+
+async def _follow(record: Record, future: Future[None], deadline: float, report: Progress) -> None:
+    ended, reported = asyncio.wrap_future(future), -1
+    while not future.done() and (left := deadline - time.monotonic()) > 0:
+        await asyncio.wait([ended], timeout=min(left, _PROGRESS_SECONDS))
+        done, total = len(record.finished), len(record.rows)
+        if not future.done() and done > reported:
+            reported = done
+            await report(done, total, f"run {record.run_id}: {done} of {total} cases done")

@@ -3,7 +3,7 @@
 import inspect
 import json
 from abc import abstractmethod
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -16,8 +16,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from ttk_mcp.api import Workspace
 from ttk_mcp.errors import UsageError, did_you_mean
+from ttk_mcp.files import absolute
 from ttk_mcp.reply import Reply
-from ttk_mcp.server.background import BackgroundRuns
+from ttk_mcp.server.background import BackgroundRuns, Progress
 
 T = TypeVar("T")
 
@@ -33,17 +34,17 @@ class Call:
 
     workspace: Workspace
     runs: BackgroundRuns
-    report_progress: Callable[[float, float | None, str | None], Awaitable[None]]
+    report_progress: Progress
     images: list[bytes] = field(default_factory=list)
     """PNGs to send after the text."""
 
     def path(self, text: str) -> str:
-        return str(self.workspace.root / text)
+        return str(absolute(text, self.workspace.root))
 
     def writable_path(self, text: str) -> Path:
         """Links are followed before the check."""
         root = self.workspace.root
-        path = (root / text).resolve()
+        path = absolute(text, root).resolve()
         if not path.is_relative_to(root) or path.is_relative_to(root / ".ttk"):
             raise UsageError(f"{text} is not a place for your files: they belong in the workspace, {root}")
         return path
@@ -83,7 +84,7 @@ class Tool(BaseModel):
         given = {
             name: _as_list(value) if "list[" in str(known[name].annotation) else value
             for name, value in arguments.items()
-            if value is not None
+            if value not in (None, "", [])  # Some models fill in every argument, and leave the unwanted ones empty.
         }
         try:
             return cls.model_validate(given)

@@ -4,5 +4,3 @@ from ttk_mcp.reply import Reply
 
 Outcome = tuple[Reply, int]
 """What to print, and the exit status."""
-
-RUN_HELP = "a run's id, or `last` (the default)"

@@ -4,16 +4,15 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from math import inf
 from pathlib import Path
-from typing import get_args
 
 from ttk_mcp.api import Workspace
 from ttk_mcp.audit.reply import shortened
 from ttk_mcp.cli import requests, values
 from ttk_mcp.cli.commands import Outcome
-from ttk_mcp.cli.run_flags import add_input_flags
+from ttk_mcp.cli.shared_flags import FILE, add_backend_flags, add_build_flags, add_input_flags, add_judging_flags
 from ttk_mcp.reply import render
 from ttk_mcp.runs.request import DeviceChoice, RunRequest, Scheduling
-from ttk_mcp.settings import Ascend, Distribution, Method, Settings
+from ttk_mcp.settings import Ascend, Settings
 
 _TEXT_CHARACTERS = 6000
 _CASE_SECONDS = 600
@@ -22,18 +21,14 @@ _CASE_SECONDS = 600
 def add_flags(parser: ArgumentParser) -> None:
     add_input_flags(parser)
     add = parser.add_argument
-    add("-o", "--output", type=values.path, metavar="FILE", help="add the proposed rows to this CSV file")
+    add("-o", "--output", **FILE, help="add the proposed rows to this CSV file")
     add("--seconds", type=values.at_least(0, float), default=inf, help="stop after this long (default: no limit)")
-    add = parser.add_argument_group("as for a run").add_argument
+    group = parser.add_argument_group("as for a run")
+    add = group.add_argument
     add("--seed", type=values.at_least(0), default=0, metavar="N", help="fixes the inputs (default: 0)")
-    add("--input-dist", choices=get_args(Distribution), default="uniform", help="how inputs are drawn")
-    add("--plugin", type=values.paths, action="extend", default=[], metavar="A,B", help="plugin files or folders")
-    add("--compare", choices=get_args(Method), default="auto", help="the comparison method (default: auto)")
-    add("--backend", metavar="NAME", help="cpu, npu, gpu, or another that `ttk info` lists (default: the best)")
-    add("--cpu", dest="backend", action="store_const", const="cpu", help="the same as --backend cpu")
-    add("--op-dir", type=values.path, metavar="DIR", help="the operator's folder (default: found from the case file)")
-    add("--plat", "--platform", metavar="SOC", help="the SoC (default: the card's, or one that the operator declares)")
-    add("--compile-opts", action="append", default=[], metavar="OPT", help="an option for the compiler")
+    add_judging_flags(group)
+    add_backend_flags(group)
+    add_build_flags(group)
     add("--clear-atomic", action="store_true", help="zero outputs and workspace before a launch")
 
 

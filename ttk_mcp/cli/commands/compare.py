@@ -5,17 +5,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from ttk_mcp.api import Workspace
-from ttk_mcp.cli.commands import RUN_HELP, Outcome
-from ttk_mcp.cli.commands.show import CHANGES_PRINTED
-from ttk_mcp.cli.report_files import check_writable
-from ttk_mcp.cli.run_flags import add_comparison_flags
+from ttk_mcp.cli.commands import Outcome
+from ttk_mcp.cli.reporting import CHANGES_PRINTED, check_writable
+from ttk_mcp.cli.shared_flags import add_comparison_flags, add_run_argument
 
 
 def add_flags(parser: ArgumentParser) -> None:
     parser.add_argument(
         "baseline", nargs="?", default="last", help="a run's id or folder (default: the run before, of the same input)"
     )
-    parser.add_argument("run", nargs="?", default="last", help=RUN_HELP)
+    add_run_argument(parser)
     add_comparison_flags(parser)
 
 

@@ -5,16 +5,16 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 
 from ttk_mcp.api import Workspace
-from ttk_mcp.cli import values
+from ttk_mcp.cli import requests, values
 from ttk_mcp.cli.commands import Outcome
-from ttk_mcp.cli.commands.describe import OPERATOR_HELP, add_subject_flags, subject_of
+from ttk_mcp.cli.shared_flags import FILE, OPERATOR_HELP, add_subject_flags
 from ttk_mcp.generate.suite import DEFAULT_ROWS
 
 
 def add_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("operator", help=OPERATOR_HELP)
-    add("-o", "--output", required=True, type=values.path, metavar="FILE", help="the case file to write")
+    add("-o", "--output", required=True, **FILE, help="the case file to write")
     add("--count", type=values.at_least(1), default=DEFAULT_ROWS, metavar="N", help=f"rows (default: {DEFAULT_ROWS})")
     add("--seed", type=values.at_least(0), default=0, metavar="S", help="another gives other rows (default: 0)")
     add("--overwrite", action="store_true", help="replace the file if it exists")
@@ -22,10 +22,13 @@ def add_flags(parser: ArgumentParser) -> None:
 
 
 def run(workspace: Workspace, flags: Namespace) -> Outcome:
-    suite = workspace.generate(subject_of(flags, flags.output), flags.count, flags.seed, overwrite=flags.overwrite)
-    command = ["ttk", suite.mode, "-i", suite.path]
-    command += ["--op-dir", suite.op_dir] * bool(suite.op_dir) + ["--plugin", ",".join(flags.plugin)] * bool(
-        flags.plugin
+    suite = workspace.generate(
+        requests.subject(flags, flags.output), flags.count, flags.seed, overwrite=flags.overwrite
     )
+    command = ["ttk", suite.mode, "-i", suite.path]
+    if suite.op_dir:
+        command += ["--op-dir", suite.op_dir]
+    if flags.plugin:
+        command += ["--plugin", ",".join(flags.plugin)]
     command += [f"--compile-opts={option}" for option in flags.compile_opts]
     return replace(suite, next_step=shlex.join(command)), 0

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ttk_mcp.api import Workspace
-from ttk_mcp.cli import values
+from ttk_mcp.cli import requests
 from ttk_mcp.cli.commands import Outcome
-from ttk_mcp.cli.commands.describe import OPERATOR_HELP, add_subject_flags, subject_of
+from ttk_mcp.cli.shared_flags import FILE, OPERATOR_HELP, add_subject_flags
 from ttk_mcp.errors import UsageError
 from ttk_mcp.runs.request import RunRequest
 from ttk_mcp.settings import Ascend, Settings
@@ -17,14 +17,8 @@ def add_flags(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("operator", nargs="?", help=f"{OPERATOR_HELP}; its golden is tried on a row that is found for it")
     add("--scaffold", action="store_true", help="write a golden for the operator, to fill in")
-    add(
-        "-o",
-        "--output",
-        type=values.path,
-        metavar="FILE",
-        help="the scaffold (default: in the operator's tests/assets/)",
-    )
-    add("-i", "--input", type=values.path, metavar="FILE", help="try the golden of a case in this file instead")
+    add("-o", "--output", **FILE, help="the scaffold (default: in the operator's tests/assets/)")
+    add("-i", "--input", **FILE, help="try the golden of a case in this file instead")
     add("-t", "--testcase", metavar="CASE", help="that case (default: the first)")
     add_subject_flags(parser)
 
@@ -34,8 +28,10 @@ def run(workspace: Workspace, flags: Namespace) -> Outcome:
         raise UsageError("give an operator, with --scaffold or without, or else -i FILE")
     if (flags.output and not flags.scaffold) or (flags.testcase and not flags.input):
         raise UsageError("-o goes with --scaffold, and -t with -i")
+    if flags.input and (flags.mode or flags.golden_api or flags.rule):
+        raise UsageError("--mode, --golden-api and --rule go with an operator; with -i, the row says what is tried")
     if flags.scaffold:
-        subject = subject_of(flags)
+        subject = requests.subject(flags)
         path = Path(flags.output) if flags.output else workspace.golden_path(subject)
         step = "fill it in, and try it with this command less --scaffold"
         return replace(workspace.scaffold_golden(subject, path), next_step=step), 0
@@ -44,5 +40,5 @@ def run(workspace: Workspace, flags: Namespace) -> Outcome:
         request = RunRequest(flags.input, plugins=tuple(flags.plugin), settings=settings)
         trial = workspace.try_golden_on(request, flags.testcase)
     else:
-        trial = workspace.try_golden(subject_of(flags))
+        trial = workspace.try_golden(requests.subject(flags))
     return trial, int(trial.error is not None)

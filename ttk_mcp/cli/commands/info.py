@@ -3,12 +3,12 @@
 from argparse import ArgumentParser, Namespace
 
 from ttk_mcp.api import Workspace
-from ttk_mcp.cli import values
 from ttk_mcp.cli.commands import Outcome
+from ttk_mcp.cli.shared_flags import FILE
 
 
 def add_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("--config", type=values.path, metavar="FILE", help="a ttk.conf.yaml")
+    parser.add_argument("--config", **FILE, help="a ttk.conf.yaml")
 
 
 def run(workspace: Workspace, flags: Namespace) -> Outcome:

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from ttk_mcp.api import Workspace
 from ttk_mcp.cli import requests
 from ttk_mcp.cli.commands import Outcome
-from ttk_mcp.cli.run_flags import add_input_flags
+from ttk_mcp.cli.shared_flags import add_input_flags
 
 
 def add_flags(parser: ArgumentParser) -> None:

@@ -4,9 +4,8 @@ from argparse import ArgumentParser, Namespace
 
 from ttk_mcp.api import Workspace
 from ttk_mcp.cli.commands import Outcome
-from ttk_mcp.cli.commands.show import report
-from ttk_mcp.cli.report_files import ReportFiles
-from ttk_mcp.cli.run_flags import add_report_flags
+from ttk_mcp.cli.reporting import Reports
+from ttk_mcp.cli.shared_flags import add_report_flags
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -15,5 +14,4 @@ def add_flags(parser: ArgumentParser) -> None:
 
 
 def run(workspace: Workspace, flags: Namespace) -> Outcome:
-    record = workspace.merge_runs(flags.shards)
-    return report(workspace, record, ReportFiles(workspace, flags, record, csv_by_default=False), flags)
+    return Reports(workspace, flags, workspace.merge_runs(flags.shards)).outcome()

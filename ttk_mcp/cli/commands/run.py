@@ -6,9 +6,8 @@ from argparse import ArgumentParser, Namespace
 from ttk_mcp.api import Workspace
 from ttk_mcp.cli import requests
 from ttk_mcp.cli.commands import Outcome
-from ttk_mcp.cli.commands.show import report
 from ttk_mcp.cli.progress import progress
-from ttk_mcp.cli.report_files import ReportFiles
+from ttk_mcp.cli.reporting import Reports
 from ttk_mcp.cli.run_flags import add_run_flags
 from ttk_mcp.errors import UsageError
 from ttk_mcp.runs.run import Run
@@ -19,7 +18,7 @@ def add_flags(parser: ArgumentParser) -> None:
 
 
 def run(workspace: Workspace, flags: Namespace) -> Outcome:
-    started, files = start(workspace, flags, csv_by_default=not flags.validate)
+    started, reports = start(workspace, flags, csv_by_default=not flags.validate)
     interruptions: list[int] = []
 
     def stop(number: int, _: object) -> None:
@@ -31,15 +30,15 @@ def run(workspace: Workspace, flags: Namespace) -> Outcome:
     with progress(started.record, show=flags.print, file=flags.po) as listener:
         started.execute(listener)
     workspace.engine.pool.wind_down()
-    summary, status = report(workspace, started.record, files, flags)
+    summary, status = reports.outcome()
     return summary, 128 + interruptions[0] if interruptions else status
 
 
-def start(workspace: Workspace, flags: Namespace, *, csv_by_default: bool) -> tuple[Run, ReportFiles]:
+def start(workspace: Workspace, flags: Namespace, *, csv_by_default: bool) -> tuple[Run, Reports]:
     """A run whose report files are known to be writable."""
     started = _prepare(workspace, flags)
     try:
-        return started, ReportFiles(workspace, flags, started.record, csv_by_default=csv_by_default)
+        return started, Reports(workspace, flags, started.record, csv_by_default=csv_by_default)
     except (UsageError, OSError):
         started.abandon()
         raise

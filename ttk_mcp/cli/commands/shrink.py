@@ -6,16 +6,16 @@ from pathlib import Path
 
 from ttk_mcp.api import Workspace
 from ttk_mcp.cli import values
-from ttk_mcp.cli.commands import RUN_HELP, Outcome
+from ttk_mcp.cli.commands import Outcome
+from ttk_mcp.cli.shared_flags import FILE, add_run_argument
 
 
 def add_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("run", nargs="?", default="last", help=RUN_HELP)
-    parser.add_argument("-t", "--testcase", metavar="CASE", help="the case (default: the first that failed)")
-    parser.add_argument(
-        "--seconds", type=values.at_least(0, float), default=20, help="the time to search (default: 20)"
-    )
-    parser.add_argument("-o", "--output", type=values.path, metavar="FILE", help="add the smaller case to this file")
+    add_run_argument(parser)
+    add = parser.add_argument
+    add("-t", "--testcase", metavar="CASE", help="the case (default: the one that the run's summary points to)")
+    add("--seconds", type=values.at_least(0, float), default=20, help="the time to search (default: 20)")
+    add("-o", "--output", **FILE, help="add the smaller case to this file")
 
 
 def run(workspace: Workspace, flags: Namespace) -> Outcome:

@@ -6,13 +6,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ttk_mcp.api import Workspace
-from ttk_mcp.cli import values
 from ttk_mcp.cli.commands import Outcome
+from ttk_mcp.cli.shared_flags import FILE
 from ttk_mcp.errors import UsageError
 
 
 def add_flags(parser: ArgumentParser) -> None:
-    parser.add_argument("-o", "--output", required=True, type=values.path, metavar="FILE", help="the case file")
+    parser.add_argument("-o", "--output", required=True, **FILE, help="the case file")
     parser.add_argument("cases", nargs="?", help="a JSON list of objects keyed by column (default: standard input)")
 
 

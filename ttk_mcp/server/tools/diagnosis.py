@@ -33,7 +33,7 @@ class DiagnoseFailure(Tool):
             picture = call.workspace.error_map(record, self.case)
             call.images.extend(filter(None, [picture.png]))
             diagnosis = replace(diagnosis, picture=picture.caption)
-        command = f"ttk diagnose {record.run_id}{' -t CASE' * bool(self.case)}"
+        command = f"ttk diagnose {record.run_id} -t CASE" if self.case else f"ttk diagnose {record.run_id}"
         return fit(diagnosis, REPLY_BYTES, f"Shortened; `{command}` prints all of it.")
 
 

@@ -137,6 +137,8 @@ class GetRun(Tool):
     """The .html file to write."""
 
     async def answer(self, call: Call) -> RunSummary:
+        if self.show and self.baseline:
+            raise UsageError("give either show or baseline: a reply has no room for both")
         run_id = call.workspace.resolve_run(self.run_id)
         if self.cancel:
             call.runs.cancel(run_id)
@@ -145,8 +147,6 @@ class GetRun(Tool):
 
     def _reply(self, call: Call, run_id: str) -> RunSummary:
         workspace, running, record = call.workspace, call.runs.is_running(run_id), call.runs.record(run_id)
-        if self.show and self.baseline:
-            raise UsageError("give either show or baseline: a reply has no room for both")
         baseline = None
         if self.baseline:
             name = self.baseline if self.baseline == "last" else workspace.resolve_run(self.baseline)
@@ -188,9 +188,8 @@ def _fitted(summary: RunSummary) -> RunSummary:
     if summary.state == "running":
         summary = replace(summary, next_step=call_text("get_run", run_id=run_id))
     elif summary.causes:
-        summary = replace(
-            summary, next_step=call_text("diagnose_failure", run_id=run_id, case=summary.causes[0].cases[0])
-        )
+        case = summary.causes[0].cases[0]
+        summary = replace(summary, next_step=call_text("diagnose_failure", run_id=run_id, case=case))
     elif owed := next((each for each in summary.caveats if each.kind in STILL_OWED), None):
         summary = replace(summary, next_step=call_text("run_cases", failed_in=owed.failed_in))
     listing = f"More cases failed than are named: {call_text('get_run', run_id=run_id, show='failed')} lists them."
