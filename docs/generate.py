@@ -20,17 +20,23 @@ _PART = re.compile(r"(<!-- generated: (\w+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def commands() -> Iterator[str]:
+    """A group of flags that several commands share is written out under the first."""
+    written: dict[tuple[str, ...], str] = {}
     for module in dict.fromkeys(module for module, _ in COMMANDS.values()):
-        names = [name for name, (own, _) in COMMANDS.items() if own == module]
-        yield f"\n### {', '.join(f'`ttk {name}`' for name in names)}\n"
-        yield " ".join(f"{COMMANDS[name][1][0].upper()}{COMMANDS[name][1][1:]}." for name in names)
+        purposes = {name: purpose for name, (own, purpose) in COMMANDS.items() if own == module}
+        yield f"\n### {', '.join(f'`ttk {name}`' for name in purposes)}\n"
+        yield " ".join(f"{purpose[0].upper()}{purpose[1:]}." for purpose in purposes.values())
         parser = argparse.ArgumentParser(add_help=False)
-        command_module(names[0]).add_flags(parser)
-        actions = [action for action in parser._actions if action.help != argparse.SUPPRESS]
-        if actions:
-            yield "\n| Argument | Meaning |\n|---|---|"
-        for action in actions:
-            yield _row(f"`{_usage(action)}`", (action.help or "") % vars(action))
+        command_module(next(iter(purposes))).add_flags(parser)
+        own, titled = parser._action_groups[:2], parser._action_groups[2:]
+        yield from _table([action for group in own for action in group._group_actions])
+        for group in titled:
+            if (flags := tuple(map(_usage, group._group_actions))) in written:
+                yield f"\nIt takes the flags for [{group.title}](#{written[flags]})."
+            else:
+                written[flags] = re.sub(r"[^\w ]", "", str(group.title)).replace(" ", "-")
+                yield f"\n#### {str(group.title).capitalize()}"
+                yield from _table(group._group_actions)
 
 
 def foreign() -> Iterator[str]:
@@ -79,6 +85,12 @@ def _declared_names() -> dict[str, set[str]]:
         if declared and file.startswith("./ttk/") and file != "./ttk/services.h":
             names.setdefault(file.removeprefix("./ttk/"), set()).update(_ROUNDING.sub("_r*", name) for name in declared)
     return names
+
+
+def _table(actions: list[argparse.Action]) -> Iterator[str]:
+    if shown := [action for action in actions if action.help != argparse.SUPPRESS]:
+        yield "\n| Argument | Meaning |\n|---|---|"
+        yield from (_row(f"`{_usage(action)}`", (action.help or "") % vars(action)) for action in shown)
 
 
 def _usage(action: argparse.Action) -> str:
