@@ -1,7 +1,7 @@
 """What a mode supplies to the one pipeline."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,7 +13,7 @@ from ttk_mcp.devices.model import Device
 from ttk_mcp.errors import Fault
 from ttk_mcp.plugins.hooks import Hooks
 from ttk_mcp.settings import Settings
-from ttk_mcp.tensors.arrays import same_bytes
+from ttk_mcp.tensors.arrays import contiguous, same_bytes
 from ttk_mcp.tensors.spec import TensorSpec
 
 Arrays = list[NDArray[Any] | None]
@@ -25,6 +25,11 @@ def identical(first: Arrays, second: Arrays) -> bool:
         a is b if a is None or b is None else a.shape == b.shape and same_bytes(a, b)
         for a, b in zip(first, second, strict=True)
     )
+
+
+def in_c_order(arrays: Iterable[NDArray[Any] | None]) -> Arrays:
+    """Results are compared so, and if they are kept so no second copy is held meanwhile."""
+    return [None if array is None else contiguous(array) for array in arrays]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from ttk_mcp.compare import judge as judging
 from ttk_mcp.compare.references import References, Results
 from ttk_mcp.compare.rules import Rule, needs_promotion, resolve_rules
 from ttk_mcp.compare.verdict import Verdict
-from ttk_mcp.modes.trial import Arrays, Trial, identical
+from ttk_mcp.modes.trial import Arrays, Trial, identical, in_c_order
 from ttk_mcp.plugins.comparing import CompareContext, Judgement, run_compare, run_pre_compare
 from ttk_mcp.plugins.loader import load_plugin
 from ttk_mcp.plugins.results import undone_promotion
@@ -16,7 +16,9 @@ from ttk_mcp.runs.dumps import CaseDump
 from ttk_mcp.tensors.arrays import dtype_name
 from ttk_mcp.tensors.dtypes import DTYPES
 from ttk_mcp.tensors.fill import case_key, jittered
+from ttk_mcp.tensors.memory import release_freed_memory
 
+_LARGE_BYTES = 1 << 24
 _NOT_REPEATABLE = "the golden gave other values for the same inputs when run again, so no rounding was allowed for"
 
 
@@ -63,27 +65,32 @@ class Judge:
         wanted = needs_promotion(rules) or self._settings.golden_mode == "Promote" or not trial.golden_is_independent
         promote = wanted and trial.can_promote
         stored = dump.replayed("golden")
-        goldens = stored or trial.golden(inputs, promote=promote)
+        goldens = stored or in_c_order(trial.golden(inputs, promote=promote))
         self.golden_source = "replayed data" if stored else trial.golden_source
         dump.offer("golden", goldens)
 
         repeated: list[bool] = []
 
         # None of these may hold `self`: a cycle would keep the case's tensors until the next collection.
+        def rerun(arrays: Arrays, *, promote: bool) -> Arrays:
+            if sum(golden.nbytes for golden in goldens if golden is not None) >= _LARGE_BYTES:
+                release_freed_memory()  # These runs are the case's peak, and gaps that nothing fits would add to it.
+            return trial.golden(arrays, promote=promote)
+
         def is_repeatable() -> bool:
             """Other runs show a golden's rounding only if the same run gives the same bytes. A stored one's too."""
             if not repeated:
-                repeated.append(identical(goldens, trial.golden(inputs, promote=promote)))
+                repeated.append(identical(goldens, rerun(inputs, promote=promote)))
                 if not (repeated[0] or stored):
                     trial.warnings.append(_NOT_REPEATABLE)
             return repeated[0]
 
         def unpromoted() -> Arrays:
-            return trial.golden(inputs, promote=False) if is_repeatable() else []
+            return rerun(inputs, promote=False) if is_repeatable() else []
 
         def jitter(attempt: int) -> Arrays:
             key = case_key(trial.context.settings.seed, trial.context.case.name)
-            return trial.golden(jittered(inputs, key, attempt), promote=True) if is_repeatable() else []
+            return rerun(jittered(inputs, key, attempt), promote=True) if is_repeatable() else []
 
         def third_party() -> Arrays | None:
             results = dump.replayed("xpu") or trial.third_party(inputs)

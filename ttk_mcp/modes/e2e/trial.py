@@ -18,7 +18,7 @@ from ttk_mcp.modes.e2e.hooks import build_graph, hook_arguments, run_input_hook,
 from ttk_mcp.modes.e2e.plan import Plan
 from ttk_mcp.modes.e2e.planning import setup_for
 from ttk_mcp.modes.inputs import draw_inputs, fix_values
-from ttk_mcp.modes.trial import Arrays, Context, Execution, Trial
+from ttk_mcp.modes.trial import Arrays, Context, Execution, Trial, in_c_order
 from ttk_mcp.plugins.calls import Arguments, Hook
 from ttk_mcp.plugins.faults import USER_ERRORS, fault_from
 from ttk_mcp.plugins.loader import load_plugin
@@ -214,7 +214,7 @@ class E2eTrial(Trial):
 
     def _read(self, results: Results) -> Arrays:
         try:
-            return [to_array(value) for value in (*results.values, *results.gradients)]
+            return in_c_order(map(to_array, (*results.values, *results.gradients)))
         except USER_ERRORS as error:
             message = f"the result of {self._api.path} cannot be read: {error}".splitlines()[0]
             raise CaseError("fail", Fault("wrong_dtype", message, "Return tensors or numbers.")) from None
