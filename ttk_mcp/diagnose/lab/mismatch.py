@@ -6,7 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from ttk_mcp.compare.comparison import comparable
+from ttk_mcp._native import numerics
+from ttk_mcp.compare.comparison import NO_WITNESSES, comparable
 from ttk_mcp.compare.defaults import defaults_for
 from ttk_mcp.compare.verdict import Verdict
 from ttk_mcp.diagnose.lab.bench import Sample
@@ -136,10 +137,12 @@ def percent(share: float) -> str:
 
 
 def _agree(first: Array, second: Array, rtol: float, atol: float) -> Array:
-    close: Array = np.abs(first - second) <= atol + rtol * np.abs(second)
-    if np.isfinite(second).all():
-        return close
-    return np.where(np.isfinite(second), close, (first == second) | (np.isnan(first) & np.isnan(second)))
+    """NaN agrees with NaN, and an infinity with itself."""
+    dtype = np.result_type(first, second, np.float64)
+    first, second = (np.asarray(each, dtype, order="C") for each in np.broadcast_arrays(first, second))
+    wrong = np.zeros(first.shape, np.bool_)
+    numerics.tally_band(first, second, numerics.Band(rtol, atol), math.inf, False, NO_WITNESSES, wrong)
+    return ~wrong
 
 
 def _entropy(matches: int, misses: int) -> float:
