@@ -74,3 +74,7 @@ class Settings:
     timing: Timing = Timing()
     dumps: Dumps = Dumps()
     ascend: Ascend = Ascend()
+
+    @property
+    def calls_the_operator(self) -> bool:
+        return not (self.validate_only or self.ascend.compile_only or self.dumps.prepare_only)

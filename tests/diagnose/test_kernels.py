@@ -7,6 +7,7 @@ import pytest
 from project import REPOSITORY, row
 
 from ttk_mcp.diagnose.clusters import shared_lines
+from ttk_mcp.errors import Fault
 from ttk_mcp.reply import render
 from ttk_mcp.runs.history.terms import TermsOfRun, doubt
 from ttk_mcp.settings import Ascend
@@ -88,6 +89,20 @@ def test_naming_the_default_soc_is_no_change_of_settings(desk, record):
     for asked in ("Ascend910B", None):
         found = doubt_after_a_fix(asked, "ascend910b")
         assert found == ("settings", "It passes now, but its SoC changed (was ascend950, is ascend910b).")
+
+
+def test_other_compile_options_mend_a_failed_build_and_no_other_failure(record):
+    def terms(result, *options):
+        request = record.manifest.request
+        request = replace(request, settings=replace(request.settings, ascend=Ascend(compile_options=options)))
+        return TermsOfRun(replace(record, manifest=replace(record.manifest, request=request))).of(result)
+
+    wrong = record.results[0]
+    unbuilt = replace(wrong, status="error", faults=(Fault("compile_error", "lib.h: No such file"),))
+    passing = terms(replace(wrong, status="pass"), "-DFAST=0", "-Ilib")
+    assert doubt(terms(unbuilt), passing, timed_out=False) is None
+    found = doubt(terms(wrong, "-DFAST=1", "-Ilib"), passing, timed_out=False)
+    assert found.detail == "It passes now, but its --compile-opts changed (was -DFAST=1 -Ilib, is -DFAST=0 -Ilib)."
 
 
 def test_a_kernel_case_shrinks_with_its_declared_output(desk, record):

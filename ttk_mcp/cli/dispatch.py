@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-from io import TextIOWrapper
 from pathlib import Path
 
 from ttk_mcp.api import Workspace
@@ -18,8 +17,6 @@ _USAGE = 2
 
 
 def dispatch(arguments: list[str], pool: Pool) -> int:
-    if isinstance(sys.stdout, TextIOWrapper):  # A case's name need not fit the locale's encoding.
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return _dispatch(arguments, pool)
     except (UsageError, CaseError, OSError) as error:

@@ -228,10 +228,5 @@ def _exit_status(record: Record, counts: dict[str, int]) -> int:
     if any(counts[status] for status in UNWELL) or not record.complete:
         return 1
     settings = record.manifest.request.settings
-    compares = not (
-        settings.validate_only
-        or settings.ascend.compile_only
-        or settings.dumps.prepare_only
-        or settings.golden_mode == "Disable"
-    )
+    compares = settings.calls_the_operator and settings.golden_mode != "Disable"
     return 3 if compares and not counts["pass"] else 0

@@ -29,8 +29,8 @@ _MOST_DROPPED = 1000
 
 def settle(record: Record, rows: list[Row], workspace: Path) -> None:
     """Store the run's caveats, and remember its failures. `rows` are all that its input holds, selected or not."""
-    request, settings = record.manifest.request, record.manifest.request.settings
-    if settings.validate_only or settings.ascend.compile_only or settings.dumps.prepare_only:
+    request = record.manifest.request
+    if not request.settings.calls_the_operator:
         return
     failing = {record.rows[at].file for at, result in record.finished.items() if result.status in UNWELL}
     pages = pages_of(request, {row.file for row in rows}, workspace)

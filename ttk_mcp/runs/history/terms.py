@@ -42,6 +42,9 @@ _STRICTER_FLAGS = ("--dl", "--eager", "--dynamic", "--const", "--binary", "--ful
 _TIME_LIMITS = ("--proc-timeout", "--npu-timeout")
 _SOC = "soc"
 """Among the flags, the SoC that the case ran on, whether or not one was asked for."""
+_BUILD_FLAG = "--compile-opts"
+_UNBUILT = "unbuilt"
+"""Among the flags of a case whose operator did not build. Giving the build what it lacks is a fix."""
 _SETTING_NAMES = {
     _SOC: "SoC",
     "--plat": "SoC",
@@ -84,18 +87,23 @@ class TermsOfRun:
         self._code = {(each.file, each.operator, each.golden_api): each for each in record.manifest.code}
         extra = {
             "--plat": request.settings.ascend.soc and short_name(request.settings.ascend.soc),
+            _BUILD_FLAG: " ".join(request.settings.ascend.compile_options),
             "--clear-atomic": request.settings.ascend.clear_atomic or None,
             "--manual-data-dirs": " ".join(request.settings.dumps.replay_dirs),
         }
         flags = dict(setting_flags(request)) | extra
         self._flags = {f: str(value) for f, value in flags.items() if value not in (None, "") and f not in _IDLE_FLAGS}
-        self._flags_on: dict[tuple[str, str], dict[str, str]] = {}
+        self._flags_on: dict[tuple[str, str, bool], dict[str, str]] = {}
 
     def of(self, result: Result) -> Terms:
         row, backend = self._record.rows[result.position], result.device.partition("@")[0].partition(":")[0]
-        if (place := (backend, result.soc)) not in self._flags_on:
-            soc = {_SOC: short_name(result.soc)} if result.soc else {}
-            self._flags_on[place] = self._flags | {"--backend": backend} | soc
+        is_unbuilt = any(fault.kind in ("compile_error", "unsupported_api") for fault in result.faults)
+        if (place := (backend, result.soc, is_unbuilt)) not in self._flags_on:
+            flags = self._flags_on[place] = self._flags | {"--backend": backend}
+            if result.soc:
+                flags[_SOC] = short_name(result.soc)
+            if is_unbuilt:
+                flags[_UNBUILT] = "true"
         code = self._code.get((row.file, row.operator, row.cells.get("golden_api", "")))
         return Terms(deciding_cells(row.cells), self._flags_on[place], code)
 
@@ -134,7 +142,7 @@ def doubt(then: Terms, now: Terms, *, timed_out: bool) -> Doubt | None:
         if edited and then.code and now.code and found[0].kind != "shared_code":
             detail += " The operator changed too."
         return Doubt(found[0].kind, detail)
-    if edited:
+    if edited or (_UNBUILT in then.flags and then.flags.get(_BUILD_FLAG) != now.flags.get(_BUILD_FLAG)):
         return None
     same = "It passes now, yet the row, the golden and the operator's known sources are the same"
     if (seed := then.flags["--seed"]) != now.flags["--seed"]:
@@ -168,6 +176,7 @@ def _of_flags(then: Terms, now: Terms, timed_out: bool) -> Iterator[Doubt]:
         "--seed",
         "--plat" if _SOC in then.flags and _SOC in now.flags else _SOC,
         *(() if timed_out else _TIME_LIMITS),
+        *((_UNBUILT, _BUILD_FLAG) if _UNBUILT in then.flags else ()),
     )
     for flag in _differing(then.flags, now.flags):
         old, new = then.flags.get(flag), now.flags.get(flag)
