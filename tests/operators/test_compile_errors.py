@@ -43,7 +43,6 @@ def test_a_compile_error_points_at_the_users_line_and_says_whose_it_is(tmp_path,
     [
         ("void add(", "void plus(", "defines no __global__ function add"),
         ("GM_ADDR workspace, ", "", "add takes 4 arguments; it is given x1, x2, y, workspace, tiling"),
-        ("using namespace AscendC;", "__simt_vf__ void f() { __ubuf__ float a[8]; }", "a SIMT function declares"),
         ("REGISTER_TILING_DEFAULT(AddTilingData);", "", "GET_TILING_DATA needs a tiling struct"),
     ],
 )

@@ -1,22 +1,13 @@
 """Building a kernel that uses the cube. As on a card, its source is compiled once for each kind of core."""
 
-import re
 import subprocess
-import zlib
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ttk_mcp.operators.cache import BuildError
-from ttk_mcp.operators.compiler import compile_file, run
+from ttk_mcp.operators.chip_arrays import compile_with_chip_arrays
+from ttk_mcp.operators.compiler import run
 from ttk_mcp.operators.socs import Soc
-
-_MEMORIES = {"ubuf": "UB", "cbuf": "L1", "ca": "L0A", "cb": "L0B", "cc": "L0C", "biasbuf": "BIAS"}
-_QUALIFIER = re.compile(rf"\b__({'|'.join(_MEMORIES)})__\b")
-_ARRAY = re.compile(
-    rf"(?:static )?{_QUALIFIER.pattern}(?P<type>[\w:<>\s]+?)\b(?P<name>\w+)(?P<extents>(?:\s*\[[^;\]]+\])+)\s*;"
-)
 
 
 def export(symbol: str, soc: Soc, *cube_fields: str) -> str:
@@ -53,33 +44,9 @@ class CubeBuild:
         return inputs
 
     def _compile(self, core: str, closing: list[str]) -> list[str]:
-        source, expanded, output = (self.folder / f"{core.lower()}{suffix}" for suffix in (".cpp", ".ii", ".o"))
         opening = [
-            *(f"#undef __{qualifier}__" for qualifier in _MEMORIES),
             *(f"#define __DAV_{family}{core}__ 1" for family in ("", f"C{self.soc.cce_aicore}_")),
             *(["#undef g_coreType", "#define g_coreType 1"] if core == "CUBE" else []),
         ]
-        source.write_text("\n".join([*opening, *self.lines, *closing, ""]), encoding="utf-8")
-        inputs = compile_file(str(source), self.flags, expanded, self.cwd, ("-E", "-fpch-preprocess"))
-        expanded.write_text(_with_arrays_on_chip(expanded.read_text(encoding="latin-1")), encoding="latin-1")
-        try:
-            run([*self.flags, "-fno-gnu-unique", "-c", str(expanded), "-o", str(output)], self.cwd)
-        except BuildError as error:  # With its inputs, an error in the source is remembered.
-            raise BuildError(error.fault, inputs if "line" in error.fault.facts else ()) from None
-        finally:
-            expanded.unlink()
-        return inputs
-
-
-def _with_arrays_on_chip(source: str) -> str:
-    """`__cbuf__ half tile[n];` becomes a reference into L1, where g++ would have put it on the stack."""
-    seen: Counter[str] = Counter()
-
-    def reference(array: re.Match[str]) -> str:
-        seen[array[0]] += 1
-        identity = zlib.crc32(array[0].encode("latin-1"), seen[array[0]])  # The same for both kinds of core.
-        whole = " ".join((array["type"] + array["extents"]).split())
-        place = f"AscendC::Hardware::{_MEMORIES[array[1]]}, {identity}U"
-        return f"auto& {array['name']} = ttk::emulator::array_on_chip<{whole}>({place});" + "\n" * array[0].count("\n")
-
-    return _QUALIFIER.sub("", _ARRAY.sub(reference, source))
+        lines, output = [*opening, *self.lines, *closing], self.folder / f"{core.lower()}.o"
+        return compile_with_chip_arrays(lines, self.flags, output, self.cwd, ("-fno-gnu-unique", "-c"))

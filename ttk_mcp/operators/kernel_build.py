@@ -11,6 +11,7 @@ from pathlib import Path
 from ttk_mcp._native import installed_dir
 from ttk_mcp.errors import Fault
 from ttk_mcp.operators.cache import Artifact, BuildError, cached
+from ttk_mcp.operators.chip_arrays import compile_with_chip_arrays
 from ttk_mcp.operators.codes import DTYPE_CODES, DTYPE_NAMES, FORMAT_CODES, HOST_DIR, KERNEL_DIR
 from ttk_mcp.operators.compiler import Precompiled, compile_file
 from ttk_mcp.operators.cube_build import CubeBuild, export
@@ -35,6 +36,9 @@ LINK_FLAGS = (
 # Unoptimised, so that each line keeps its own count, and with no symbol that would keep the library loaded.
 _COUNTING_FLAGS = ("-O0", "--coverage", "-fprofile-exclude-files=/_native/ascendc/", "-fno-gnu-unique")
 _NESTING = ("self", "self/1", "self/1/2", "self/1/2/3")
+_TILINGS_IN_HEADERS = frozenset(
+    {"TCubeTiling", "SoftMaxTiling", "LayerNormTiling", "LayerNormSeparateTiling", "RmsNormTiling", "TopkTiling"}
+)
 _CPP_TYPES = {
     "float16": "half", "float32": "float", "float64": "double", "bool": "bool", "int4": "int4b_t", "uint1": "uint8_t",
     "complex32": "complex32", "complex64": "complex64", "complex128": "complex128",
@@ -111,7 +115,6 @@ class KernelBuild:
         survey = Survey((folder / "survey.ii").read_text(encoding="utf-8", errors="replace"))
         (folder / "survey.ii").unlink()
         try:
-            _refuse_static_ub_array(survey)
             opening += _as_gnu_vectors(survey.clang_vectors)
             entry = self._entry(survey, entry_file)
             arguments = self._key_arguments(survey)
@@ -127,6 +130,9 @@ class KernelBuild:
             cube = CubeBuild(self.soc, vectors, lines, [*flags, *renames], folder, self.directory)
             return inputs + cube.link(SYMBOL, link_flags)
         lines.append(export(SYMBOL, self.soc))
+        if survey.threads_share_an_array:  # On the stack, each thread would have a copy of its own.
+            library = folder / "kernel.so"
+            return inputs + compile_with_chip_arrays(lines, [*flags, *renames], library, self.directory, link_flags)
         return inputs + compile_lines(lines, "kernel.so", *renames, *link_flags)
 
     def _entry_file(self, files: list[str]) -> Path:
@@ -221,7 +227,7 @@ def _cpp_type(dtype: str) -> str:
 
 def _declare(struct: Json) -> Iterator[str]:
     """A macro-defined struct as the kernel sees it, after those that it contains."""
-    if struct["name"] == "TCubeTiling":  # Our headers have it.
+    if struct["name"] in _TILINGS_IN_HEADERS:
         return
     members = []
     for field in struct["fields"]:
@@ -230,14 +236,6 @@ def _declare(struct: Json) -> Iterator[str]:
         extent = f"[{field['count']}]" if field["count"] else ""
         members.append(f"{field['type']['name'] if nested else field['type']} {field['name']}{extent};")
     yield f"struct alignas(8) {struct['name']} {{ {' '.join(members)} }};"
-
-
-def _refuse_static_ub_array(survey: Survey) -> None:
-    """Here each thread would get a copy of its own, and the values would be wrong."""
-    if name := survey.static_ub_array:
-        message = f"the CPU build does not have __ubuf__ arrays that a SIMT function declares, such as {name}, yet"
-        next_step = "This is a gap in ttk-mcp. Run the case on a card, or pass the threads a LocalTensor's address."
-        raise BuildError(Fault("unsupported_api", message, next_step, facts={"api": "__ubuf__ array"}))
 
 
 def _as_gnu_vectors(elements: dict[str, str]) -> Iterator[str]:

@@ -21,7 +21,7 @@ _CONSTANTS = {
 }
 _ENTRY = re.compile(r'(extern\s*"C"[^;{}()]*)?\b__global__\b[^;{}]*?\bvoid\s+(\w+)\s*\(([^;{]*)\)\s*\{')
 _SIMT_HEAD = re.compile(r"__simt_(?:vf|callee)__[^;{]*(?=\{)")
-_UB_ARRAY = re.compile(r"[;{}]\s*__ubuf__\s[\w:<>\s]*?(\w+)\s*\[[^;(]*\];")
+_UB_ARRAY = re.compile(r"[;{}]\s*__ubuf__\s[\w:<>\s]*?\w+\s*\[[^;(]*\];")
 _CLANG_VECTOR = re.compile(r"typedef (\w[\w ]*) (\w+) __attribute__\(\(ext_vector_type")
 _BRACE = re.compile(r"[{}]")
 _TOKEN = re.compile(r'"(?:\\.|[^"\\])*"|[(),]')
@@ -55,10 +55,10 @@ class Survey:
         return next((entry for entry in entries if plain_name(entry.name) == plain_name(name)), None)
 
     @property
-    def static_ub_array(self) -> str | None:
-        """The name of an array that a SIMT function declares in the unified buffer, for its threads to share."""
+    def threads_share_an_array(self) -> bool:
+        """Whether a SIMT function declares an array in the unified buffer."""
         bodies = (_block(self._source, head.end()) for head in _SIMT_HEAD.finditer(self._source))
-        return next((declared[1] for body in bodies if (declared := _UB_ARRAY.search(body))), None)
+        return any(map(_UB_ARRAY.search, bodies))
 
     @property
     def clang_vectors(self) -> dict[str, str]:

@@ -1,6 +1,7 @@
 // Vector calls that fold elements into fewer.
 #include "arithmetic.h"
 #include "lanes.h"
+#include "shuffles.h"
 
 namespace ttk::emulator {
 namespace {
@@ -49,19 +50,47 @@ std::map<int64_t, Indexed> split(const Data& values, const Step& step, int64_t w
   return groups;
 }
 
+// ReduceSum adds up each repeat of `lanes` elements as a tree. How it joins the repeats depends on the SoC and the
+// call.
+Data sum_of_repeats(const char* api, Dtype dtype, const Data& values, size_t lanes, bool is_counted) {
+  const size_t repeat_size = lanes * size_of(dtype);
+  const auto repeat = [&](size_t offset) {
+    return slice(values, offset, std::min(repeat_size, values.size() - offset));
+  };
+  const bool has_registers = this_run().soc.has_registers();
+  const bool is_lane_by_lane = has_registers && is_counted && values.size() <= 4 * kRepeatSize;
+  const bool is_in_turn = !has_registers && is_counted;
+  Data sums = is_lane_by_lane ? repeat(0) : fold(api, Op::Add, dtype, repeat(0));
+  for (size_t offset = repeat_size; offset < values.size(); offset += repeat_size) {
+    Data next = is_lane_by_lane ? repeat(offset) : fold(api, Op::Add, dtype, repeat(offset));
+    if (is_lane_by_lane || is_in_turn) {
+      next.pad_to(sums.size());
+      sums = compute(api, Op::Add, dtype, {sums, next});
+    } else {
+      sums.append(next);
+    }
+  }
+  return fold(api, Op::Add, dtype, std::move(sums));
+}
+
 void reduce_all(const char* api, Op op, const Extent& extent, const Operand& target, const Operand& source,
                 ReduceOrder order) {
   const VectorCall call(api, bits_of(source.dtype));
   Indexed all;
+  int64_t lanes = 0;
   call.for_each_step(extent, call.is_contiguous(source), [&](const Step& step) {
     all.values.append(call.read(source, step));
+    lanes = std::max(lanes, std::min(step.count(), call.lanes()));
     if (order == ReduceOrder::ORDER_ONLY_VALUE) return;
     for (const Step::Lanes& run : step.runs) {
       for (int64_t lane = run.begin; lane < run.end; ++lane) all.indexes.push_back(step.repeat * call.lanes() + lane);
     }
   });
   if (!all.values.size()) return;
-  const Data result = result_of(api, op, source.dtype, all, order);
+  const bool is_counted = extent.form == Extent::kCount || settings().counter_mode;
+  const Data result = op == Op::Add && order == ReduceOrder::ORDER_ONLY_VALUE
+                          ? sum_of_repeats(api, source.dtype, all.values, lanes, is_counted)
+                          : result_of(api, op, source.dtype, all, order);
   call.write(target, 0, result);
   if (op == Op::Add) settings().last_sum = result.bits(0, size_of(source.dtype));
 }

@@ -3,6 +3,8 @@
 
 #include "arithmetic.h"
 #include "lanes.h"
+#include "shuffles.h"
+#include "ttk/row_services.h"
 
 namespace ttk::emulator {
 namespace {
@@ -33,6 +35,12 @@ std::vector<uint32_t> order_of(const Data& keys, size_t pitch, Dtype dtype, bool
   return order;
 }
 
+Data counting(size_t count) {
+  Data numbers(count * sizeof(uint32_t));
+  std::iota(numbers.as<uint32_t>(), numbers.as<uint32_t>() + count, 0);
+  return numbers;
+}
+
 // One undefined key could land anywhere in its run.
 Data permute(const Data& items, size_t size, const std::vector<uint32_t>& order, const Data& keys, size_t pitch,
              size_t key_size, size_t run) {
@@ -58,12 +66,39 @@ void sort(Operand values, Operand indices, Operand source, Operand source_indice
   const Data keys = call.read(source, 0, count);
   const auto order = order_of(keys, size, source.dtype, descending, count);
   if (indices.tensor.address) {
-    Data labels(count * sizeof(uint32_t));
-    std::iota(labels.as<uint32_t>(), labels.as<uint32_t>() + count, 0);
-    if (source_indices.tensor.address) labels = call.read(source_indices, 0, count);
+    const Data labels = source_indices.tensor.address ? call.read(source_indices, 0, count) : counting(count);
     call.write(indices, 0, permute(labels, size_of(indices.dtype), order, keys, size, size, count));
   }
   call.write(values, 0, permute(keys, size, order, keys, size, size, count));
+}
+
+void top_k(RowShape shape, Ranking ranking, Operand values, Operand indexes, Operand source, Operand labels,
+           Operand finished) {
+  const Dtype dtype = source.dtype;
+  require_arithmetic("TopK", dtype);
+  for (const Operand& operand : {values, indexes, source}) check_alignment("TopK", operand.tensor);
+  if (ranking.count > shape.width)
+    trap(text("TopK is asked for ", ranking.count, " of ", shape.width, " elements").c_str());
+  const VectorCall call("TopK", bits_of(dtype));
+  const size_t size = size_of(dtype), width = shape.width;
+  for (int64_t row = 0; row < shape.rows; ++row) {
+    const Data keys = call.read(source, row * shape.pitch, width);
+    std::vector<uint32_t> order = order_of(keys, size, dtype, ranking.largest, width);
+    // NaN comes first, whichever way the numbers run.
+    const Data is_nan = compute("TopK", Op::NotEqual, dtype, {keys, keys});
+    std::stable_partition(order.begin(), order.end(), [&](uint32_t i) { return is_nan.bytes()[i]; });
+    const auto best = [&](const Data& items, size_t item_size) {
+      return slice(permute(items, item_size, order, keys, size, size, width), 0, ranking.count * item_size);
+    };
+    Data names = labels.tensor.address ? call.read(labels, row * ranking.label_pitch, width) : counting(width);
+    if (finished.tensor.address) {
+      const Data unfinished = compute("TopK", Op::IsZero, Dtype::uint8, call.read(finished, row, 1));
+      const Data invalid = Data::repeat(width, sizeof(uint32_t), width);
+      names = choose(repeated(unfinished, width), names, &invalid);
+    }
+    call.write(values, row * ranking.value_pitch, best(keys, size));
+    call.write(indexes, row * ranking.index_pitch, best(names, sizeof(uint32_t)));
+  }
 }
 
 void sort_records(const char* api, Local target, Operand scores, Local indices, uint32_t count, uint32_t run) {

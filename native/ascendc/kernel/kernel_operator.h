@@ -9,15 +9,18 @@
 #include "ttk/kernel.h"
 #include "ttk/limits.h"
 #include "ttk/math.h"
+#include "ttk/normalization.h"
 #include "ttk/queue.h"
 #include "ttk/rearrange.h"
 #include "ttk/reduce.h"
 #include "ttk/scalar.h"
 #include "ttk/select.h"
+#include "ttk/softmax.h"
 #include "ttk/sort.h"
 #include "ttk/sync.h"
 #include "ttk/system.h"
 #include "ttk/tensor_list.h"
+#include "ttk/top_k.h"
 
 #if __NPU_ARCH__ >= 3510
 #include "ttk/logic.h"

@@ -1,6 +1,8 @@
 // Reductions: of a tensor, of each repeat, block or pair, and of a matrix along one axis.
 #pragma once
 
+#include "ttk/options.h"
+#include "ttk/row_services.h"
 #include "ttk/vector.h"
 
 namespace AscendC {
@@ -127,14 +129,26 @@ struct SumParams {
 
 template <typename T, int32_t = -1, bool = false, bool = false>
 void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const SumParams& params) {
-  for (uint32_t row = 0; row < params.outter; ++row) {
-    emu::reduce("Sum", emu::Op::Add, emu::Group::kAll, emu::counted(params.n), emu::operand(dst[row]),
-                emu::operand(src[row * params.inner]), emu::order_of(false));
-  }
+  emu::sum_rows("Sum", {params.outter, params.n, params.inner}, emu::operand(dst), emu::operand(src), emu::kDtype<T>,
+                false);
 }
 template <typename T, int32_t = -1, bool = false, bool = false>
 void Sum(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&, const SumParams& params) {
   Sum(dst, src, params);
+}
+
+struct MeanParams {
+  uint32_t outter = 1, inner, n;
+};
+
+template <typename T, typename Accumulator = T, bool = false, bool = false, int32_t = -1>
+void Mean(const LocalTensor<T>& dst, const LocalTensor<T>& src, const MeanParams& params) {
+  emu::sum_rows("Mean", {params.outter, params.n, params.inner}, emu::operand(dst), emu::operand(src),
+                emu::kDtype<Accumulator>, true);
+}
+template <typename T, typename Accumulator = T, bool = false, bool = false, int32_t = -1>
+void Mean(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&, const MeanParams& params) {
+  Mean<T, Accumulator>(dst, src, params);
 }
 
 enum class CumSumAlgorithm { CUMSUM_ALGORITHM_LINEBYLINE, CUMSUM_ALGORITHM_SKLANSKY };

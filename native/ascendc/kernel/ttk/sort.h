@@ -2,6 +2,11 @@
 #pragma once
 
 #include "ttk/elementwise.h"
+#include "ttk/options.h"
+
+namespace ttk::emulator {
+enum { kDescends };  // the bits of the Options in this header
+}
 
 namespace AscendC {
 
@@ -9,35 +14,37 @@ enum class SortType { RADIX_SORT, MERGE_SORT };
 struct SortConfig {
   SortType type = SortType::RADIX_SORT;
   bool isDescend = false;
+
+  constexpr operator emu::Options() const { return emu::options_of(isDescend); }
 };
 constexpr SortConfig DEFAULT_SORT_CONFIG;
 
-template <typename T, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <typename T, bool = false, emu::Options config = DEFAULT_SORT_CONFIG>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
-  emu::sort(emu::operand(dst), {}, emu::operand(src), {}, count, config.isDescend);
+  emu::sort(emu::operand(dst), {}, emu::operand(src), {}, count, emu::has(config, emu::kDescends));
 }
-template <typename T, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <typename T, bool = false, emu::Options config = DEFAULT_SORT_CONFIG>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndex, const LocalTensor<T>& src, uint32_t count) {
-  emu::sort(emu::operand(dst), emu::operand(dstIndex), emu::operand(src), {}, count, config.isDescend);
+  emu::sort(emu::operand(dst), emu::operand(dstIndex), emu::operand(src), {}, count, emu::has(config, emu::kDescends));
 }
-template <typename T, typename U, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <typename T, typename U, bool = false, emu::Options config = DEFAULT_SORT_CONFIG>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndex, const LocalTensor<T>& src,
           const LocalTensor<U>& srcIndex, uint32_t count) {
   emu::sort(emu::operand(dst), emu::operand(dstIndex), emu::operand(src), emu::operand(srcIndex), count,
-            config.isDescend);
+            emu::has(config, emu::kDescends));
 }
 
 // The same three, with a scratch tensor.
-template <typename T, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <typename T, bool = false, emu::Options config = DEFAULT_SORT_CONFIG>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& src, const LocalTensor<uint8_t>&, uint32_t count) {
   Sort<T, false, config>(dst, src, count);
 }
-template <typename T, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <typename T, bool = false, emu::Options config = DEFAULT_SORT_CONFIG>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<uint32_t>& dstIndex, const LocalTensor<T>& src,
           const LocalTensor<uint8_t>&, uint32_t count) {
   Sort<T, false, config>(dst, dstIndex, src, count);
 }
-template <typename T, typename U, bool = false, const SortConfig& config = DEFAULT_SORT_CONFIG>
+template <typename T, typename U, bool = false, emu::Options config = DEFAULT_SORT_CONFIG>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndex, const LocalTensor<T>& src,
           const LocalTensor<U>& srcIndex, const LocalTensor<uint8_t>&, uint32_t count) {
   Sort<T, U, false, config>(dst, dstIndex, src, srcIndex, count);

@@ -3,7 +3,9 @@
 #pragma once
 
 #include "ttk/contexts.h"
-#include "ttk/matmul_tiling.h"  // tiling_api.h leads here, and must bring this too.
+// tiling_api.h leads here, and must bring these too.
+#include "ttk/matmul_tiling.h"
+#include "ttk/row_tiling_calls.h"
 
 namespace ttk::host {
 
@@ -12,6 +14,17 @@ inline constexpr uint32_t kRepeatBytes = 256;
 inline void Scratch(const ge::Shape& shape, uint32_t bytes_per_element, uint32_t& most, uint32_t& least) {
   least = kRepeatBytes;
   most = std::max<int64_t>((shape.GetShapeSize() * bytes_per_element + least - 1) / least, 1) * least;
+}
+
+inline uint32_t RowScratch(const ge::Shape& shape) {
+  const int64_t width = shape.GetDimNum() ? shape.GetDim(shape.GetDimNum() - 1) : 1;
+  return (width * sizeof(float) / kRepeatBytes + 2) * kRepeatBytes;
+}
+
+inline uint32_t MatrixScratch(const ge::Shape& shape) {
+  uint32_t most, least;
+  Scratch(shape, sizeof(float), most, least);
+  return std::max(most, RowScratch(shape));
 }
 
 }  // namespace ttk::host
@@ -107,5 +120,56 @@ TTK_REDUCE_SCRATCH(Min)
 TTK_REDUCE_SCRATCH(Prod)
 TTK_REDUCE_SCRATCH(Sum)
 #undef TTK_REDUCE_SCRATCH
+
+// These calls work in float32, on one row at the least. Their other arguments make no difference.
+#define TTK_SOFTMAX_SCRATCH(Name)                                     \
+  template <typename... Rest>                                         \
+  uint32_t Get##Name##MinTmpSize(const TensorShape& shape, Rest...) { \
+    return ttk::host::RowScratch(shape);                              \
+  }                                                                   \
+  template <typename... Rest>                                         \
+  uint32_t Get##Name##MaxTmpSize(const TensorShape& shape, Rest...) { \
+    return ttk::host::MatrixScratch(shape);                           \
+  }
+TTK_SOFTMAX_SCRATCH(SoftMax)
+TTK_SOFTMAX_SCRATCH(SoftMaxFlashV2)
+TTK_SOFTMAX_SCRATCH(SoftMaxGrad)
+#undef TTK_SOFTMAX_SCRATCH
+
+#define TTK_NORMALIZATION_SCRATCH(Name, ...)                                                                     \
+  inline void Get##Name##MaxMinTmpSize(const TensorShape& shape, __VA_ARGS__, uint32_t& most, uint32_t& least) { \
+    most = ttk::host::MatrixScratch(shape), least = ttk::host::RowScratch(shape);                                \
+  }
+TTK_NORMALIZATION_SCRATCH(LayerNorm, uint32_t, bool, bool, bool)
+TTK_NORMALIZATION_SCRATCH(Normalize, uint32_t, uint32_t, bool, bool, bool)
+TTK_NORMALIZATION_SCRATCH(WelfordFinalize, uint32_t, bool)
+TTK_NORMALIZATION_SCRATCH(WelfordUpdate, uint32_t, uint32_t, bool, bool)
+#undef TTK_NORMALIZATION_SCRATCH
+
+// The shape is B, S, and then H as stored and as meant.
+inline void GetLayerNormMaxMinTmpSize(const TensorShape& shape, uint32_t size, bool, uint32_t& most, uint32_t& least) {
+  GetLayerNormMaxMinTmpSize(TensorShape({shape.GetDim(0) * shape.GetDim(1), shape.GetDim(2)}), size, false, false,
+                            false, most, least);
+}
+
+inline bool GetRmsNormMaxMinTmpSize(const TensorShape& shape, uint32_t, uint32_t& most, uint32_t& least, bool = false) {
+  most = ttk::host::MatrixScratch(shape), least = ttk::host::RowScratch(shape);
+  return true;
+}
+
+inline void GetMeanMaxMinTmpSize(uint32_t count, uint32_t, uint32_t, bool, uint32_t& most, uint32_t& least) {
+  most = least = ttk::host::RowScratch(TensorShape({count}));
+}
+
+inline bool GetTopKMaxMinTmpSize(int32_t inner, int32_t, int32_t, bool, bool, TopKMode, bool, ge::DataType,
+                                 const TopKConfig&, uint32_t& most, uint32_t& least) {
+  most = least = 2 * ttk::host::RowScratch(TensorShape({inner}));
+  return true;
+}
+
+inline bool GetTopKMaxMinTmpSize(const platform_ascendc::PlatformAscendC&, int32_t inner, int32_t outter, bool, bool,
+                                 TopKMode mode, bool, uint32_t, uint32_t& most, uint32_t& least) {
+  return GetTopKMaxMinTmpSize(inner, outter, inner, false, false, mode, true, ge::DT_FLOAT, {}, most, least);
+}
 
 }  // namespace AscendC
