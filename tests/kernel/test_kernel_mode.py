@@ -136,18 +136,17 @@ def test_an_input_that_the_kernel_updates_is_compared_as_a_further_output_in_pla
     assert statuses == {"undeclared": "fail", "right": "pass", "wrong": "fail", "not_in_place": "invalid"}
 
 
-def test_none_from_the_golden_passes_only_for_an_output_that_stays_unwritten(project):
+def test_none_from_the_golden_is_an_error_even_if_the_kernel_forgets_that_output_too(project):
     add = copy_of(ADD, project.root)
     edit(add / "op_host/add_def.cpp", 'Output("y")', 'Output("y").Follow("x1");\n Output("spare")')
     edit(add / "op_kernel/add.cpp", "GM_ADDR workspace,", "GM_ADDR spare, GM_ADDR workspace,")
     returns = {"unwritten": "(a + b, None)", "written": "(None, a + b)", "short": "(a + b,)"}
-    spares = {"unwritten": (8,), "written": (1,), "short": (1,)}
-    project.write_cases(*(add_row(name, (8,)) | {"output_shapes": ((8,), spares[name])} for name in returns))
+    project.write_cases(*(add_row(name, (8,)) | {"output_shapes": ((8,), (1,))} for name in returns))
     golden = f"def golden(a, b, testcase_name):\n    return eval({returns}[testcase_name])"
     project.write("plugin.py", f"__golden__ = {{'kernel': {{'add': 'golden'}}}}\n{golden}")
     done = run(project, "--plugin", "plugin.py", op_dir=add)
-    assert done.statuses == {"unwritten": "pass", "written": "error", "short": "error"}, done.stdout
-    assert any("None for output 1" in warning for warning in done.cases["unwritten"]["warnings"])
+    assert done.statuses == dict.fromkeys(returns, "error"), done.stdout
+    assert "gave nothing for output 1" in done.cases["unwritten"]["reason"]
 
 
 def test_compile_only_tiles_and_launches_nothing(project):

@@ -137,7 +137,7 @@ def test_a_golden_may_skip_omitted_outputs_or_give_a_surplus(spec, kernel, retur
     assert omitted is None and (last == first + 1).all()
 
 
-@pytest.mark.parametrize("returned", ["x", "[x]"])
+@pytest.mark.parametrize("returned", ["x", "[x]", "x, None"])
 def test_a_golden_that_returns_too_little_is_an_error(spec, kernel, returned):
     spec(f"def golden(x): return {returned}")
     with pytest.raises(CaseError, match="gave nothing for output 1"):

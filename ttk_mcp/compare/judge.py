@@ -16,7 +16,6 @@ from ttk_mcp.errors import CaseError, Fault
 from ttk_mcp.settings import Method
 from ttk_mcp.tensors.arrays import Array, as_pairs, cast, dtype_name
 from ttk_mcp.tensors.dtypes import DTYPES, promoted_name
-from ttk_mcp.tensors.poison import is_poisoned
 
 __all__ = ["References", "breaches", "judge"]
 
@@ -53,8 +52,6 @@ def _pair_up(outputs: Results, rules: Sequence[Rule], references: References) ->
     paired: list[Comparison | Verdict] = []
     for index in range(max(len(outputs), len(goldens), len(references.dtypes or ()))):
         output, golden = _entry(outputs, index), _entry(goldens, index)
-        if golden is None and index < len(goldens) and (output is None or _is_unwritten(output)):
-            continue  # The golden's None says that there is no such result, and the operator agrees.
         if output is None:
             if _is_expected(index, references):
                 paired.append(_no_output(index, "NO_OUTPUT", f"the operator gave no output {index}, but one is due"))
@@ -69,10 +66,6 @@ def _pair_up(outputs: Results, rules: Sequence[Rule], references: References) ->
 
 def _entry(results: Results, index: int) -> Array | None:
     return results[index] if index < len(results) else None
-
-
-def _is_unwritten(output: Array) -> bool:
-    return dtype_name(output) in DTYPES and is_poisoned(output, dtype_name(output))
 
 
 def _is_expected(index: int, references: References) -> bool:

@@ -21,10 +21,7 @@ from ttk_mcp.plugins.third_party import run_third_party
 from ttk_mcp.tensors.arrays import Array, host_shape
 from ttk_mcp.tensors.spec import Shape, Slot, TensorSpec
 
-_ONE_FOR_EACH = (
-    "Return an entry for each output: a tensor, or None for one that the operator leaves unwritten. "
-    "Or write None for this one's shape in the row, if it is optional."
-)
+_ONE_FOR_EACH = "Return a tensor for each output, or write None for this one's shape in the row if it is optional."
 
 
 class DeclaredTrial(Trial):
@@ -50,7 +47,7 @@ class DeclaredTrial(Trial):
         return self._fitted(self.golden_as_returned(inputs, promote=promote))
 
     def golden_as_returned(self, inputs: Arrays, *, promote: bool) -> Arrays:
-        """For each flat output, in the golden's own shape. None is an output that the operator must not write."""
+        """For each flat output, in the golden's own shape."""
         hook = self._golden_hook
         if hook is None:
             raise self._no_golden("no plugin registers one")
@@ -65,7 +62,7 @@ class DeclaredTrial(Trial):
             # Promotion was our idea, and a golden may accept only the dtypes that its operator does.
             returned = hook.call(self.golden_arguments(hook, inputs, promote=False))
             self.warnings.append(f"the golden ran in the declared dtypes, because on wider ones {refusal}")
-        return self._aligned(golden_arrays(returned, hook.source), hook.source, may_decline=True)
+        return self._aligned(golden_arrays(returned, hook.source), hook.source)
 
     def third_party(self, inputs: Arrays) -> Arrays | None:
         if any(files := self.context.case.third_party_files):
@@ -73,7 +70,7 @@ class DeclaredTrial(Trial):
         results = run_third_party(
             self.plugin, lambda hook: self.third_party_arguments(hook, inputs), self.context.settings.providers
         )
-        return results and self._fitted(self._aligned(results, "the third party", may_decline=True))
+        return results and self._fitted(self._aligned(results, "the third party"))
 
     def expected_dtypes(self, goldens: Arrays) -> list[str | None]:
         return [spec.dtype if spec else None for spec in self.output_specs]
@@ -116,16 +113,14 @@ class DeclaredTrial(Trial):
     def _golden_hook(self) -> Hook | None:
         return self.plugin.golden or self.built_in_golden()
 
-    def _aligned(self, results: Arrays, source: str, *, may_decline: bool = False) -> Arrays:
+    def _aligned(self, results: Arrays, source: str) -> Arrays:
         """One for each flat output. A result list may leave out the outputs that the row omits, or have a surplus."""
         present = [index for index, spec in enumerate(self.output_specs) if spec]
         given = dict(zip(present, results, strict=True) if len(results) == len(present) else enumerate(results))
-        lacking = [index for index in present if given.get(index) is None]
-        for index in lacking:
-            if not (may_decline and index in given and lacking != present):
+        for index in present:
+            if given.get(index) is None:
                 message = f"{source} gave nothing for output {index}, so it cannot be compared"
                 raise CaseError("error", Fault("golden_error", message, _ONE_FOR_EACH))
-            self.warnings.append(f"{source} gives None for output {index}, which must therefore stay unwritten")
         return [given.get(index) if spec else None for index, spec in enumerate(self.output_specs)]
 
     def _fitted(self, results: Arrays) -> Arrays:

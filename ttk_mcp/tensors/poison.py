@@ -55,10 +55,6 @@ def poisoned(shape: Shape, name: str) -> Array:
     return array
 
 
-def is_poisoned(array: Array, name: str) -> bool:
-    return bool((array.ravel().view(_scalar_bits(name)) == poison_bits(name)).all())
-
-
 @cache
 def _scalar_bits(name: str) -> np.dtype[np.unsignedinteger]:
     return np.dtype(f"u{DTYPES[COMPLEX_PARTS.get(name, name)].itemsize}")

@@ -83,9 +83,9 @@ def _right_answer(judge: OpenJudge, outputs: Arrays, verdicts: tuple[Verdict, ..
     """The goldens as the outputs would hold them, so that the audit does not rest on the operator being right."""
 
     def held(output: Array | None, golden: Array | None) -> Array | None:
-        if output is None or golden is None:
-            return None
-        return cast(golden, dtype_name(output)) if golden.shape == output.shape else output
+        if output is None or golden is None or golden.shape != output.shape:
+            return output
+        return cast(golden, dtype_name(output))
 
     ideal = [*map(held, outputs, judge.goldens), *outputs[len(judge.goldens) :]]
     if {verdict.outcome for verdict in judge.verdicts(ideal)} == {"pass"}:

@@ -123,9 +123,8 @@ class KernelTrial(KernelReference):
         defaults = ", ".join(f"{a.name}={value!r}" for a, value in pairs if a.name not in self._given_attributes)
         faults, warnings = list(program.faults), list(program.warnings)
         for dispute in program.disputes:
-            if not goldens:
-                faults.append(dispute.fault)
-            elif (golden := goldens[dispute.index]) is not None and (fault := settle(dispute, golden.shape, defaults)):
+            golden = goldens[dispute.index] if goldens else None
+            if fault := dispute.fault if golden is None else settle(dispute, golden.shape, defaults):
                 faults.append(fault)
             else:
                 warnings.append(str(dispute))
