@@ -165,6 +165,7 @@ def test_a_word_for_a_range_reads_but_cannot_be_drawn():
         ("output_tensor_indexes", "(1, -1)", "twice"),
         ("tensor_view_strides", "((1,), None)", "one stride for each dimension"),
         ("tensor_view_offsets", "(-1, 0)", "negative"),
+        ("tensor_view_shapes", "((0, 2**40, 2**40),)", "the strides of the empty shape"),
         ("tensor_view_offsets", "(10**30, 0)", "does not fit in 64 bits"),
         ("tensor_storage_shapes", "((5,), None)", "needs 6 elements"),
         ("manual_tensor_binaries", "('a', 'b', 'c')", "3 files for 2 tensors"),

@@ -21,3 +21,5 @@ MAX_INTEGER_BITS = 1024
 MAX_TENSORS = 4096
 MAX_RANK = 32
 MAX_DIMENSION = 2**63 - 1
+MAX_EMPTY_SPAN = 2**58
+"""The product of an empty tensor's other dimensions. No limit on memory stops it, but its strides count bytes."""

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from math import prod
 from typing import Any
 
-from ttk_mcp.cases.limits import MAX_DIMENSION, MAX_RANK, MAX_TENSORS
+from ttk_mcp.cases.limits import MAX_DIMENSION, MAX_EMPTY_SPAN, MAX_RANK, MAX_TENSORS
 from ttk_mcp.cases.literal import LiteralError, brief, parse_literal
 from ttk_mcp.cases.values import as_integer, as_items
 from ttk_mcp.tensors.spec import Shape
@@ -70,6 +71,8 @@ def _shape(value: Any) -> Shape | None:
         raise LiteralError(f"{len(shape)} dimensions are more than the limit of {MAX_RANK}")
     if shape and max(shape) > MAX_DIMENSION:
         raise LiteralError(f"{brief(max(shape))} does not fit in 64 bits")
+    if 0 in shape and prod(filter(None, shape)) > MAX_EMPTY_SPAN:
+        raise LiteralError(f"the strides of the empty shape {brief(shape)} do not fit in 64 bits")
     return shape
 
 
