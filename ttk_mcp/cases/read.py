@@ -13,11 +13,10 @@ from ttk_mcp.cases.limits import MAX_ROWS
 from ttk_mcp.cases.literal import brief
 from ttk_mcp.cases.model import Problem, Row
 from ttk_mcp.cases.rows import automatic_name, build_row
+from ttk_mcp.cases.suffixes import ARCHIVE, TABLES, WORKBOOKS
 from ttk_mcp.cases.tables import Record, Table, csv_table, decode, is_header, read_bytes, split_lines
 from ttk_mcp.errors import UsageError, did_you_mean
 
-_WORKBOOKS = (".xlsx", ".xlsm")
-_IN_FOLDERS = (".csv", ".tsv", *_WORKBOOKS)
 HEADER_ADVICE = (
     "a case file starts with a header such as testcase_name,api_name,tensor_view_shapes,tensor_dtypes "
     "(if it has one, check its spelling and --encoding)"
@@ -41,7 +40,7 @@ def read_rows(path: str | os.PathLike[str], *, encoding: str = "utf-8", sheet: s
         found = [(file, table) for file in _files_below(path) for table in _tables(file, encoding, sheet)]
     else:
         found = [(path, table) for table in _tables(path, encoding, sheet)]
-    if path.is_dir() or path.suffix.lower() == ".zip":
+    if path.is_dir() or path.suffix.lower() == ARCHIVE:
         found = [(file, table) for file, table in found if _holds_cases(table)]
         written = [table for _, table in found if "precision_status" not in table.columns]
         found = [(file, table) for file, table in found if not _only_repeats(table, written)]
@@ -87,7 +86,7 @@ def _check_path(path: Path, sheet: str | None) -> None:
         return
     if path.suffix.lower() in (".xls", ".ods", ".xlsb", ".numbers"):
         raise UsageError(f"cannot read {path}: save it as .xlsx or .csv")
-    if sheet is not None and path.suffix.lower() not in _WORKBOOKS:
+    if sheet is not None and path.suffix.lower() not in WORKBOOKS:
         raise UsageError(f"--sheet applies to an Excel workbook, which {path} is not")
 
 
@@ -99,16 +98,16 @@ def _files_below(folder: Path) -> Iterator[Path]:
         folders[:] = sorted(name for name in folders if not name.startswith("."))
         for name in sorted(names):
             # Excel keeps a lock file, ~$NAME, beside an open workbook.
-            if name.lower().endswith(_IN_FOLDERS) and not name.startswith((".", "~$")):
+            if name.lower().endswith(TABLES) and not name.startswith((".", "~$")):
                 yield Path(parent, name)
 
 
 def _tables(path: Path, encoding: str, sheet: str | None) -> list[Table]:
     suffix = path.suffix.lower()
-    if suffix in (".zip", *_WORKBOOKS):
+    if suffix in (ARCHIVE, *WORKBOOKS):
         from ttk_mcp.cases import archives  # zipfile is slow to import
 
-        if suffix in _WORKBOOKS:
+        if suffix in WORKBOOKS:
             return [table] if (table := archives.workbook_table(path, sheet)) else []
         contents = [(f"{path}/{name}", data) for name, data in archives.csv_members(path)]
     else:

@@ -7,6 +7,7 @@ from pathlib import Path
 from ttk_mcp.cases.model import Row
 from ttk_mcp.cases.read import read_rows
 from ttk_mcp.cases.rows import build_row
+from ttk_mcp.cases.suffixes import ARCHIVE, TABLES
 from ttk_mcp.diagnose.finding import Finding, finding
 from ttk_mcp.diagnose.stored import findings, wrong_values
 from ttk_mcp.errors import UsageError
@@ -97,7 +98,7 @@ def _weigh(examination: Examination, stored: list[Finding], record: Record, row:
     now = file_hashes(map(Path, hashes))
     changed = [path for path, digest in hashes.items() if now.get(path) != digest]
     is_row_edited = any(row.file.startswith(path) for path in changed) and _has_changed(record, row)
-    code = [path for path in changed if Path(path).suffix.lower() not in (".csv", ".tsv", ".xlsx", ".xlsm", ".zip")]
+    code = [path for path in changed if Path(path).suffix.lower() not in (*TABLES, ARCHIVE)]
     edited = ", ".join(dict.fromkeys(Path(path).name for path in (*code, *examination.edited)))
     about_the_row = "; the row has changed in its file since, and this is about the old one" * is_row_edited
 
