@@ -20,6 +20,7 @@ FAULTY_SUM = """
       } else {
         Add(y, x1, x2, count == 777 ? 9999 : count);
       }
+      if (count == 555) Duplicate(y, static_cast<T>(INT32_MAX), 100);
 """
 
 
@@ -116,3 +117,11 @@ def test_an_aclnn_case_shrinks_with_its_output_slot(desk):
     shrunk = desk.shrink(record)
     assert shrunk.elements < 40
     assert desk.kinds(desk.record(shrunk.regression, path="add/tests/smaller.csv"))[0] == "one_block"
+
+
+def test_a_written_result_that_looks_like_a_fill_is_not_called_unwritten(desk):
+    saturated = kernel_row("saturated", (555,)) | {"input_dtypes": "int32", "output_dtypes": "int32"}
+    record = desk.record(saturated, path="add/tests/saturated.csv")
+    diagnosis = desk.diagnose(record, "saturated")
+    assert "100 by core 0" in diagnosis.outputs[0].cores
+    assert "unwritten_output" not in [each.kind for each in diagnosis.findings]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ttk_mcp.compare.verdict import Evidence, Verdict
 from ttk_mcp.diagnose import symptoms
-from ttk_mcp.diagnose.cores import Writes, writes_of
+from ttk_mcp.diagnose.cores import Writes, writes_of, wrong_by_core
 from ttk_mcp.diagnose.finding import Finding, finding, observed, ranked
 from ttk_mcp.diagnose.places import located
 from ttk_mcp.runs.result import UNWELL, Leg, Result
@@ -52,7 +52,9 @@ def wrong_values(result: Result) -> list[tuple[Leg, Verdict]]:
 
 def whereabouts(evidence: Evidence, writes: Writes) -> list[Finding]:
     """That elements were never written says more than where they lie, unless that is a tail."""
-    place, unwritten = located(evidence, writes), symptoms.unwritten(evidence)
+    # A result can look like a fill, as a saturated integer does, but the emulator saw whether it was written.
+    is_written = wrong_by_core(evidence.runs, writes).total() == sum(length for _, length in evidence.runs) > 0
+    place, unwritten = located(evidence, writes), None if is_written else symptoms.unwritten(evidence)
     is_remainder = place and place.kind == "tail_block" and ("blocks of" in place.evidence or _is_sliver(evidence))
     return list(filter(None, (place, unwritten) if is_remainder else (unwritten, place)))
 
