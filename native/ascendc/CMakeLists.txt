@@ -5,6 +5,10 @@ set_target_properties(ttk_ascendc PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBI
 # Findings walk the frame pointers, and results must not depend on whether the host fuses a multiply and an add.
 target_compile_options(ttk_ascendc PRIVATE -fno-omit-frame-pointer -ffp-contract=off -fno-math-errno -fwrapv
                        -fno-strict-aliasing -fno-semantic-interposition -Wno-type-limits)
+# Left to itself, g++ copies a register's bytes with `rep movs`, which takes longer to start than memcpy to finish.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  target_compile_options(ttk_ascendc PRIVATE -mstringop-strategy=libcall)
+endif()
 # The fortified longjmp refuses to move between stacks.
 target_compile_options(ttk_ascendc PRIVATE -U_FORTIFY_SOURCE)
 target_precompile_headers(ttk_ascendc PRIVATE <algorithm> <deque> <functional> <map> <memory> <set> <sstream> <unordered_map>)

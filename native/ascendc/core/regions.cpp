@@ -16,26 +16,56 @@ uint64_t distance(const Region& region, const void* address) {
   return offset < 0 ? -uint64_t(offset) : offset < region.size ? 0 : offset - region.size + 1;
 }
 
+// The buffer that holds an address, or else the nearest. Only a stray address pays for measuring distances.
 struct Nearest {
   const void* address;
   Region* region = nullptr;
-  uint64_t gap = kFar;
 
-  bool holds(Region& candidate) {
-    const uint64_t candidate_gap = distance(candidate, address);
-    if (candidate_gap < gap) region = &candidate, gap = candidate_gap;
-    return gap == 0;
+  bool is_in(const void* start, uint64_t size) const {
+    return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(start) < size;
   }
 
-  bool search_global() {
-    Run& run = this_run();
-    const auto end = run.regions.begin() + run.launch.buffers.size();
-    return std::any_of(run.regions.begin(), end, [&](Region& buffer) { return holds(buffer); });
+  bool find_global() {
+    const std::vector<Buffer>& buffers = this_run().launch.buffers;
+    for (size_t i = 0; i < buffers.size(); ++i) {
+      if (is_in(buffers[i].data, buffers[i].size)) return region = &this_run().regions[i];
+    }
+    return false;
   }
 
-  bool search_local() {
-    const auto& allocations = this_core().allocations;
-    return std::any_of(allocations.rbegin(), allocations.rend(), [&](Region* buffer) { return holds(*buffer); });
+  bool find_local() {
+    const std::vector<Region*>& allocations = this_core().allocations;
+    for (size_t i = allocations.size(); i-- > 0;) {
+      if (is_in(allocations[i]->address(), allocations[i]->size)) return region = allocations[i];
+    }
+    return false;
+  }
+
+  void consider(Region& candidate) {
+    if (distance(candidate, address) < (region ? distance(*region, address) : kFar)) region = &candidate;
+  }
+
+  void settle_for_global() {
+    for (size_t i = 0; i < this_run().launch.buffers.size(); ++i) consider(this_run().regions[i]);
+  }
+
+  void settle_for_local() {
+    const std::vector<Region*>& allocations = this_core().allocations;
+    for (size_t i = allocations.size(); i-- > 0;) consider(*allocations[i]);
+  }
+
+  void search_global() {
+    if (!find_global()) settle_for_global();
+  }
+
+  void search_local() {
+    if (!find_local()) settle_for_local();
+  }
+
+  void search() {
+    if (find_global() || find_local()) return;
+    settle_for_global();
+    settle_for_local();
   }
 
   Place place(const void* start, int64_t size) const {
@@ -152,7 +182,7 @@ void* declare_array(Hardware hardware, uint32_t declaration, uint64_t size) {
 Local locate(const void* address) {
   if (on_fiber_stack(address)) unsupported("MakeMemPtr of an array, in a kernel whose type has no cube core");
   Nearest nearest{address};
-  if (!nearest.search_global()) nearest.search_local();
+  nearest.search();
   return {static_cast<uint8_t*>(const_cast<void*>(address)), nearest.region};
 }
 
@@ -180,13 +210,13 @@ Place place_of(Local tensor, int64_t offset, int64_t size) {
 Place place_of(Global tensor, int64_t offset, int64_t size) {
   // An origin that lies outside every buffer tells less than the address itself.
   Nearest nearest{tensor.origin};
-  if (!nearest.search_global()) (nearest = {tensor.address + offset}).search_global();
+  if (!nearest.find_global()) (nearest = {tensor.address + offset}).search_global();
   return nearest.place(tensor.address + offset, size);
 }
 
 Place place_of(const void* address, int64_t size) {
   Nearest nearest{address};
-  if (!nearest.search_global()) nearest.search_local();
+  nearest.search();
   return nearest.place(address, size);
 }
 
