@@ -25,10 +25,15 @@ struct Nearest {
     return reinterpret_cast<uintptr_t>(address) - reinterpret_cast<uintptr_t>(start) < size;
   }
 
+  bool take(Region& holder) {
+    region = &holder;
+    return true;
+  }
+
   bool find_global() {
     const std::vector<Buffer>& buffers = this_run().launch.buffers;
     for (size_t i = 0; i < buffers.size(); ++i) {
-      if (is_in(buffers[i].data, buffers[i].size)) return region = &this_run().regions[i];
+      if (is_in(buffers[i].data, buffers[i].size)) return take(this_run().regions[i]);
     }
     return false;
   }
@@ -36,7 +41,7 @@ struct Nearest {
   bool find_local() {
     const std::vector<Region*>& allocations = this_core().allocations;
     for (size_t i = allocations.size(); i-- > 0;) {
-      if (is_in(allocations[i]->address(), allocations[i]->size)) return region = allocations[i];
+      if (is_in(allocations[i]->address(), allocations[i]->size)) return take(*allocations[i]);
     }
     return false;
   }
