@@ -1,3 +1,4 @@
+import ml_dtypes
 import numpy as np
 import pytest
 
@@ -77,6 +78,28 @@ def test_simt_functions_agree_with_numpy_on_special_values(launch, call):
 
 def test_atomic_counters_wrap_at_their_limit(launch):
     assert launch("library.counters", np.zeros(2, np.uint32)).values.tolist() == [13 % 5, -13 % 10]
+
+
+@pytest.mark.parametrize(("index", "dtype"), [(0, np.float16), (1, ml_dtypes.bfloat16)])
+def test_atomics_on_pairs_work_on_each_half(launch, index, dtype):
+    pairs = np.float32([[1.5, -2], [-4, 0.25], [3, 8]])
+    values = launch("library.atomic_pairs", pairs.astype(dtype), y=np.zeros((4, 2), dtype), numbers=[index]).values
+    np.testing.assert_array_equal(values.astype(np.float32), [pairs.sum(0), -pairs.sum(0), pairs.max(0), pairs.min(0)])
+
+
+@pytest.mark.parametrize(("index", "bits"), [(0, 32), (1, 64), (2, 64)])
+def test_bit_counts_cover_the_whole_word(launch, index, bits):
+    words = [0, 1, 6 << (bits - 8), 2**bits - 1]
+    expected = [[word.bit_count(), bits - word.bit_length(), (word & -word).bit_length()] for word in words]
+    x = np.array(words, f"uint{bits}")
+    assert launch("library.bit_counts", x, y=np.zeros((4, 3), x.dtype), numbers=[index]).values.tolist() == expected
+
+
+@pytest.mark.parametrize("is_base", [False, True])
+def test_a_math_call_without_a_count_covers_its_source(launch, is_base):
+    x = np.arange(16, dtype=np.float32)
+    values = launch("library.power_of_the_whole_source", x, numbers=[is_base]).values
+    np.testing.assert_array_equal(values, np.where(x < 8, x**2 if is_base else 2**x, 0))
 
 
 def test_a_queue_orders_the_vector_pipe_on_a_route_through_veccalc(launch):

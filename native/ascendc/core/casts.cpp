@@ -30,7 +30,7 @@ int modes_of(Dtype from, Dtype to) {
 }
 
 // The fewest casts, and among those the route through the widest floats, which loses least.
-std::string route_between(Dtype from, Dtype to) {
+std::string shortest_route(Dtype from, Dtype to) {
   constexpr Dtype kStops[] = {Dtype::float32, Dtype::int32,  Dtype::float16, Dtype::int16,
                               Dtype::uint32,  Dtype::uint16, Dtype::bfloat16};
   std::deque<std::pair<Dtype, std::string>> routes{{from, name_of(from)}};
@@ -47,7 +47,7 @@ std::string route_between(Dtype from, Dtype to) {
 
 std::string advice(Dtype from, Dtype to) {
   if (from == to) return "Use the tensor as it is, or copy it with DataCopy.";
-  const std::string route = route_between(from, to);
+  const std::string route = shortest_route(from, to);
   if (route.empty()) return "No chain of casts joins these dtypes on this SoC.";
   return "Cast in steps: " + route + ". The values must fit each step; `ttk casts` says what a route loses.";
 }

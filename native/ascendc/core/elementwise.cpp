@@ -9,7 +9,7 @@ namespace {
 using Operands = std::initializer_list<Operand>;
 
 // Hardware works a repeat at a time, which shows when a repeat writes what a later one reads.
-bool overtakes(const Operand& target, const Operand& source, int64_t count) {
+bool feeds_later_repeat(const Operand& target, const Operand& source, int64_t count) {
   if (source.form != Operand::kTensor || target.form != Operand::kTensor) return false;
   const int64_t ahead = target.tensor.address - source.tensor.address;
   const int64_t target_size = count * bits_of(target.dtype) / 8, source_size = count * bits_of(source.dtype) / 8;
@@ -26,7 +26,7 @@ void map_elements(const char* api, const Extent& extent, const Operand& target, 
   bool may_merge = call.is_contiguous(target);
   for (const Operand& source : sources) {
     if (source.form != Operand::kScalar && source.form != Operand::kFirstElement) check_alignment(api, source.tensor);
-    may_merge = may_merge && call.is_contiguous(source) && !overtakes(target, source, most);
+    may_merge = may_merge && call.is_contiguous(source) && !feeds_later_repeat(target, source, most);
   }
   // A count that no memory could hold is taken a repeat at a time, so that it fails where it leaves its buffer.
   if (most > int64_t(this_core().ub.size) * 2 || this_core().settings.counter_mode) may_merge = false;

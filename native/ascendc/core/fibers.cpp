@@ -1,5 +1,3 @@
-
-
 #include "fibers.h"
 
 #include <setjmp.h>

@@ -126,7 +126,7 @@ const Cause& root_of(const Cause& cause) {
   return cause;
 }
 
-void locate(Finding& finding) {
+void default_to_current_call(Finding& finding) {
   if (!finding.site) finding.site = this_run().sites.here();
   if (finding.core < 0 && this_run().core) finding.core = this_core().index;
 }
@@ -175,10 +175,16 @@ Finding explain_use(const Cause& cause, const std::string& use) {
 }
 
 void fail(Finding finding) {
-  locate(finding);
+  default_to_current_call(finding);
   this_run().findings.push_back(std::move(finding));
   abandon();
 }
+
+void fail_on_use(const char* api, CauseId cause, const char* use) {
+  fail(explain_use(this_run().causes[cause], text(api, " uses the result ", use)));
+}
+
+void reject_arguments(const std::string& message, const char* next_step) { fail({"crash", message, next_step}); }
 
 bool is_new_warning(const char* kind, SiteId site) {
   Run& run = this_run();
@@ -186,7 +192,7 @@ bool is_new_warning(const char* kind, SiteId site) {
 }
 
 void warn(Finding finding) {
-  locate(finding);
+  default_to_current_call(finding);
   this_run().warnings.push_back(std::move(finding));
 }
 

@@ -56,6 +56,10 @@ Finding explain_use(const Cause& cause, const std::string& use);
 
 // Ends the run.
 [[noreturn]] void fail(Finding finding);
+// Ends the run, because a call does with undefined bytes what `use` says.
+[[noreturn]] void fail_on_use(const char* api, CauseId cause, const char* use);
+// Ends the run, because a call is given what its documentation rules out.
+[[noreturn]] void reject_arguments(const std::string& message, const char* next_step);
 // True once for each kind and site, so that a warning is worded only once.
 bool is_new_warning(const char* kind, SiteId site = 0);
 void warn(Finding finding);

@@ -1,5 +1,7 @@
 #include "lanes.h"
 
+#include "shuffles.h"
+
 namespace ttk::emulator {
 namespace {
 
@@ -90,13 +92,9 @@ Data VectorCall::read(const Operand& operand, const Step& step) const {
   if (holds_bits(operand)) return read_bits(operand, step);
   const size_t size = size_of(operand.dtype);
   if (operand.form == Operand::kScalar) return Data::repeat(operand.scalar, size, step.count());
+  if (operand.form == Operand::kFirstElement) return repeated(read(operand, 0, 1), step.count());
   Data data;
-  if (operand.form == Operand::kFirstElement) {
-    const Data first = read(operand, 0, 1);
-    for (int64_t left = step.count(); left > 0; --left) data.append(first);
-  } else {
-    for_each_place(operand, step, [&](const Place& place) { load(access_, place, data); });
-  }
+  for_each_place(operand, step, [&](const Place& place) { load(access_, place, data); });
   return data;
 }
 
@@ -124,29 +122,24 @@ int64_t VectorCall::first_bit(const Operand& operand, const Step& step) const {
 }
 
 Data VectorCall::read_bits(const Operand& operand, const Step& step) const {
-  const Data packed =
-      load(access_, place_of(operand.tensor, first_bit(operand, step) / 8, (step.runs.back().end + 7) / 8));
-  Data data(step.count());
-  size_t index = 0;
-  for (const Step::Lanes& run : step.runs) {
-    for (int64_t lane = run.begin; lane < run.end; ++lane, ++index) {
-      data.bytes()[index] = packed.bytes()[lane / 8] >> lane % 8 & 1;
-      if (packed.undefined(lane / 8) >> lane % 8 & 1) data.taint(index, 1, packed.cause());
-    }
-  }
+  const int64_t size = (step.runs.back().end + 7) / 8;
+  const Data all = bits_to_bytes(load(access_, place_of(operand.tensor, first_bit(operand, step) / 8, size)));
+  Data data;
+  for (const Step::Lanes& run : step.runs) data.append(all, run.begin, run.end - run.begin);
   return data;
 }
 
 // Lanes that are masked off give 0.
 void VectorCall::write_bits(const Operand& operand, const Step& step, const Data& data) const {
-  Data packed(round_up(step.runs.back().end, lanes_) / 8);
-  size_t index = 0;
+  Data all;
+  size_t offset = 0;
   for (const Step::Lanes& run : step.runs) {
-    for (int64_t lane = run.begin; lane < run.end; ++lane, ++index) {
-      packed.bytes()[lane / 8] |= data.bytes()[index] << lane % 8;
-      if (data.undefined(index)) packed.taint(lane / 8, 1, data.cause(), 1 << lane % 8);
-    }
+    all.pad_to(run.begin);
+    all.append(data, offset, run.end - run.begin);
+    offset += run.end - run.begin;
   }
+  all.pad_to(round_up(all.size(), lanes_));
+  const Data packed = bytes_to_bits(all);
   store(access_, place_of(operand.tensor, first_bit(operand, step) / 8, packed.size()), packed);
 }
 

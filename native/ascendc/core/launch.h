@@ -41,9 +41,11 @@ struct Launch {
 struct Report {
   bool failed;  // there is a finding
   // One object:
-  //   findings, warnings  [{kind, message, next_step, detail, facts: {file, line, core, buffer, first_byte,
-  //   last_byte}}] counts              {cores, gm_read_bytes, gm_written_bytes, vector_calls, peak_ub_bytes} writers
-  //   {output name: [[first_byte, end_byte, core], ...]} printed             [{core, text}]
+  //   findings, warnings  [{kind, message, next_step, detail, facts}], where the facts are those that apply of
+  //                       file, line, core, buffer, first_byte and last_byte, and any of the kind's own
+  //   counts              {cores, gm_read_bytes, gm_written_bytes, vector_calls, peak_ub_bytes}
+  //   writers             {output name: [[first_byte, end_byte, core], ...]}
+  //   printed             [{core, text}]
   std::string json;
 };
 

@@ -32,6 +32,8 @@ struct Conversion {
 };
 
 bool is_convertible(Dtype dtype);
+// From a float to itself, it rounds to a whole number.
 Data convert(const Data& data, const Conversion& conversion);
+inline Data as_dtype(const Data& data, Dtype to, Dtype from) { return to == from ? data : convert(data, {to, from}); }
 
 }  // namespace ttk::emulator

@@ -6,8 +6,10 @@
 namespace ttk::emulator {
 namespace {
 
-std::array<uint32_t, 4> philox(__uint128_t counter, uint32_t low_key, uint32_t high_key, int rounds) {
-  std::array<uint32_t, 4> words;
+constexpr uint32_t kWords = 4;  // for each value of the counter
+
+std::array<uint32_t, kWords> philox(__uint128_t counter, uint32_t low_key, uint32_t high_key, int rounds) {
+  std::array<uint32_t, kWords> words;
   std::memcpy(words.data(), &counter, sizeof counter);
   for (; rounds > 0; --rounds, low_key += 0x9E3779B9, high_key += 0xBB67AE85) {
     const uint64_t first = uint64_t{0xD2511F53} * words[0], second = uint64_t{0xCD9E8D57} * words[2];
@@ -22,18 +24,22 @@ std::array<uint32_t, 4> philox(__uint128_t counter, uint32_t low_key, uint32_t h
 void fill_random(Operand target, const uint32_t key[2], const uint32_t counter[4], int rounds, uint32_t rows,
                  uint32_t columns, uint32_t stride) {
   check_alignment("PhiloxRandom", target.tensor);
+  if (rows > 1 && stride % kWords) {
+    fail({"misaligned", text("PhiloxRandom is given a stride of ", stride, ", which is not a multiple of ", kWords),
+          "Each value of the counter gives four numbers, and a row starts with the first of them."});
+  }
   const VectorCall call("PhiloxRandom", 32);
   __uint128_t start;
   std::memcpy(&start, counter, sizeof start);
   for (uint64_t row = 0; row < rows; ++row) {
     Data values(columns * sizeof(uint32_t));
-    std::array<uint32_t, 4> words{};
+    std::array<uint32_t, kWords> words{};
     for (uint32_t i = 0; i < columns; ++i) {
-      if (i % 4 == 0) words = philox(start + (row * stride + i) / 4, key[0], key[1], rounds);
+      if (i % kWords == 0) words = philox(start + (row * stride + i) / kWords, key[0], key[1], rounds);
       if (target.dtype == Dtype::float32) {
-        values.as<float>()[i] = (words[i % 4] & 0x7FFFFF) * 0x1p-23F;
+        values.as<float>()[i] = (words[i % kWords] & 0x7FFFFF) * 0x1p-23F;
       } else {
-        values.as<uint32_t>()[i] = words[i % 4];
+        values.as<uint32_t>()[i] = words[i % kWords];
       }
     }
     call.write(target, row * columns, values);

@@ -1,22 +1,26 @@
 // Vector calls that move elements without changing them.
 #include "lanes.h"
+#include "shuffles.h"
 
 namespace ttk::emulator {
 namespace {
 
+constexpr uint32_t kMaxBroadcastRank = 9;
+constexpr uint64_t kEveryLane = 7;  // the last of GatherMask's fixed patterns
+
 // The place of the element that the `index`th of these byte offsets points at.
 Place addressed(const char* api, const Operand& table, const Data& offsets, size_t index) {
-  if (!offsets.is_defined(index * 4, 4))
-    fail(explain_use(this_run().causes[offsets.cause()], text(api, " uses the result as an address")));
+  if (!offsets.is_defined(index * 4, 4)) fail_on_use(api, offsets.cause(), "as an address");
   const uint32_t offset = offsets.as<uint32_t>()[index];
   const size_t size = size_of(table.dtype);
   check_alignment(api, {table.tensor.address + offset, table.tensor.region}, size);
   return place_of(table.tensor, offset, size);
 }
 
+// Patterns 1 and 2 keep one lane in two, and 3 to 6 one in four.
 bool is_in_pattern(uint64_t pattern, int64_t lane) {
   if (pattern <= 2) return uint64_t(lane % 2) == pattern - 1;
-  return pattern == 7 || uint64_t(lane % 4) == pattern - 3;
+  return pattern == kEveryLane || uint64_t(lane % 4) == pattern - 3;
 }
 
 struct Rearrangement {
@@ -74,11 +78,12 @@ uint64_t compress(Operand target, Operand source, Operand pattern, uint32_t lane
   const VectorCall call("GatherMask", bits_of(source.dtype));
   const size_t size = size_of(source.dtype);
   const bool is_fixed = pattern.form == Operand::kScalar;
+  if (is_fixed && (pattern.scalar == 0 || pattern.scalar > kEveryLane))
+    reject_arguments(text("GatherMask has no pattern ", pattern.scalar), "The fixed patterns run from 1 to 7.");
   Data kept;
   for (Step step{0, {{0, lanes}}}; lanes && step.repeat < repeats; ++step.repeat) {
     const Data values = call.read(source, step), choices = is_fixed ? Data() : call.read(pattern, step);
-    if (!choices.is_defined())
-      fail(explain_use(this_run().causes[choices.cause()], "GatherMask uses the result to choose elements"));
+    if (!choices.is_defined()) fail_on_use("GatherMask", choices.cause(), "to choose elements");
     for (uint32_t lane = 0; lane < lanes; ++lane) {
       if (is_fixed ? is_in_pattern(pattern.scalar, lane) : choices.bytes()[lane])
         kept.append(values, lane * size, size);
@@ -88,22 +93,31 @@ uint64_t compress(Operand target, Operand source, Operand pattern, uint32_t lane
   return kept.size() / size;
 }
 
-void interleave(const char* api, std::initializer_list<Operand> sources, uint32_t count, Operand first, Operand second,
-                bool undo) {
-  const VectorCall call(api, bits_of(first.dtype));
-  Data all;
+void interleave_tensors(Operand low, Operand high, Operand even, Operand odd, uint32_t count) {
+  for (const Operand& operand : {low, high, even, odd}) check_alignment("Interleave", operand.tensor);
+  const VectorCall call("Interleave", bits_of(low.dtype));
+  const Data woven = interleave(call.read(even, 0, count), call.read(odd, 0, count), size_of(low.dtype));
+  call.write(low, 0, slice(woven, 0, woven.size() / 2));
+  call.write(high, 0, slice(woven, woven.size() / 2, woven.size() / 2));
+}
+
+void deinterleave_tensors(Operand even, Operand odd, std::initializer_list<Operand> sources, uint32_t count) {
+  for (const Operand& target : {even, odd}) check_alignment("DeInterleave", target.tensor);
+  const VectorCall call("DeInterleave", bits_of(even.dtype));
+  Data woven;
   for (const Operand& source : sources) {
-    check_alignment(api, source.tensor);
-    all.append(call.read(source, 0, count));
+    check_alignment("DeInterleave", source.tensor);
+    woven.append(call.read(source, 0, count));
   }
-  const size_t size = size_of(first.dtype), half = all.size() / size / 2;
-  Data parts[2];
-  for (size_t i = 0; i < 2 * half; ++i)
-    parts[i / half].append(all, (undo ? i % half * 2 + i / half : i % 2 * half + i / 2) * size, size);
-  check_alignment(api, first.tensor);
-  check_alignment(api, second.tensor);
-  call.write(first, 0, parts[0]);
-  call.write(second, 0, parts[1]);
+  call.write(even, 0, thin_out(woven, size_of(even.dtype), 2, 0));
+  call.write(odd, 0, thin_out(woven, size_of(even.dtype), 2, 1));
+}
+
+void copy_compare_mask(const char* api, Local target, Local source) {
+  check_alignment(api, target, kCompareMaskSize);
+  check_alignment(api, source, kCompareMaskSize);
+  const AccessId access = VectorCall(api, 8).access();
+  store(access, place_of(target, 0, kCompareMaskSize), load(access, place_of(source, 0, kCompareMaskSize)));
 }
 
 void broadcast_blocks(Operand target, Operand source, uint32_t repeats) {
@@ -114,9 +128,7 @@ void broadcast_blocks(Operand target, Operand source, uint32_t repeats) {
   const size_t size = size_of(source.dtype);
   for (Step step{0, {{0, call.lanes()}}}; step.repeat < repeats; ++step.repeat) {
     const Data values = call.read(source, step.repeat * kBlocks, kBlocks);
-    Data blocks;
-    while (blocks.size() < kRepeatSize) blocks.append(values, blocks.size() / kBlockSize * size, size);
-    call.write(target, step, blocks);
+    call.write(target, step, pick(values, size, call.lanes(), [=](size_t i) { return i * size / kBlockSize; }));
   }
 }
 
@@ -126,8 +138,28 @@ void rearrange(const char* api, Operand target, Operand source, const Axis* axes
     if (axes[level].size == 0) return;
     last += (axes[level].size - 1) * axes[level].source_step;
   }
+  check_alignment(api, target.tensor);
+  check_alignment(api, source.tensor);
   const VectorCall call(api, bits_of(source.dtype));
   Rearrangement{call, target, call.read(source, 0, last + 1), axes}.move(rank - 1, 0, 0);
+}
+
+void broadcast(Operand target, Operand source, const uint32_t* target_shape, const uint32_t* source_shape,
+               uint32_t rank, bool padded_rows) {
+  if (rank == 0 || rank > kMaxBroadcastRank) {
+    reject_arguments(text("Broadcast is given ", rank, " axes, and takes 1 to ", kMaxBroadcastRank),
+                     "Merge neighbouring axes that are broadcast alike, and give a scalar one axis.");
+  }
+  Axis axes[kMaxBroadcastRank];
+  uint64_t source_step = 1, target_step = 1;
+  for (uint32_t level = 0; level < rank; ++level) {
+    const uint32_t size = target_shape[rank - 1 - level], source_size = source_shape[rank - 1 - level];
+    const int64_t unit = level == 0 && padded_rows ? kBlockSize / size_of(target.dtype) : 1;
+    axes[level] = {size, source_size == 1 ? 0 : source_step, target_step};
+    source_step *= source_size == 1 ? 1 : round_up(source_size, unit);
+    target_step *= round_up(size, unit);
+  }
+  rearrange("Broadcast", target, source, axes, rank);
 }
 
 // Sixteen source blocks are the rows of a matrix. Its columns, 16 elements each, fill the target blocks in turn.

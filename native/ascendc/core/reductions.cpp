@@ -50,8 +50,7 @@ std::map<int64_t, Indexed> split(const Data& values, const Step& step, int64_t w
   return groups;
 }
 
-// ReduceSum adds up each repeat of `lanes` elements as a tree. How it joins the repeats depends on the SoC and the
-// call.
+// ReduceSum adds up each repeat of `lanes` elements as a tree. How it joins them depends on the SoC and the call.
 Data sum_of_repeats(const char* api, Dtype dtype, const Data& values, size_t lanes, bool is_counted) {
   const size_t repeat_size = lanes * size_of(dtype);
   const auto repeat = [&](size_t offset) {
@@ -92,7 +91,7 @@ void reduce_all(const char* api, Op op, const Extent& extent, const Operand& tar
                           ? sum_of_repeats(api, source.dtype, all.values, lanes, is_counted)
                           : result_of(api, op, source.dtype, all, order);
   call.write(target, 0, result);
-  if (op == Op::Add) settings().last_sum = result.bits(0, size_of(source.dtype));
+  if (op == Op::Add) this_core().last_sum = slice(result, 0, size_of(source.dtype));
 }
 
 }  // namespace
@@ -117,6 +116,12 @@ void reduce(const char* api, Op op, Group group, Extent extent, Operand target, 
       store(call.access(), place_of(target.tensor, (first_slot + number) * result.size(), result.size()), result);
     }
   });
+}
+
+uint64_t last_sum() {
+  const Data& sum = this_core().last_sum;
+  if (!sum.is_defined()) doubt_scalar(sum.cause());
+  return sum.bits(0, sum.size());
 }
 
 void reduce_matrix(const char* api, Op op, Operand target, Operand source, const uint32_t shape[2], int axis,
@@ -145,17 +150,16 @@ void accumulate(Operand target, Operand source, uint32_t rows, uint32_t columns,
   check_alignment("CumSum", target.tensor);
   check_alignment("CumSum", source.tensor);
   const VectorCall call("CumSum", bits_of(source.dtype));
-  const Data values = widen(call.read(source, 0, int64_t{rows} * columns), source.dtype);
-  const size_t size = values.size() / std::max<size_t>(size_t{rows} * columns, 1);
+  const Data values = as_dtype(call.read(source, 0, int64_t{rows} * columns), Dtype::float32, source.dtype);
+  const size_t size = sizeof(float);
   const size_t step = axis == 0 ? columns * size : size, line = axis == 0 ? values.size() : columns * size;
   Data sums, sum;
   for (size_t offset = 0; offset < values.size(); offset += step) {
-    Data next;
-    next.append(values, offset, step);
+    const Data next = slice(values, offset, step);
     sum = offset % line == 0 ? next : compute("CumSum", Op::Add, Dtype::float32, {sum, next});
     sums.append(sum);
   }
-  call.write(target, 0, narrow(sums, source.dtype));
+  call.write(target, 0, as_dtype(sums, target.dtype, Dtype::float32));
 }
 
 }  // namespace ttk::emulator

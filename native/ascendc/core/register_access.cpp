@@ -56,8 +56,7 @@ Offsets offsets_from(const char* api, Vector indexes, int64_t unit, const Data& 
   const Data values = read(indexes);
   const size_t size = size_of(indexes.dtype);
   return offsets_of(active, [&](size_t lane) {
-    if (!values.is_defined(lane * size, size))
-      fail(explain_use(this_run().causes[values.cause()], text(api, " uses the result as an address")));
+    if (!values.is_defined(lane * size, size)) fail_on_use(api, values.cause(), "as an address");
     return int64_t(values.bits(lane * size, size) * unit);
   });
 }

@@ -4,8 +4,6 @@
 namespace ttk::emulator {
 namespace {
 
-constexpr uint64_t kKeepSmallNans = uint64_t{1} << 50;
-
 void write_masked(Vector target, const Data& data, const Data& active, bool merge = false) {
   ++this_run().counts.vector_calls;
   if (!merge) return write(target, choose(active, data));

@@ -54,24 +54,6 @@ std::optional<size_t> leading_lanes(const Predicate& mask, size_t lanes) {
   });
 }
 
-Data bits_to_bytes(const Data& bits) {
-  Data bytes(bits.size() * 8);
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    bytes.bytes()[i] = bits.bytes()[i / 8] >> i % 8 & 1 ? 0xFF : 0;
-    if (bits.undefined(i / 8) >> i % 8 & 1) bytes.taint(i, 1, bits.cause());
-  }
-  return bytes;
-}
-
-Data bytes_to_bits(const Data& bytes) {
-  Data bits(bytes.size() / 8);
-  for (size_t i = 0; i < bytes.size(); ++i) {
-    bits.bytes()[i / 8] |= (bytes.bytes()[i] & 1) << i % 8;
-    if (bytes.undefined(i)) bits.taint(i / 8, 1, bytes.cause(), 1 << i % 8);
-  }
-  return bits;
-}
-
 VectorScope::VectorScope() {
   Scope& scope = this_core().scope;
   if (scope.depth++ == 0) scope.stack = __builtin_dwarf_cfa();

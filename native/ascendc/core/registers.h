@@ -28,8 +28,4 @@ void write_lanes(Predicate& target, Data active);
 // call need only work on the start of each register.
 std::optional<size_t> leading_lanes(const Predicate& mask, size_t lanes);
 
-// Between bits as memory holds them and a byte for each.
-Data bits_to_bytes(const Data& bits);
-Data bytes_to_bits(const Data& bytes);
-
 }  // namespace ttk::emulator

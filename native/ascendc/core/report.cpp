@@ -6,34 +6,13 @@ namespace {
 
 constexpr size_t kMaxWriterRuns = 4096;
 
-// The length of the UTF-8 character that starts here, or 0 for a stray byte.
-size_t character_size(const char* at) {
-  const auto byte = [&](size_t i) { return static_cast<uint8_t>(at[i]); };
-  const size_t size = byte(0) < 0x80   ? 1
-                      : byte(0) < 0xC2 ? 0
-                      : byte(0) < 0xE0 ? 2
-                      : byte(0) < 0xF0 ? 3
-                      : byte(0) < 0xF5 ? 4
-                                       : 0;
-  for (size_t i = 1; i < size; ++i) {
-    if ((byte(i) & 0xC0) != 0x80) return 0;
-  }
-  return size;
-}
-
+// Bytes above ASCII pass as they are, and the reader replaces any that are not UTF-8.
 std::string quote(const std::string& raw) {
   std::string quoted = "\"";
-  for (size_t i = 0; i < raw.size();) {
-    const uint8_t byte = raw[i];
-    const size_t size = character_size(raw.c_str() + i);
-    if (size == 0 || byte < 0x20 || byte == '"' || byte == '\\') {
-      char escape[8];
-      snprintf(escape, sizeof escape, "\\u%04x", byte);
-      quoted += escape;
-    } else {
-      quoted.append(raw, i, size);
-    }
-    i += std::max<size_t>(size, 1);
+  for (const uint8_t byte : raw) {
+    char escape[8];
+    snprintf(escape, sizeof escape, byte < ' ' || byte == '"' || byte == '\\' ? "\\u%04x" : "%c", byte);
+    quoted += escape;
   }
   return quoted + '"';
 }

@@ -36,13 +36,13 @@ Floats sum(const Floats& a) { return fold("a row", Op::Add, Dtype::float32, a.da
 Floats maximum(const Floats& a) { return fold("a row", Op::Max, Dtype::float32, a.data()); }
 Floats average(const Floats& a) { return sum(a * (1.0F / a.count())); }
 
-Data as_dtype(const Data& data, Dtype to, Dtype from) { return to == from ? data : convert(data, {to, from}); }
-
 class RowCall {
  public:
   RowCall(const char* api, RowShape shape) : api_(api), call_(api, 32), shape_(shape) {
-    if (shape.rows && (shape.width == 0 || shape.width > shape.pitch))
-      trap(text(api, " is given rows of ", shape.width, " elements that are padded to ", shape.pitch).c_str());
+    if (shape.rows && (shape.width == 0 || shape.width > shape.pitch)) {
+      reject_arguments(text(api, " is given rows of ", shape.width, " elements that are padded to ", shape.pitch),
+                       "A row needs at least one element, and its padded length includes them all.");
+    }
   }
 
   Floats read(const Operand& operand, int64_t first, int64_t count) const {

@@ -98,7 +98,7 @@ uint64_t atomic_update(const char* api, Op op, Dtype dtype, void* address, uint6
   const size_t size = size_of(dtype);
   const Place place = place_of(address, size);
   const AccessId access = begin_access(api, scalar_pipe(), true);
-  const Data old = load(access, place), value = Data::repeat(bits, size, 1);
+  const Data old = load_scalar(access, place), value = Data::repeat(bits, size, 1);
   if (op == Op::Copy || op == Op::CompareAndSwap) {
     store(access, place, op == Op::Copy || old.bits(0, size) == expected ? value : old);
   } else {

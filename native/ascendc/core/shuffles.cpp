@@ -1,5 +1,6 @@
 #include "shuffles.h"
 
+#include <array>
 #include <functional>
 
 namespace ttk::emulator {
@@ -78,6 +79,26 @@ Data choose(const Data& choices, const Data& chosen, const Data* otherwise) {
   if (otherwise) take(result, *otherwise, choices, false);
   result.inherit(choices, 8, result.size() / choices.size() * 8);
   return result;
+}
+
+Data bits_to_bytes(const Data& bits) {
+  return shuffled(bits, [](const Data& packed) {
+    Data bytes = Data::unfilled(packed.size() * 8);
+    uint8_t* __restrict to = bytes.bytes();
+    const uint8_t* from = packed.bytes();
+    for (size_t i = 0, size = bytes.size(); i < size; ++i) to[i] = from[i / 8] >> i % 8 & 1 ? 0xFF : 0;
+    return bytes;
+  });
+}
+
+Data bytes_to_bits(const Data& bytes) {
+  return shuffled(bytes, [](const Data& unpacked) {
+    return transform<uint8_t, std::array<uint8_t, 8>>(unpacked, [](const auto& eight) {
+      uint8_t bits = 0;
+      for (int i = 0; i < 8; ++i) bits |= (eight[i] != 0) << i;
+      return bits;
+    });
+  });
 }
 
 }  // namespace ttk::emulator

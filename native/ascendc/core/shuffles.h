@@ -39,4 +39,8 @@ Data slice(const Data& source, size_t offset, size_t size);
 // `choices` has a byte for each element. Where it is 0, the element comes from `otherwise`, or without that is zero.
 Data choose(const Data& choices, const Data& chosen, const Data* otherwise = nullptr);
 
+// Between bits as memory holds them and a byte for each, which is 0 or else all ones.
+Data bits_to_bytes(const Data& bits);
+Data bytes_to_bits(const Data& bytes);
+
 }  // namespace ttk::emulator

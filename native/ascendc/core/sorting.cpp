@@ -9,7 +9,7 @@
 namespace ttk::emulator {
 namespace {
 
-constexpr size_t kRecordSize = 8;
+constexpr int64_t kIndexSize = kRecordSize / 2;
 
 // An unsigned number that orders as the element does, with NaN above everything.
 uint64_t rank_of(uint64_t bits, Dtype dtype) {
@@ -33,6 +33,11 @@ std::vector<uint32_t> order_of(const Data& keys, size_t pitch, Dtype dtype, bool
                      [&](uint32_t a, uint32_t b) { return ranks[a] < ranks[b]; });
   }
   return order;
+}
+
+void require_scores(const char* api, Dtype dtype) {
+  require_arithmetic(api, dtype);
+  if (size_of(dtype) > kIndexSize) unsupported(text(api, " on ", name_of(dtype)).c_str());
 }
 
 Data counting(size_t count) {
@@ -77,8 +82,10 @@ void top_k(RowShape shape, Ranking ranking, Operand values, Operand indexes, Ope
   const Dtype dtype = source.dtype;
   require_arithmetic("TopK", dtype);
   for (const Operand& operand : {values, indexes, source}) check_alignment("TopK", operand.tensor);
-  if (ranking.count > shape.width)
-    trap(text("TopK is asked for ", ranking.count, " of ", shape.width, " elements").c_str());
+  if (ranking.count > shape.width) {
+    reject_arguments(text("TopK is asked for ", ranking.count, " of ", shape.width, " elements"),
+                     "Keep k within the length of a row.");
+  }
   const VectorCall call("TopK", bits_of(dtype));
   const size_t size = size_of(dtype), width = shape.width;
   for (int64_t row = 0; row < shape.rows; ++row) {
@@ -102,25 +109,29 @@ void top_k(RowShape shape, Ranking ranking, Operand values, Operand indexes, Ope
 }
 
 void sort_records(const char* api, Local target, Operand scores, Local indices, uint32_t count, uint32_t run) {
-  require_arithmetic(api, scores.dtype);
+  require_scores(api, scores.dtype);
   for (const Local tensor : {target, scores.tensor, indices}) check_alignment(api, tensor);
   const VectorCall call(api, bits_of(scores.dtype));
   const size_t size = size_of(scores.dtype);
-  const Data keys = call.read(scores, 0, count), labels = load(call.access(), place_of(indices, 0, count * int64_t{4}));
-  const Data gap(4 - size);
-  Data records;
-  for (size_t i = 0; i < count; ++i) {
-    records.append(keys, i * size, size);
-    records.append(gap);
-    records.append(labels, i * 4, 4);
-  }
+  const Data keys = call.read(scores, 0, count), labels = load(call.access(), place_of(indices, 0, count * kIndexSize));
+  const Data records = interleave(space_out(keys, size, kIndexSize / size), labels, kIndexSize);
   const auto order = order_of(keys, size, scores.dtype, true, run);
   store(call.access(), place_of(target, 0, records.size()),
         permute(records, kRecordSize, order, keys, size, size, run));
 }
 
+void split_records(Operand scores, Operand indices, Local records, uint32_t count) {
+  require_scores("Extract", scores.dtype);
+  for (const Local tensor : {scores.tensor, indices.tensor, records}) check_alignment("Extract", tensor);
+  const VectorCall call("Extract", bits_of(scores.dtype));
+  const size_t size = size_of(scores.dtype);
+  const Data all = load(call.access(), place_of(records, 0, int64_t{count} * kRecordSize));
+  call.write(indices, 0, thin_out(all, kIndexSize, 2, 1));
+  call.write(scores, 0, thin_out(all, size, kRecordSize / size));
+}
+
 void merge_records(Operand target, const Local lists[4], uint32_t lengths[4], bool stop_when_exhausted) {
-  require_arithmetic("MrgSort", target.dtype);
+  require_scores("MrgSort", target.dtype);
   check_alignment("MrgSort", target.tensor);
   const VectorCall call("MrgSort", bits_of(target.dtype));
   const size_t size = size_of(target.dtype);
@@ -129,7 +140,10 @@ void merge_records(Operand target, const Local lists[4], uint32_t lengths[4], bo
   uint32_t next[4], ends[4];
   for (int list = 0; list < 4; ++list) {
     next[list] = records.size() / kRecordSize;
-    if (lengths[list]) load(call.access(), place_of(lists[list], 0, lengths[list] * kRecordSize), records);
+    if (lengths[list]) {
+      check_alignment("MrgSort", lists[list], kRecordSize);
+      load(call.access(), place_of(lists[list], 0, lengths[list] * kRecordSize), records);
+    }
     ends[list] = records.size() / kRecordSize;
     lengths[list] = 0;
   }

@@ -185,6 +185,7 @@ struct Core {
   std::array<uint8_t, kBlockSize> compare_bits;
   Memory compare_memory{compare_bits.data(), kBlockSize, nullptr, false};
   Region* compare_region = nullptr;
+  Data last_sum;
   std::vector<Region*> allocations;
   int64_t occupied_end = 0;  // of the UB: its buffers, and what is written of its overlays
   std::deque<Queue> queues;

@@ -39,7 +39,7 @@ Traps::Traps(double timeout_seconds) : timeout_seconds_(timeout_seconds), thread
 
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
-  event.sigev_signo = signals_.back();
+  event.sigev_signo = timer_signal_;
   event._sigev_un._tid = thread_;
   if (timer_t timer; timer_create(CLOCK_MONOTONIC, &event, &timer) == 0) {
     // It repeats until it finds the kernel in its own code, where stopping cannot leave the allocator locked.
@@ -65,7 +65,7 @@ void Traps::handle(int signal, siginfo_t*, void* context) {
     return;
   }
   const auto [instruction, frame] = interrupted(context);
-  if (signal == traps.signals_.back() && !this_run().sites.in_kernel(instruction)) return;
+  if (signal == traps.timer_signal_ && !this_run().sites.in_kernel(instruction)) return;
   traps.caught_ = signal;
   traps.site_ = this_run().sites.capture(reinterpret_cast<void*>(frame), instruction);
   abandon();
@@ -79,7 +79,7 @@ std::optional<Finding> Traps::finding() const {
   if (caught_ == SIGFPE) {
     finding = {"crash", "the kernel divided an integer by zero",
                "Check the divisor; a field of the tiling data may be 0 for this shape."};
-  } else if (caught_ == signals_.back()) {
+  } else if (caught_ == timer_signal_) {
     finding = {"timeout", text("the kernel was still running after ", timeout_seconds_, " s"),
                "Look for a loop whose bound never comes, such as an unsigned count that went below 0."};
   }

@@ -26,7 +26,8 @@ class Traps {
 
   const double timeout_seconds_;
   const long thread_;
-  const std::array<int, 6> signals_{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGRTMIN + 5};
+  const int timer_signal_ = SIGRTMIN + 5;
+  const std::array<int, 6> signals_{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, timer_signal_};
   std::array<struct sigaction, 6> previous_;
   stack_t previous_stack_;
   std::optional<timer_t> timer_;

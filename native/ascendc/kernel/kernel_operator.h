@@ -27,5 +27,4 @@
 #include "ttk/random.h"
 #include "ttk/reg.h"
 #include "ttk/simt.h"
-#include "ttk/simt_half.h"
 #endif

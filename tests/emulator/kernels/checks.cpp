@@ -91,12 +91,49 @@ CASE(ub_reused_after_reset) {
 CASE(operand_off_block) {
   Duplicate(t[3], 0.0F, 8);  // finds misaligned
 }
+CASE(transpose_off_block) {
+  LocalTensor<half> square = Allocate<half>(1024);
+  Transpose(square, square[257]);  // finds misaligned
+}
+CASE(broadcast_off_block) {
+  const uint32_t wide[] = {2, 8}, narrow[] = {1, 8};
+  Broadcast<float, 2, 0>(u[1], t, wide, narrow);  // finds misaligned
+}
+CASE(broadcast_of_too_many_axes) {
+  const uint32_t ones[10] = {1, 1, 1, 1, 1, 1, 1, 1, 1, 1};
+  Broadcast<float, 10, 0>(u, t, ones, ones);  // finds crash
+}
+CASE(records_off_block) {
+  Extract(u, u[32].ReinterpretCast<uint32_t>(), Allocate(512)[2], 1);  // finds misaligned
+}
+CASE(list_off_record) {
+  const uint16_t lengths[] = {4, 4, 0, 0};
+  MrgSort(u, MrgSortSrcList<float>(t, t[9], t, t), MrgSort4Info(lengths, false, 3, 1));  // finds misaligned
+}
+CASE(pattern_that_does_not_exist) {
+  uint64_t kept;
+  GatherMask(u, t, 8, false, 0, {1, 1, 8, 0}, kept);  // finds crash
+}
+CASE(event_from_all_pipes) {
+  set_flag(PIPE_ALL, PIPE_V, 0);  // finds queue_misuse
+}
 CASE(copy_drops_bytes) {
   DataCopy(t, from, 13);  // warns misaligned
 }
 
 // ---- Undefined bytes
 
+CASE(running_sum_of_garbage) {
+  Fetch(56);
+  LocalTensor<half> sums = u.ReinterpretCast<half>();
+  CumSum(sums, Allocate<half>(256), t.ReinterpretCast<half>(), CumSumInfo{1, 128});  // finds uninitialised_read
+  Send(u);
+}
+CASE(sum_register_of_garbage) {
+  Fetch(56);
+  ReduceSum(u, t, u, 64);  // finds uninitialised_read
+  to.SetValue(0, GetAccVal<float>() < -1e9F);
+}
 CASE(short_copy_reaching_output) {
   Fetch(56);
   Adds(u, t, 1.0F, 64);  // finds uninitialised_read
@@ -424,6 +461,20 @@ void ReadOften(float* out) {
 }
 KERNEL(many_threads_on_many_cores) { asc_vf_call<ReadOften>(dim3(2048), y.GetPhyAddr(core)); }
 
+SIMT(ticket_from_a_counter_that_nothing_cleared) {
+  if (i == 0) *out = asc_atomic_add(reinterpret_cast<int32_t*>(shared), 1) < 0;  // finds uninitialised_read
+}
+SIMT(second_result_past_output) {
+  modff(in[i], out + 1024);  // finds gm_out_of_bounds
+}
+SIMT(second_results_count_as_written) {
+  if (i > 0) return;
+  int* integers = reinterpret_cast<int*>(shared);
+  modff(in[0], shared), frexpf(in[0], integers + 1), remquof(in[0], in[1], integers + 2);
+  sincosf(in[0], shared + 3, shared + 4);
+  asm("" ::: "memory");
+  *out = shared[0] + integers[1] + integers[2] + shared[3] + shared[4];
+}
 SIMT(pointer_past_input) {
   out[i] = in[i * 64];  // finds gm_out_of_bounds
 }
@@ -467,6 +518,9 @@ SIMT(threads_write_the_same_value) {
 // As CASE, but run only on this SoC.
 #define CASE_950 CASE
 
+CASE_950(random_row_that_starts_within_a_counter) {
+  PhiloxRandom(u, PhiloxKey{}, PhiloxCounter{}, PhiloxRandomParams{6, 2, 4});  // finds misaligned
+}
 CASE_950(block_index_outside_threads) {
   to.SetValue(0, blockIdx.x);  // finds crash
 }

@@ -94,6 +94,38 @@ CALCULATION(counters, uint32_t) {
   asc_vf_call<Count>(dim3(13), reinterpret_cast<uint32_t*>(out.GetPhyAddr()), limits);
 }
 
+template <typename Pair>
+__simt_vf__ void UpdatePairs(Pair* pairs, const Pair* values) {
+  asc_atomic_add(pairs, values[threadIdx.x]);
+  asc_atomic_sub(pairs + 1, values[threadIdx.x]);
+  asc_atomic_max(pairs + 2, values[threadIdx.x]);
+  Simt::AtomicMin(pairs + 3, values[threadIdx.x]);
+}
+CALCULATION(atomic_pairs, uint32_t) {
+  WithType<half2, bfloat16x2_t>(n[0], [&](auto pair) {
+    using Pair = decltype(pair);
+    asc_vf_call<UpdatePairs<Pair>>(dim3(count), (Pair*)out.GetPhyAddr(), (Pair*)a.GetPhyAddr());
+  });
+}
+
+template <typename T>
+__simt_vf__ void CountBits(T* counts, const T* words) {
+  const T word = words[threadIdx.x];
+  T* const mine = counts + 3 * threadIdx.x;
+  mine[0] = __popc(std::make_unsigned_t<T>(word)), mine[1] = __clz(word), mine[2] = __ffs(word);
+}
+KERNEL(bit_counts) {
+  WithType<int, long, long long>(n[0], [&](auto word) {
+    using T = decltype(word);
+    asc_vf_call<CountBits<T>>(dim3(request.xBytes / sizeof word), (T*)y.GetPhyAddr(), (T*)x.GetPhyAddr());
+  });
+}
+
+CALCULATION(power_of_the_whole_source, float) {
+  a.SetSize(8);
+  n[0] ? Power(out, a, 2.0F) : Power(out, 2.0F, a);
+}
+
 CALCULATION(shifted_garbage, uint16_t) {
   LocalTensor<uint16_t> words = Allocate<uint16_t>(32);
   Ands(words, words, 0xFF00, 16);

@@ -219,9 +219,7 @@ inline void SetDeqScale(half scale) { emu::settings().dequantise_scale = scale; 
 
 template <typename T, RoundMode mode>
 void Truncate(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {
-  constexpr emu::Op kByMode[] = {emu::Op::Rint, emu::Op::Rint,      emu::Op::Floor,
-                                 emu::Op::Ceil, emu::Op::RoundAway, emu::Op::Trunc};
-  emu::elementwise("Truncate", kByMode[int(mode)], emu::counted(count), emu::operand(dst), {emu::operand(src)});
+  emu::elementwise("Truncate", emu::rounding_of(mode), emu::counted(count), emu::operand(dst), {emu::operand(src)});
 }
 
 template <typename T>

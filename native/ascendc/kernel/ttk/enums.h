@@ -97,4 +97,14 @@ enum class Op : uint8_t {
   CompareAndSwap,
 };
 
+// To a whole number.
+constexpr Op rounding_of(AscendC::RoundMode mode) {
+  using R = AscendC::RoundMode;
+  return mode == R::CAST_FLOOR   ? Op::Floor
+         : mode == R::CAST_CEIL  ? Op::Ceil
+         : mode == R::CAST_ROUND ? Op::RoundAway
+         : mode == R::CAST_TRUNC ? Op::Trunc
+                                 : Op::Rint;
+}
+
 }  // namespace ttk::emulator

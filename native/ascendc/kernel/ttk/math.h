@@ -34,7 +34,7 @@ TTK_ALGORITHMS(Fmod, NORMAL, ITERATION_COMPENSATION)
 
 namespace ttk::emulator {
 
-// These calls end in an optional scratch tensor and an optional count, which defaults to the whole tensor.
+// These calls end in an optional scratch tensor and an optional count, which defaults to the whole source.
 struct Tail {
   Tail() = default;
   Tail(const AscendC::LocalTensor<uint8_t>&) {}
@@ -44,6 +44,16 @@ struct Tail {
   Extent extent(uint32_t whole) const { return counted(count < 0 ? whole : count); }
   int64_t count = -1;
 };
+
+// Of two sources, one may be a scalar.
+template <typename A, typename B>
+uint32_t size_of_sources(const A& a, const B& b) {
+  if constexpr (kIsTensor<A>) {
+    return a.GetSize();
+  } else {
+    return b.GetSize();
+  }
+}
 
 }  // namespace ttk::emulator
 
@@ -57,8 +67,8 @@ struct Tail {
 #define TTK_MATH_OF_TWO(Name, op)                                                                                    \
   template <typename T, bool = false, emu::Algorithm = emu::kAnyAlgorithm, typename A, typename B, typename... Tail> \
   void Name(const LocalTensor<T>& dst, const A& src0, const B& src1, const Tail&... tail) {                          \
-    emu::elementwise(#Name, emu::Op::op, emu::Tail(tail...).extent(dst.GetSize()), emu::operand(dst),                \
-                     {emu::side<T>(src0, false), emu::side<T>(src1, false)});                                        \
+    emu::elementwise(#Name, emu::Op::op, emu::Tail(tail...).extent(emu::size_of_sources(src0, src1)),                \
+                     emu::operand(dst), {emu::side<T>(src0, false), emu::side<T>(src1, false)});                     \
   }
 
 #define TTK_CLAMP(Name, op)                                                                                  \
@@ -151,7 +161,7 @@ void Swish(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count,
 template <emu::Algorithm = emu::kAnyAlgorithm, typename T, typename... Tail>
 void Fma(const LocalTensor<T>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, const LocalTensor<T>& src2,
          const Tail&... tail) {
-  emu::elementwise("Fma", emu::Op::MulAdd, emu::Tail(tail...).extent(dst.GetSize()), emu::operand(dst),
+  emu::elementwise("Fma", emu::Op::MulAdd, emu::Tail(tail...).extent(src0.GetSize()), emu::operand(dst),
                    {emu::operand(src0), emu::operand(src1), emu::operand(src2)});
 }
 

@@ -18,4 +18,8 @@ constexpr Options options_of(Flags... flags) {
 
 constexpr bool has(Options options, int bit) { return uint32_t(options) >> bit & 1; }
 
+// What a config converts to that only chooses among algorithms, all of which give the same value here.
+enum class Algorithm {};
+inline constexpr Algorithm kAnyAlgorithm{};
+
 }  // namespace ttk::emulator

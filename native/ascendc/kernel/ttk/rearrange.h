@@ -10,23 +10,6 @@ Operand table(const AscendC::LocalTensor<T>& tensor, uint32_t byte_offset) {
   return {Operand::kTensor, kDtype<T>, {tensor.at().address + byte_offset, tensor.at().region}};
 }
 
-inline constexpr uint32_t kMaxBroadcastRank = 9;
-
-template <typename T>
-void broadcast(const AscendC::LocalTensor<T>& target, const AscendC::LocalTensor<T>& source,
-               const uint32_t* target_shape, const uint32_t* source_shape, uint32_t rank, bool padded_rows) {
-  Axis axes[kMaxBroadcastRank];
-  uint64_t source_step = 1, target_step = 1;
-  for (uint32_t level = 0; level < rank; ++level) {
-    const uint32_t size = target_shape[rank - 1 - level], source_size = source_shape[rank - 1 - level];
-    axes[level] = {size, source_size == 1 ? 0 : source_step, target_step};
-    const uint32_t unit = level == 0 && padded_rows ? 32 / sizeof(T) : 1;
-    source_step *= source_size == 1 ? 1 : (source_size + unit - 1) / unit * unit;
-    target_step *= (size + unit - 1) / unit * unit;
-  }
-  rearrange("Broadcast", operand(target), operand(source), axes, rank);
-}
-
 }  // namespace ttk::emulator
 
 namespace AscendC {
@@ -71,30 +54,29 @@ void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, const Loca
   emu::Operand bits = emu::bits(pattern);
   bits.repeat_stride = params.src1RepeatStride;
   kept = emu::compress(emu::operand(dst), emu::operand(src, params.src0BlockStride, params.src0RepeatStride), bits,
-                       counted ? count : 256 / sizeof(T), params.repeatTimes);
+                       counted ? count : ONE_REPEAT_BYTE_SIZE / sizeof(T), params.repeatTimes);
 }
 template <typename T>
 void GatherMask(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t pattern, bool counted, uint32_t count,
                 const GatherMaskParams& params, uint64_t& kept) {
   kept = emu::compress(emu::operand(dst), emu::operand(src, params.src0BlockStride, params.src0RepeatStride),
-                       emu::scalar<uint8_t>(pattern), counted ? count : 256 / sizeof(T), params.repeatTimes);
+                       emu::scalar<uint8_t>(pattern), counted ? count : ONE_REPEAT_BYTE_SIZE / sizeof(T),
+                       params.repeatTimes);
 }
 
 template <typename T>
 void Interleave(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, const LocalTensor<T>& src0,
                 const LocalTensor<T>& src1, int32_t count) {
-  emu::interleave("Interleave", {emu::operand(src0), emu::operand(src1)}, count, emu::operand(dst0), emu::operand(dst1),
-                  false);
+  emu::interleave_tensors(emu::operand(dst0), emu::operand(dst1), emu::operand(src0), emu::operand(src1), count);
 }
 template <typename T>
 void DeInterleave(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, const LocalTensor<T>& src0,
                   const LocalTensor<T>& src1, int32_t count) {
-  emu::interleave("DeInterleave", {emu::operand(src0), emu::operand(src1)}, count, emu::operand(dst0),
-                  emu::operand(dst1), true);
+  emu::deinterleave_tensors(emu::operand(dst0), emu::operand(dst1), {emu::operand(src0), emu::operand(src1)}, count);
 }
 template <typename T>
 void DeInterleave(const LocalTensor<T>& dst0, const LocalTensor<T>& dst1, const LocalTensor<T>& src, int32_t count) {
-  emu::interleave("DeInterleave", {emu::operand(src)}, count, emu::operand(dst0), emu::operand(dst1), true);
+  emu::deinterleave_tensors(emu::operand(dst0), emu::operand(dst1), {emu::operand(src)}, count);
 }
 
 struct BrcbRepeatParams {
@@ -112,12 +94,12 @@ void Brcb(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint8_t repeats,
 template <typename T, int32_t rank, int32_t axis, bool = false>
 void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],
                const uint32_t srcShape[], const LocalTensor<uint8_t>& = {}) {
-  emu::broadcast(dst, src, dstShape, srcShape, rank, false);
+  emu::broadcast(emu::operand(dst), emu::operand(src), dstShape, srcShape, rank, false);
 }
 template <typename T, int32_t rank, int32_t axis, bool = false>
 void BroadCast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t dstShape[],
                const uint32_t srcShape[], const LocalTensor<uint8_t>& = {}) {
-  emu::broadcast(dst, src, dstShape, srcShape, rank, false);
+  emu::broadcast(emu::operand(dst), emu::operand(src), dstShape, srcShape, rank, false);
 }
 
 struct BroadcastTiling {
@@ -131,7 +113,7 @@ void GetBroadcastTilingInfo(uint32_t rank, const uint32_t*, const uint32_t*, boo
 template <typename T, int = -1, uint32_t* = nullptr, uint32_t* = nullptr, bool = false>
 void Broadcast(const LocalTensor<T>& dst, const LocalTensor<T>& src, const uint32_t* dstShape, const uint32_t* srcShape,
                BroadcastTiling* tiling) {
-  emu::broadcast(dst, src, dstShape, srcShape, tiling->rank, tiling->paddedRows);
+  emu::broadcast(emu::operand(dst), emu::operand(src), dstShape, srcShape, tiling->rank, tiling->paddedRows);
 }
 
 template <typename T>

@@ -103,7 +103,7 @@ TTK_REDUCE_REPEATS_FIRST(PairReduceSum, kPair, Add)
 
 template <typename T>
 T GetReduceRepeatSumSpr() {
-  return emu::from_bits<T>(emu::settings().last_sum);
+  return emu::from_bits<T>(emu::last_sum());
 }
 template <typename T = int64_t>
 T GetAccVal() {

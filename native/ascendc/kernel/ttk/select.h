@@ -22,14 +22,7 @@ Operand choices(const AscendC::LocalTensor<T>& tensor, AscendC::SELMODE mode) {
 
 template <typename T>
 AscendC::LocalTensor<T> compare_mask() {
-  return {compare_register(), 16};
-}
-
-template <typename T, typename U>
-void copy_compare_mask(const char* api, const AscendC::LocalTensor<T>& to, const AscendC::LocalTensor<U>& from) {
-  constexpr Axis kBytes{16, 1, 1};
-  rearrange(api, operand(to.template ReinterpretCast<uint8_t>()), operand(from.template ReinterpretCast<uint8_t>()),
-            &kBytes, 1);
+  return {compare_register(), kCompareMaskSize};
 }
 
 }  // namespace ttk::emulator
@@ -92,11 +85,11 @@ void Where(const LocalTensor<T>& dst, const A& src0, const B& src1, const LocalT
 
 template <typename T>
 void SetCmpMask(const LocalTensor<T>& src) {
-  emu::copy_compare_mask("SetCmpMask", emu::compare_mask<T>(), src);
+  emu::copy_compare_mask("SetCmpMask", emu::compare_register(), src.at());
 }
 template <typename T>
 void GetCmpMask(const LocalTensor<T>& dst) {
-  emu::copy_compare_mask("GetCmpMask", dst, emu::compare_mask<T>());
+  emu::copy_compare_mask("GetCmpMask", dst.at(), emu::compare_register());
 }
 
 template <typename T, bool isSetMask = true>

@@ -60,7 +60,9 @@ constexpr Mask leading_mask(uint64_t lanes) {
   return {ones(lanes), ones(lanes > 64 ? lanes - 64 : 0)};
 }
 
+// Bits of the control register.
 inline constexpr uint64_t kKeepInfinities = uint64_t{1} << 48;
+inline constexpr uint64_t kKeepSmallNans = uint64_t{1} << 50;
 inline constexpr uint64_t kWrapIntegerCasts = uint64_t{1} << 59;
 inline constexpr uint64_t kGlobalSaturation = uint64_t{1} << 60;
 
@@ -77,7 +79,6 @@ struct Settings {
   Loops loops_in, loops_out;
   uint32_t merged[4] = {};                        // the records that the last MrgSort took from each list
   uint32_t squeezed_size = 0, appended_size = 0;  // by the last Reg::Squeeze, and by the stores after all of them
-  uint64_t last_sum = 0;                          // the bits of the last ReduceSum
   void* pipe = nullptr;
   uint8_t* system_workspace = nullptr;
 };
@@ -85,6 +86,8 @@ struct Settings {
 Settings& settings();
 // The register that a Compare without a target fills, and a Select without bits reads.
 Local compare_register();
+inline constexpr uint32_t kCompareMaskSize = 16;
+void copy_compare_mask(const char* api, Local target, Local source);
 Local local_at(const void* address);
 uint32_t core_index();      // among the cores of its kind
 uint32_t core_count();      // in blocks
@@ -207,6 +210,7 @@ enum class Group : uint8_t { kAll, kRepeat, kBlock, kPair };
 // For Group::kRepeat and Group::kBlock the target's repeat stride counts the results of one repeat.
 void reduce(const char* api, Op op, Group group, Extent extent, Operand target, Operand source,
             AscendC::ReduceOrder order);
+uint64_t last_sum();  // the bits of the last ReduceSum
 void reduce_matrix(const char* api, Op op, Operand target, Operand source, const uint32_t shape[2], int axis,
                    bool padded_rows);
 // Running sums along one axis of a matrix.
@@ -216,9 +220,11 @@ void gather(Extent extent, Operand target, Operand source, Operand offsets);
 void scatter(Extent extent, Operand target, Operand source, Operand offsets);
 // `pattern` is bits in a tensor, or a scalar that numbers a fixed pattern. Returns how many elements were kept.
 uint64_t compress(Operand target, Operand source, Operand pattern, uint32_t lanes, uint32_t repeats);
-// The sources, one after the other, are shuffled like the halves of a deck of cards, or with `undo` dealt into two.
-void interleave(const char* api, std::initializer_list<Operand> sources, uint32_t count, Operand first, Operand second,
-                bool undo);
+void interleave_tensors(Operand low, Operand high, Operand even, Operand odd, uint32_t count);
+// Each source has `count` elements, and goes on where the one before ends.
+void deinterleave_tensors(Operand even, Operand odd, std::initializer_list<Operand> sources, uint32_t count);
+void broadcast(Operand target, Operand source, const uint32_t* target_shape, const uint32_t* source_shape,
+               uint32_t rank, bool padded_rows);
 void broadcast_blocks(Operand target, Operand source, uint32_t repeats);
 // target[sum of index * target_step] = source[sum of index * source_step]
 void rearrange(const char* api, Operand target, Operand source, const Axis* axes, int rank);
@@ -227,8 +233,11 @@ void transpose_blocks(Dtype dtype, const uint64_t targets[16], const uint64_t so
 
 // Absent index tensors have no address.
 void sort(Operand values, Operand indices, Operand source, Operand source_indices, uint32_t count, bool descending);
-// Records are 8 bytes: a score, and its index in the upper half. Each run of `run` records is sorted by itself.
+// A record is a score, and its index in the upper half. A repeat of Sort32 makes a run of them.
+inline constexpr uint32_t kRecordSize = 8, kSortRun = 32;
+// Each run of `run` records is sorted by itself.
 void sort_records(const char* api, Local target, Operand scores, Local indices, uint32_t count, uint32_t run);
+void split_records(Operand scores, Operand indices, Local records, uint32_t count);
 // Updates `lengths` to the number of records taken from each list.
 void merge_records(Operand target, const Local lists[4], uint32_t lengths[4], bool stop_when_exhausted);
 

@@ -87,6 +87,7 @@ namespace AscendC {
   void SoftmaxFlashV2(const LocalTensor<T>& dst, const LocalTensor<Term>& newMax, const LocalTensor<Term>& sum,      \
                       const LocalTensor<Term>& max, const LocalTensor<T>& src, const LocalTensor<T>& expMax,         \
                       const LocalTensor<Term>& inSum, const LocalTensor<Term>& inMax, __VA_ARGS__ TTK_SHAPE) {       \
+    /* As documented, this form does nothing in the normal mode. */                                                  \
     if (emu::has(config, emu::kWithoutCopies)) TTK_FLASH(emu::in_blocks(newMax, config));                            \
   }                                                                                                                  \
   template <typename T, bool = false, bool isNZ = false>                                                             \

@@ -52,7 +52,7 @@ void Sort(const LocalTensor<T>& dst, const LocalTensor<U>& dstIndex, const Local
 
 template <typename T>
 constexpr uint32_t GetSortLen(uint32_t records) {
-  return records * 8 / sizeof(T);
+  return records * emu::kRecordSize / sizeof(T);
 }
 template <typename T>
 constexpr uint32_t GetSortOffset(uint32_t records) {
@@ -66,20 +66,18 @@ void Concat(LocalTensor<T>& scores, const LocalTensor<T>& src, const LocalTensor
 template <typename T>
 void Sort32(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
             int32_t repeats) {
-  emu::sort_records("Sort32", dst.at(), emu::operand(scores), indices.at(), repeats * 32, 32);
+  emu::sort_records("Sort32", dst.at(), emu::operand(scores), indices.at(), repeats * emu::kSortRun, emu::kSortRun);
 }
 template <typename T, bool isFullSort>
 void Sort(const LocalTensor<T>& dst, const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices,
           const LocalTensor<T>&, int32_t repeats) {
-  emu::sort_records("Sort", dst.at(), emu::operand(scores), indices.at(), repeats * 32, isFullSort ? repeats * 32 : 32);
+  const uint32_t count = repeats * emu::kSortRun;
+  emu::sort_records("Sort", dst.at(), emu::operand(scores), indices.at(), count, isFullSort ? count : emu::kSortRun);
 }
 template <typename T>
 void Extract(const LocalTensor<T>& scores, const LocalTensor<uint32_t>& indices, const LocalTensor<T>& records,
              int32_t repeats) {
-  const emu::Axis of_scores{repeats * 32U, GetSortLen<T>(1), 1}, of_indices{repeats * 32U, 2, 1};
-  emu::rearrange("Extract", emu::operand(indices), emu::operand(records.template ReinterpretCast<uint32_t>()[1]),
-                 &of_indices, 1);
-  emu::rearrange("Extract", emu::operand(scores), emu::operand(records), &of_scores, 1);
+  emu::split_records(emu::operand(scores), emu::operand(indices), records.at(), repeats * emu::kSortRun);
 }
 
 template <typename T>

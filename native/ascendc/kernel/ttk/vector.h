@@ -1,6 +1,7 @@
 // What all vector calls share: masks, strides, and the two ways to say which elements a call covers.
 #pragma once
 
+#include "ttk/options.h"
 #include "ttk/system.h"
 
 namespace AscendC {
@@ -112,10 +113,5 @@ template <typename T>
 Operand second(const AscendC::LocalTensor<T>& tensor, const AscendC::BinaryRepeatParams& strides) {
   return operand(tensor, strides.src1BlkStride, strides.src1RepStride);
 }
-
-// What a config that chooses among algorithms converts to. All of them give the same value here, and g++ 12 can crash
-// on a config that is passed by reference.
-enum class Algorithm {};
-inline constexpr Algorithm kAnyAlgorithm{};
 
 }  // namespace ttk::emulator

@@ -44,12 +44,7 @@ void Cast(R& dst, const S& src, const MaskReg& mask) {
 template <typename T = DefaultType, RoundMode rounding = RoundMode::CAST_NONE,
           MaskMergeMode mode = MaskMergeMode::ZEROING, typename R, typename = emu::Element<R>>
 void Truncate(R& dst, const R& src, const MaskReg& mask) {
-  constexpr emu::Op op = rounding == RoundMode::CAST_FLOOR   ? emu::Op::Floor
-                         : rounding == RoundMode::CAST_CEIL  ? emu::Op::Ceil
-                         : rounding == RoundMode::CAST_ROUND ? emu::Op::RoundAway
-                         : rounding == RoundMode::CAST_TRUNC ? emu::Op::Trunc
-                                                             : emu::Op::Rint;
-  emu::compute_lanes("Reg::Truncate", op, dst, {src}, mask, emu::merges(mode));
+  emu::compute_lanes("Reg::Truncate", emu::rounding_of(rounding), dst, {src}, mask, emu::merges(mode));
 }
 
 #define TTK_MULS_CAST(Name)                                                                                          \

@@ -1,7 +1,8 @@
 // SIMT's short vectors, and its functions of half and bfloat16_t. Each is worked out in float and rounded once.
 #pragma once
 
-#include "ttk/simt_math.h"
+#include "ttk/scalar.h"
+#include "ttk/simt/math.h"
 
 namespace ttk::emulator {
 
@@ -44,6 +45,18 @@ using half2 = ttk::emulator::Two<half>;
 using bfloat16x2_t = ttk::emulator::Two<bfloat16_t>;
 inline half2 make_half2(half x, half y) { return {x, y}; }
 inline bfloat16x2_t make_bfloat162(bfloat16_t x, bfloat16_t y) { return {x, y}; }
+
+// Atomic arithmetic works on each half of a pair. An exchange takes the pair as one word.
+#define TTK_ATOMIC_PAIR(Pair)                                                                                  \
+  template <>                                                                                                  \
+  inline Pair ttk::emulator::update(const char* api, Op op, Pair* address, Pair value, Pair expected) {        \
+    if (op != Op::Copy && op != Op::CompareAndSwap)                                                            \
+      return {update(api, op, &address->x, value.x), update(api, op, &address->y, value.y)};                   \
+    return from_bits<Pair>(atomic_update(api, op, Dtype::uint32, address, to_bits(value), to_bits(expected))); \
+  }
+TTK_ATOMIC_PAIR(half2)
+TTK_ATOMIC_PAIR(bfloat16x2_t)
+#undef TTK_ATOMIC_PAIR
 
 // The function `one` of numbers, and `two`, which applies it to each half of pairs.
 #define TTK_ARITHMETIC(one, two, formula)                                                \
