@@ -95,6 +95,12 @@ def test_requant_warns_when_it_takes_nan_for_a_number(verdict_of, dtypes, golden
     assert (verdict.outcome, verdict.warnings) == ("pass", ("requant let NaN match a number in 1 of 1 element",))
 
 
+def test_requant_takes_a_golden_of_bytes_as_the_codes_of_an_8_bit_float(verdict_of):
+    actual = np.array([448, -3], np.float32).astype(numpy_dtype("float8_e4m3fn"))
+    assert verdict_of(actual, actual.view(np.uint8), "requant").outcome == "pass"
+    assert verdict_of(actual, actual.view(np.uint8) - 2, "requant").outcome == "fail"
+
+
 def test_close_warns_when_half_an_e5m2_output_is_nan(verdict_of):
     verdict = run(verdict_of, "close", "f8_e5m2/f8_e5m2", [nan, 1], [1, 1], None)
     assert verdict.outcome == "pass"

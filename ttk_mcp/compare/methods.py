@@ -105,7 +105,8 @@ def steps(comparison: Comparison) -> Score:
     actual, golden, rule = comparison.actual, comparison.golden, comparison.rule
     distance: Literal["value", "truncated", "code"] = "truncated" if rule.method == "quant" else "value"
     if rule.dtype in BYTE_CODED:
-        distance, golden = "code", cast(golden, rule.dtype)
+        is_codes = dtype_name(golden) in ("int8", "uint8")  # As a golden without such a dtype has to give them.
+        distance, golden = "code", golden.view(actual.dtype) if is_codes else cast(golden, rule.dtype)
     misses, far, unnoticed_nan = numerics.tally_steps(actual, golden, distance, FAR_FACTOR, None)
     score = by_share(misses, actual.size, rule.numbers["ptol"], "more than one step from the golden")
     if rule.method == "quant":
