@@ -136,6 +136,8 @@ void copy_out(const char* api, Global target, Local source, Rows rows) {
 }
 
 void copy_local(Local target, Local source, Rows rows, bool given_in_blocks) {
+  if (this_core().cube && hardware_of(target) == Hardware::L1 && hardware_of(source) == Hardware::UB)
+    return copy_to_cube(target, source, rows);
   if (this_core().cube && (hardware_of(target) != Hardware::UB || hardware_of(source) != Hardware::UB))
     return copy_bias(target, Dtype::uint8, source, Dtype::uint8, rows, given_in_blocks);
   check_alignment("DataCopy", target);

@@ -1,6 +1,8 @@
 // Mmad, which sums into L0C, and Fixpipe, which drains it.
 #include "cube.h"
 
+#include <cmath>
+
 #include "arithmetic.h"
 
 namespace ttk::emulator {
@@ -57,6 +59,20 @@ Dense first_sums(AccessId access, const Matrix& c, Local bias, Product::Start st
   return spread_rows(read_matrix(access, row), c.rows);
 }
 
+// In HF32 mode a float32 keeps 10 bits of its fraction on Ascend 950, and 11 before.
+Dense read_factor(AccessId access, const Matrix& matrix) {
+  Dense values = read_matrix(access, matrix);
+  const Cube& cube = this_cube();
+  if (!cube.uses_hf32 || values.dtype != Dtype::float32) return values;
+  const uint32_t unit = this_run().soc.has_registers() ? 1 << 13 : 1 << 12, to_even = !cube.hf32_ties_go_to_zero;
+  uint32_t* bits = values.data.as<uint32_t>();
+  std::transform(bits, bits + values.rows * values.columns, bits, [=](uint32_t value) {
+    const bool is_nan = value << 1 > 0xFF000000;
+    return is_nan ? value : (value + unit / 2 - 1 + (to_even & (value / unit))) & -unit;
+  });
+  return values;
+}
+
 void rectify(Dense& sums) {
   const auto clamp = [&](auto* values) {
     std::replace_if(values, values + sums.rows * sums.columns, [](auto value) { return value < 0; }, 0);
@@ -81,6 +97,22 @@ void rescale(const char* api, Dense& sums, const Data& scales) {
   sums.data = compute(api, Op::Mul, Dtype::float32, {sums.data, spread_rows(factors, sums.rows).data});
 }
 
+// Rounds to 9 bits, adds the offset of the column's scale, and saturates as the scale's sign flag says.
+Dense quantised(Dense sums, const Data& scales, Dtype dtype) {
+  constexpr int kOffsetAt = 37, kOffsetBits = 9, kIsSignedAt = 46;
+  Data bytes(sums.rows * sums.columns);
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    const uint64_t word = scales.as<uint64_t>()[i % sums.columns];
+    const int offset = int64_t(word << (64 - kOffsetAt - kOffsetBits)) >> (64 - kOffsetBits);
+    const int lowest = word >> kIsSignedAt & 1 ? -128 : 0;
+    const float sum = sums.data.as<float>()[i];
+    const int whole = std::isnan(sum) ? 0 : std::lrint(std::clamp(sum, -256.0F, 255.0F));
+    bytes.bytes()[i] = std::clamp(whole + offset, lowest, lowest + 255);
+  }
+  bytes.inherit(sums.data, 32, 8);
+  return {std::move(bytes), dtype, sums.rows, sums.columns};
+}
+
 Data read_scales(const char* api, AccessId access, const Drain& drain, int64_t columns) {
   if (drain.scaling == Drain::kUnscaled) return {};
   if (drain.scaling == Drain::kByOneScale) return Data::repeat(drain.scale, sizeof drain.scale, columns);
@@ -91,9 +123,11 @@ Data read_scales(const char* api, AccessId access, const Drain& drain, int64_t c
 }
 
 void check_conversion(const char* api, Dtype to, Dtype from, bool is_scaled) {
-  const bool is_cast = from == Dtype::float32 && is_arithmetic_float(to);
-  const bool is_other = is_scaled ? to == Dtype::float16 || to == Dtype::bfloat16 : to == Dtype::int32;
-  if (is_cast || (from == Dtype::int32 && is_other)) return;
+  const bool is_byte = to == Dtype::int8 || to == Dtype::uint8;
+  const bool is_small_float = to == Dtype::float8_e4m3fn || to == Dtype::hifloat8;
+  if (from == Dtype::float32 && (is_arithmetic_float(to) || (is_scaled && (is_byte || is_small_float)))) return;
+  if (from == Dtype::int32 && (is_scaled ? is_byte || to == Dtype::float16 || to == Dtype::bfloat16 : to == from))
+    return;
   unsupported(
       text(api, " from ", name_of(from), " to ", name_of(to), is_scaled ? " with" : " without", " a scale").c_str());
 }
@@ -106,12 +140,7 @@ std::optional<Matrix> in_vector_core(Matrix matrix, uint32_t sub_block) {
     unsupported("Fixpipe to the UB on this SoC or with this kernel type");
   const auto core = run.cores.find(core_index() * ratio + sub_block);
   if (core == run.cores.end()) return std::nullopt;
-  Region*& mirror = this_cube().mirrors[{matrix.start.region, core->first}];
-  if (!mirror) {
-    mirror = &run.regions.emplace_back(*matrix.start.region);
-    mirror->memory = &core->second.ub;
-  }
-  matrix.start = {mirror->address() + (matrix.start.address - matrix.start.region->address()), mirror};
+  matrix.start = mirrored(matrix.start, core->second);
   return matrix;
 }
 
@@ -129,6 +158,9 @@ Matrix half_of(const Matrix& source, Drain::Split split, int64_t half) {
 
 }  // namespace
 
+void set_hf32(bool enabled) { this_cube().uses_hf32 = enabled; }
+void set_hf32_ties(bool go_to_zero) { this_cube().hf32_ties_go_to_zero = go_to_zero; }
+
 void mmad(Local c, Local a, Local b, Local bias, const Product& product) {
   require_cube_core("Mmad");
   const int64_t m = product.m, n = product.n;
@@ -145,12 +177,13 @@ void mmad(Local c, Local a, Local b, Local bias, const Product& product) {
   if (orders_itself) pipe_barrier(PIPE_M);
   const AccessId access = begin_access("Mmad", PIPE_M);
   Dense sums = first_sums(access, result, bias, product.start);
-  add_product("Mmad", sums, read_matrix(access, left), read_matrix(access, right));
+  add_product("Mmad", sums, read_factor(access, left), read_factor(access, right));
   // Whole fractals are written, and what lies beyond m and n in them means nothing.
   const int64_t rows = whole_fractals(m), columns = whole_fractals(n);
   const Place written = place_of(c, 0, rows * columns * size_of(product.c));
   const CauseId cause = rows * columns > m * n ? note({Cause::kPadding, written, access, 0, true}) : 0;
   write_matrix(access, result, padded(sums, rows, columns, cause));
+  if (cause && !sums.data.is_defined()) write_matrix(access, result, sums);  // again, with their own cause
   if (orders_itself) pipe_barrier(PIPE_M);
   if (product.unit_flag == kHandOverUnits) this_cube().filled = this_core().pipes.signal(PIPE_M);
 }
@@ -174,6 +207,7 @@ void fixpipe(const char* api, const Matrix& target, const Matrix& source, const 
     Dense sums = read_matrix(read, part);
     if (drain.relu) rectify(sums);
     if (drain.scaling) rescale(api, sums, scales);
+    if (drain.scaling && is_integer(target.dtype)) sums = quantised(std::move(sums), scales, target.dtype);
     if (destination) write_matrix(write, *destination, converted(std::move(sums), target.dtype), atomic);
   };
   if (to != Hardware::UB) {

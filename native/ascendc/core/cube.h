@@ -24,15 +24,26 @@ struct Cube {
 
   std::unique_ptr<uint8_t[]> storage;
   std::deque<Memory> memories;                              // L1 to BIAS
-  std::map<std::pair<Region*, uint32_t>, Region*> mirrors;  // of UB buffers, in each vector core's UB
+  std::map<std::pair<Region*, uint32_t>, Region*> mirrors;  // of this core's buffers, by the core that has the bytes
   std::deque<Sums> sums;
+
+  // Special registers.
+  std::array<FeatureMap, 2> feature_maps{};
+  uint64_t window_padding = 0;
+  WindowRepeats window_repeats;
+  bool uses_hf32 = false, hf32_ties_go_to_zero = false;
 
   // The unit flags, which let Mmad and Fixpipe hand over each fractal of L0C without an event.
   std::bitset<256> full_fractals;
   PipeClock filled{}, drained{};
 };
 
-Cube& this_cube();
+Cube& cube_of(Core& core);
+inline Cube& this_cube() { return cube_of(this_core()); }
+// The same bytes in the same memory of another core.
+Local mirrored(Local operand, Core& other);
+// A vector core writes to the L1 of its block's cube core.
+void copy_to_cube(Local target, Local source, const Rows& rows);
 const char* name_of(Hardware hardware);
 int64_t alignment_in(Hardware hardware);
 void check_matrix(const char* api, const Matrix& matrix);
@@ -42,6 +53,7 @@ Dense read_matrix(AccessId access, const Matrix& matrix);
 void write_matrix(AccessId access, const Matrix& target, const Dense& values, Op atomic = Op::Copy);
 // With zeros, or with bytes that are undefined for that cause.
 Dense padded(const Dense& values, int64_t rows, int64_t columns, CauseId cause = 0);
+Dense transposed(const Dense& values);
 Dense converted(Dense values, Dtype dtype);
 
 Dtype sum_type(Dtype dtype);

@@ -39,10 +39,19 @@ Cube::Cube(const Soc& soc) {
   for (const size_t size : sizes) memories.emplace_back(std::exchange(next, next + size), size, nullptr, false);
 }
 
-Cube& this_cube() {
-  std::shared_ptr<Cube>& cube = this_core().cube;
-  if (!cube) cube = std::make_shared<Cube>(this_run().soc);
-  return *cube;
+Cube& cube_of(Core& core) {
+  if (!core.cube) core.cube = std::make_shared<Cube>(this_run().soc);
+  return *core.cube;
+}
+
+Local mirrored(Local operand, Core& other) {
+  Region*& mirror = this_cube().mirrors[{operand.region, other.index}];
+  if (!mirror) {
+    const Hardware hardware = hardware_of(operand);
+    mirror = &this_run().regions.emplace_back(*operand.region);
+    mirror->memory = hardware == Hardware::UB ? &other.ub : &cube_of(other).memory(hardware);
+  }
+  return {mirror->address() + (operand.address - operand.region->address()), mirror};
 }
 
 const char* name_of(Hardware hardware) {
@@ -115,6 +124,34 @@ void move_matrix(const char* api, const Matrix& target, const Matrix& source) {
     values = padded(values, filled(target.down, values.rows), filled(target.across, values.columns));
   const Op atomic = path.to == Hardware::GM ? this_core().settings.atomic_op : Op::Copy;
   write_matrix(atomic == Op::Copy ? access : begin_access(api, path.pipe, true), target, values, atomic);
+}
+
+void move_narrow_matrix(const Matrix& target, const Matrix& source) {
+  constexpr int64_t kWidth = 4;
+  if (source.rows <= 0 || source.columns <= 0) return;
+  require_cube_core("DataCopy");
+  expect_in("DataCopy", target.start, Hardware::L1);
+  if (source.columns > kWidth) unsupported("DataCopy with enableSmallC0 and a dValue over 4");
+  check_matrix("DataCopy", target);
+  const AccessId access = begin_access("DataCopy", PIPE_MTE2);
+  const int64_t rows = round_up(source.rows, kBlockSize / (kWidth * size_of(target.dtype)));
+  write_matrix(access, nd_matrix(target.start, target.dtype, 0, 0, kWidth).shifted(target.first),
+               padded(read_matrix(access, source), rows, kWidth));
+}
+
+void copy_to_cube(Local target, Local source, const Rows& rows) {
+  Run& run = this_run();
+  if (!run.soc.has_registers() || !run.launch.kernel->cube_entry)
+    unsupported("DataCopy from the UB to L1 on this SoC or with this kernel type");
+  check_alignment("DataCopy", target);
+  check_alignment("DataCopy", source);
+  const AccessId access = begin_access("DataCopy", PIPE_MTE3, false, rows.given);
+  const auto cube = run.cores.find(vector_core_count() + core_index() / cores_in_block());
+  if (cube != run.cores.end()) target = mirrored(target, cube->second);
+  for (int64_t i = 0; i < rows.count; ++i) {
+    store(access, place_of(target, i * rows.target_step, rows.size),
+          load(access, place_of(source, i * rows.source_step, rows.size)));
+  }
 }
 
 void copy_bias(Local target, Dtype to, Local source, Dtype from, Rows rows, bool given_in_blocks) {

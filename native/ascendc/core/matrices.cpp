@@ -1,4 +1,6 @@
 // Reading, writing and multiplying matrices of any layout, with their undefined bits.
+#include <numeric>
+
 #include "arithmetic.h"
 #include "cube.h"
 
@@ -55,19 +57,6 @@ void transpose_as(Data& target, const Dense& source) {
   }
 }
 
-Dense transposed(const Dense& source) {
-  Data data(source.data.size());
-  const size_t size = size_of(source.dtype);
-  constexpr std::array kBySize{transpose_as<uint8_t>, transpose_as<uint16_t>, transpose_as<uint32_t>,
-                               transpose_as<uint64_t>};
-  kBySize[__builtin_ctz(size)](data, source);
-  for (int64_t i = 0; !source.data.is_defined() && i < source.rows * source.columns; ++i) {
-    if (source.data.is_defined(i * size, size)) continue;
-    data.taint((i % source.columns * source.rows + i / source.columns) * size, size, source.data.cause());
-  }
-  return {std::move(data), source.dtype, source.columns, source.rows};
-}
-
 template <typename T>
 void accumulate(T* __restrict sums, const T* a, const T* b, int64_t m, int64_t n, int64_t k) {
   for (int64_t i = 0; i < m; ++i, sums += n, a += k) {
@@ -85,20 +74,17 @@ void accumulate(T* __restrict sums, const T* a, const T* b, int64_t m, int64_t n
   }
 }
 
-// An integer zero makes any factor harmless. A float zero does not, since the garbage may be infinite or NaN.
-enum Factor : uint8_t { kIntegerZero = 0, kDefined = 1, kUndefined = 3 };
+// An integer zero makes any factor harmless.
+enum Factor : uint8_t { kZero = 0, kDefined = 1, kUndefined = 3 };
 
-std::vector<uint8_t> factors_of(const Dense& values) {
-  const size_t size = size_of(values.dtype);
-  std::vector<uint8_t> factors(values.rows * values.columns, kDefined);
-  for (size_t i = 0; i < factors.size(); ++i) {
-    if (is_integer(values.dtype) && values.data.bits(i * size, size) == 0) factors[i] = kIntegerZero;
-    if (!values.data.is_defined(i * size, size)) factors[i] = kUndefined;
-  }
+std::vector<uint8_t> factors_of(const Dense& bytes) {
+  std::vector<uint8_t> factors(bytes.data.size());
+  for (size_t i = 0; i < factors.size(); ++i)
+    factors[i] = bytes.data.undefined(i) ? kUndefined : bytes.data.bytes()[i] ? kDefined : kZero;
   return factors;
 }
 
-void follow_undefined(Dense& sums, const Dense& a, const Dense& b) {
+void follow_undefined_integers(Dense& sums, const Dense& a, const Dense& b) {
   const std::vector<uint8_t> left = factors_of(a), right = factors_of(b);
   const CauseId cause = graver(a.data.cause(), b.data.cause());
   const int64_t n = sums.columns, k = a.columns, size = size_of(sums.dtype);
@@ -112,12 +98,49 @@ void follow_undefined(Dense& sums, const Dense& a, const Dense& b) {
   }
 }
 
-Dense widened(const Dense& values) {
-  if (values.dtype != Dtype::int8) return converted(values, Dtype::float32);
-  return {narrow(widen(values.data, Dtype::int8), Dtype::int32), Dtype::int32, values.rows, values.columns};
+// A float zero does not, since the garbage may be infinite or NaN. So whole rows and columns are spoilt.
+void follow_undefined_floats(Dense& sums, const Dense& a, const Dense& b) {
+  const size_t size = size_of(sums.dtype), width = sums.columns * size, depth = a.columns * size_of(a.dtype);
+  const Dense columns = b.data.is_defined() ? Dense{} : transposed(b);
+  Data spoilt(width);
+  for (int64_t j = 0; j < columns.rows; ++j) {
+    if (!columns.data.is_defined(j * depth, depth)) spoilt.taint(j * size, size, b.data.cause());
+  }
+  for (int64_t i = 0; i < sums.rows; ++i) {
+    sums.data.copy_taint(i * width, spoilt, 0, width);
+    if (!a.data.is_defined(i * depth, depth)) sums.data.taint(i * width, width, a.data.cause());
+  }
+}
+
+// To the type of the sums. Undefined bits are not followed.
+Data widened(const Dense& values) {
+  if (size_of(values.dtype) > 1) return widen(values.data, values.dtype);
+  static std::map<Dtype, Data> tables;
+  const auto [table, is_new] = tables.try_emplace(values.dtype, 256);
+  if (is_new) {
+    std::iota(table->second.bytes(), table->second.bytes() + 256, 0);
+    table->second = convert(table->second, {sum_type(values.dtype), values.dtype});
+  }
+  Data wide(values.data.size() * sizeof(uint32_t));
+  std::transform(values.data.bytes(), values.data.bytes() + values.data.size(), wide.as<uint32_t>(),
+                 [words = table->second.as<uint32_t>()](uint8_t code) { return words[code]; });
+  return wide;
 }
 
 }  // namespace
+
+Dense transposed(const Dense& source) {
+  Data data(source.data.size());
+  const size_t size = size_of(source.dtype);
+  constexpr std::array kBySize{transpose_as<uint8_t>, transpose_as<uint16_t>, transpose_as<uint32_t>,
+                               transpose_as<uint64_t>};
+  kBySize[__builtin_ctz(size)](data, source);
+  for (int64_t i = 0; !source.data.is_defined() && i < source.rows * source.columns; ++i) {
+    if (source.data.is_defined(i * size, size)) continue;
+    data.taint((i % source.columns * source.rows + i / source.columns) * size, size, source.data.cause());
+  }
+  return {std::move(data), source.dtype, source.columns, source.rows};
+}
 
 Dense read_matrix(AccessId access, const Matrix& matrix) {
   if (runs_down(matrix)) return transposed(read_matrix(access, matrix.transposed()));
@@ -164,6 +187,7 @@ Dense padded(const Dense& values, int64_t rows, int64_t columns, CauseId cause) 
 Dense converted(Dense values, Dtype dtype) {
   if (dtype == values.dtype) return values;
   Conversion conversion{dtype, values.dtype};
+  if (dtype == Dtype::hifloat8) conversion.mode = RoundMode::CAST_ROUND;
   conversion.saturate_floats = !(this_core().settings.control & kKeepInfinities);
   return {convert(values.data, conversion), dtype, values.rows, values.columns};
 }
@@ -178,16 +202,18 @@ Dense spread_rows(const Dense& bias, int64_t rows) {
 
 void add_product(const char* api, Dense& sums, const Dense& a, const Dense& b) {
   const auto is_fp8 = [](Dtype dtype) { return dtype == Dtype::float8_e4m3fn || dtype == Dtype::float8_e5m2; };
-  const bool is_plain = a.dtype == b.dtype && (a.dtype == Dtype::int8 || is_arithmetic_float(a.dtype));
+  const bool is_plain =
+      a.dtype == b.dtype && (a.dtype == Dtype::int8 || a.dtype == Dtype::hifloat8 || is_arithmetic_float(a.dtype));
   if (!(is_plain || (is_fp8(a.dtype) && is_fp8(b.dtype))) || sums.dtype != sum_type(a.dtype))
     unsupported(text(api, " of ", name_of(a.dtype), " by ", name_of(b.dtype), " into ", name_of(sums.dtype)).c_str());
-  const Dense left = widened(a), right = widened(b);
+  const Data left = widened(a), right = widened(b);
   const auto multiply = [&](auto zero) {
     using T = decltype(zero);
-    accumulate(sums.data.as<T>(), left.data.as<T>(), right.data.as<T>(), sums.rows, sums.columns, a.columns);
+    accumulate(sums.data.as<T>(), left.as<T>(), right.as<T>(), sums.rows, sums.columns, a.columns);
   };
   is_integer(sums.dtype) ? multiply(int32_t{}) : multiply(float{});
-  if (!a.data.is_defined() || !b.data.is_defined()) follow_undefined(sums, a, b);
+  if (a.data.is_defined() && b.data.is_defined()) return;
+  is_integer(sums.dtype) ? follow_undefined_integers(sums, a, b) : follow_undefined_floats(sums, a, b);
 }
 
 }  // namespace ttk::emulator

@@ -96,17 +96,80 @@ CUBE(bias_sum_and_relu) {
   Fixpipe(y, c, rows);
 }
 // By the scale in the fourth number; if that is 0, by scales that follow z.
-DEFINE(scaled, Cube<int8_t, int32_t, half>) {
+template <typename Test>
+void Scale(Test& k, QuantMode_t mode) {
   const LocalTensor<uint64_t> scales{TPosition::C1, 65536, 64};
-  DataCopy(scales, z[N * K].ReinterpretCast<uint64_t>(), N);
+  DataCopy(scales, k.z[k.N * k.K].template ReinterpretCast<uint64_t>(), k.N);
   Sync<HardEvent::MTE2_FIX>();
-  Prepare();
-  Mmad(c, a2, b2, params);
+  k.Prepare();
+  Mmad(k.c, k.a2, k.b2, k.params);
   Sync<HardEvent::M_FIX>();
-  FixpipeParamsV220 rows = Rows();
-  rows.quantPre = n[3] ? DEQF16 : VDEQF16, rows.deqScalar = n[3];
-  n[3] ? Fixpipe(y, c, rows) : Fixpipe(y, c, scales, rows);
+  FixpipeParamsV220 rows = k.Rows();
+  rows.quantPre = QuantMode_t(mode + !k.n[3]), rows.deqScalar = k.n[3];
+  k.n[3] ? Fixpipe(k.y, k.c, rows) : Fixpipe(k.y, k.c, scales, rows);
 }
+DEFINE(scaled, Cube<int8_t, int32_t, half>) { Scale(*this, DEQF16); }
+DEFINE(requantised, Cube<int8_t, int32_t, int8_t>) { Scale(*this, REQ8); }
+DEFINE(quantised, Cube<half, float, uint8_t>) { Scale(*this, QF322B8_PRE); }
+DEFINE(hf32, Cube<float>) {
+  SetHF32Mode(HF32Mode::ENABLE);
+  SetHF32TransMode(n[3] ? HF32TransMode::NEAREST_ZERO : HF32TransMode::NEAREST_EVEN);
+  Multiply();
+}
+// y = x @ z - 3
+CUBE(bias_by_flag) {
+  LocalTensor<half> staged{TPosition::C1, 65536, 64};
+  InitConstValue(staged, InitConstValueParams<half>(1, 4, 0, -3));
+  Sync<HardEvent::MTE2_MTE1>();
+  DataCopy(LocalTensor<float>{TPosition::C2, 0, 64}, staged, DataCopyParams{1, __NPU_ARCH__ >= 3510 ? 4 : 2, 0, 0});
+  params.cmatrixInitVal = false, params.cmatrixSource = true;
+  Multiply();
+}
+
+// y = a part of the unfolded x, which z, an identity, lets through the cube. Its settings follow the three sizes.
+template <typename T, typename Sum = float>
+struct Unfolded : Cube<T, Sum> {
+  explicit Unfolded(uint8_t* const* slots) : Cube<T, Sum>(slots) {}
+  enum Way { kLeft, kLeftTransposed, kRight, kLeftByBits };
+  struct Settings {
+    int16_t way, height, width, channels, pads[4], filter[2], strides[2], dilations[2], starts[2], sizes[2];
+    int16_t repeatStride, repeats, repeatMode, padValue;
+  };
+  const Settings s = *reinterpret_cast<const Settings*>(this->n + 3);
+  const uint8_t pads[4] = {s.pads[0], s.pads[1], s.pads[2], s.pads[3]};
+  LoadData3DParamsV2<T> windows{pads,        s.height,     s.width,        s.channels,     s.sizes[1],
+                                s.sizes[0],  s.starts[1],  s.starts[0],    s.strides[1],   s.strides[0],
+                                s.filter[1], s.filter[0],  s.dilations[1], s.dilations[0], s.way == kLeftTransposed,
+                                false,       T(s.padValue)};
+
+  void Unfold() {
+    auto& k = *this;
+    const bool right = s.way == kRight;
+    const LocalTensor<T> map{TPosition::A1, 65536, 16384};
+    DataCopyPad(map, k.x, DataCopyExtParams{1, uint32_t(k.request.xBytes), 0, 0, 0}, {});
+    DataCopy(right ? k.a1 : k.b1, k.z, Nd2NzParams{1, k.K, k.K, 0, k.K, Up(k.K, 16), 1, 0});
+    Sync<HardEvent::MTE2_MTE1>();
+    right ? k.LoadA() : LoadData(k.b2, k.b1, LoadData2DParams{0, k.strips * k.N16 / 16, 1});
+    SetLoadDataRepeat({s.repeatStride, s.repeats, s.repeatMode, (right ? k.N16 : k.M16) / 16});
+    if (s.way == kLeftByBits) {
+      SetFmatrix(s.height, s.width, pads, FmatrixMode::FMATRIX_LEFT);
+      SetLoadDataPaddingValue(T(s.padValue));
+      Load3DBitModeParam bits;
+      bits.SetConfig0(k.n[10]), bits.SetConfig1(k.n[11]);
+      LoadData<TPosition::A2, TPosition::A1>(k.a2, map, bits);
+    } else {
+      LoadData(right ? k.b2 : k.a2, map, windows);
+    }
+    Sync<HardEvent::MTE1_M>();
+    k.params.disableGemv = true;
+    Mmad(k.c, k.a2, k.b2, k.params);
+    k.Send();
+  }
+};
+DEFINE(unfold_float16, Unfolded<half>) { Unfold(); }
+DEFINE(unfold_float32, Unfolded<float>) { Unfold(); }
+DEFINE(unfold_int8, Unfolded<int8_t, int32_t>) { Unfold(); }
+
 CUBE(to_fractals) {
   Prepare();
   Mmad(c, a2, b2, params);
@@ -126,6 +189,34 @@ CUBE(column_major) {
   FixpipeParamsArch3510<CO2Layout::COLUMN_MAJOR> columns{N, M, M16, M};
   columns.params = {1, 0, 0, 1};
   Fixpipe<float, float, CFG_COLUMN_MAJOR>(y, c, columns);
+}
+DEFINE(hifloat8, Cube<hifloat8_t, float, hifloat8_t>) { Scale(*this, QF322HIF8_PRE); }
+DEFINE(float8, Cube<fp8_e4m3fn_t, float, fp8_e4m3fn_t>) { Scale(*this, QF322FP8_PRE); }
+// The strips of z go into L0B last first.
+CUBE(strips_reversed) {
+  Fetch();
+  LoadA();
+  Load2DBitModeParam backwards(LoadData2DParamsV2{0, 0, N16 / 16, strips, 0, N16 / 16});
+  backwards.SetKStartPosition(strips - 1), backwards.SetSrcStride(-N16 / 16);
+  LoadData<TPosition::B2, TPosition::B1>(b2, b1, backwards);
+  Sync<HardEvent::MTE1_M>();
+  Mmad(c, a2, b2, params);
+  Send();
+}
+// x has under four columns, and is unfolded as a map of one row with a filter of one tap.
+CUBE(small_c0) {
+  DataCopy<half, true>(a1, x, Nd2NzParams{1, M, K, 0, K, 0, 0, 0});
+  DataCopy(b1, z, Nd2NzParams{1, N, K, 0, K, N16, 1, 0});
+  Sync<HardEvent::MTE2_MTE1>();
+  LoadData3DParamsV2<half> windows;
+  windows.l1H = 1, windows.l1W = windows.mExtension = M, windows.channelSize = windows.kExtension = 4;
+  SetLoadDataRepeatWithStride({0, 1, 0, M16 / 16});
+  LoadDataWithStride(a2, a1, windows);
+  LoadData(b2, b1, LoadData2DParams{0, N16 / 16, 1});
+  Sync<HardEvent::MTE1_M>();
+  params.k = 16;
+  Mmad(c, a2, b2, params);
+  Send();
 }
 #endif
 
@@ -201,6 +292,55 @@ CHECK(zero_padding_along_k) {
   params.k = 48;
   Multiply();
 }
+CHECK(a_pipe_starts_with_l0_free) {
+  WaitFlag<HardEvent::M_MTE1>(1);
+  Multiply();
+  SetFlag<HardEvent::M_MTE1>(1);
+}
+CHECK(buffers_at_given_addresses) {
+  TQue<TPosition::A1, 1> queue;
+  pipe.InitBuffer(queue, Std::make_tuple(65536U, 4096U));
+  a1 = queue.AllocTensor<half>();
+  Fetch();
+  queue.FreeTensor(a1);
+  a1.SetAddr({4096, 65536, nullptr, uint8_t(TPosition::A1)});
+  LoadA();
+  LoadData(b2, b1, LoadData2DParams{0, strips * N16 / 16, 1});
+  Sync<HardEvent::MTE1_M>();
+  Mmad(c, a2, b2, params);
+  Send();
+}
+// x as a map of one row, under a filter of one tap.
+LoadData3DParamsV2<half> Pointwise(uint16_t pixels, uint16_t channels) {
+  SetLoadDataRepeat({0, 1, 0, 2});
+  LoadData3DParamsV2<half> windows;
+  windows.l1H = 1, windows.l1W = pixels, windows.mExtension = 20, windows.channelSize = windows.kExtension = channels;
+  return windows;
+}
+CHECK(windows_before_their_copy) {
+  Prepare();
+  PipeBarrier<PIPE_ALL>();
+  Fill(a1, {1, 96, 0, half(1)});
+  LoadData(a2, a1, Pointwise(32, 48));  // finds missing_sync
+  Sync<HardEvent::MTE1_M>();
+  Mmad(c, a2, b2, params);
+  Send();
+}
+CHECK(more_windows_than_the_map_has) {
+  Prepare();
+  PipeBarrier<PIPE_ALL>();
+  params.k = 16;
+  LoadData(a2, a1, Pointwise(19, 16));  // finds uninitialised_read
+  Sync<HardEvent::MTE1_M>();
+  Mmad(c, a2, b2, params);
+  Send();
+}
+CHECK(channels_off_a_strip) {
+  LoadData(a2, a1, Pointwise(32, 28));  // finds misaligned
+}
+CHECK(windows_past_their_buffer) {
+  LoadData(a2[8192 - 256], a1, Pointwise(32, 16));  // finds ub_out_of_bounds
+}
 CHECK(l0a_overflows) {
   TQue<TPosition::A2, 1> queue;
   pipe.InitBuffer(queue, 2, 32768 + 512);  // finds ub_overflow
@@ -220,7 +360,7 @@ CHECK(l1_off_a_block) {
 CHECK(operands_swapped) {
   Mmad(c, b2, a2, params);  // finds ub_out_of_bounds
 }
-CHECK(quantising) {
+CHECK(mode_of_other_types) {
   FixpipeParamsV220 rows = Rows();
   rows.quantPre = QF322B8_PRE;
   Fixpipe(y, c, rows);  // finds unsupported_api

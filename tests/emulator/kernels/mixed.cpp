@@ -38,6 +38,41 @@ DEFINE(relay, Kernel<int32_t>) {
     y.SetValue(16 * core, workspace.GetValue(48));
 }
 
+DEFINE(blocks, Kernel<int32_t>) {
+  if ASCEND_IS_AIV
+    y.SetValue(16 * core, block_idx);
+}
+
+// y = x @ z, with x 32 by 16. Each vector core sends 16 rows into L1, and clears its UB once the cube has answered.
+struct Staged : Kernel<half, float> {
+  using Kernel::Kernel;
+  LocalTensor<half> a1{TPosition::A1, 0, 512}, b1{TPosition::B1, 1024, 256};
+
+  void Send(bool waits) {
+    const LocalTensor<half> rows = Load(x[256 * core], 512);
+    Sync<HardEvent::MTE2_MTE3>();
+    DataCopy(a1[256 * core], rows, 256);
+    CrossCoreSetFlag<2, PIPE_MTE3>(0);
+    if (waits) CrossCoreWaitFlag<2, PIPE_V>(1);
+    Duplicate(rows, half(0), 256);
+  }
+  void Multiply(bool waits) {
+    const LocalTensor<half> a2{TPosition::A2, 0, 512}, b2{TPosition::B2, 0, 256};
+    const LocalTensor<float> c{TPosition::CO1, 0, 512};
+    DataCopy(b1, z, 256);
+    Sync<HardEvent::MTE2_MTE1>();
+    if (waits) CrossCoreWaitFlag<2, PIPE_MTE1>(0);
+    LoadData(a2, a1, LoadData2DParams{0, 2, 1});
+    LoadData(b2, b1, LoadData2DParams{0, 1, 1});
+    CrossCoreSetFlag<2, PIPE_MTE1>(1);
+    Sync<HardEvent::MTE1_M>();
+    AscendC::Mmad(c, a2, b2, AscendC::MmadParams{32, 16, 16});
+    Sync<HardEvent::M_FIX>();
+    Fixpipe(y, c, FixpipeParamsV220{16, 32, 32, 16});
+  }
+};
+DEFINE(through_l1, Staged) { Kind() == AIC ? Multiply(n[0]) : Send(n[1]); }
+
 struct SplitRows {
   static constexpr CopyL0C2UBTrait value{Te::RoundMode::DEFAULT, false, false, DUAL_DST_SPLIT_M};
 };

@@ -67,9 +67,46 @@ void check_transposable(const Matrix& source);
 
 // Copies the source's rows and columns. On the way into fractals in L1, each last tile is filled up with zeros.
 void move_matrix(const char* api, const Matrix& target, const Matrix& source);
+// Into L1, as rows of four elements with no gaps, and then zeros up to a whole block. Only the target's start counts.
+void move_narrow_matrix(const Matrix& target, const Matrix& source);
 void copy_bias(Local target, Dtype to, Local source, Dtype from, Rows rows, bool given_in_blocks);
 // The sizes count the memory's unit of alignment.
 void fill_cube(Local target, uint32_t element_size, uint64_t bits, uint32_t repeats, uint32_t size, uint32_t gap);
+
+// In L1 it lies in strips of C0 channels, each of them pixel by pixel. The last strip may be narrower.
+struct FeatureMap {
+  struct Side {
+    int64_t size, before, after;  // its padding
+  } down, across;
+};
+
+// A part of the matrix that has a row for each window, and in it each strip's channels under each tap of the filter.
+struct Windows {
+  struct Taps {
+    int64_t count, stride, dilation;
+  } down, across;
+  int64_t channels;
+  struct Span {
+    int64_t start, size;
+  } rows, columns;
+  bool transposes;
+  bool uses_second_map;
+};
+
+// Further parts, which are put below the first or beside it. The steps count fractals.
+struct WindowRepeats {
+  int64_t count = 1, source_step = 0;
+  bool go_across = false;
+  int64_t target_strip_step = 0;  // on Ascend 950
+};
+
+void set_feature_map(const FeatureMap& map, bool is_second);
+void set_window_padding(uint64_t bits);
+void set_window_repeats(const WindowRepeats& repeats);
+void load_windows(Local target, Local source, Dtype dtype, const Windows& windows);
+
+void set_hf32(bool enabled);
+void set_hf32_ties(bool go_to_zero);
 
 struct Product {
   enum Start : uint8_t { kZero, kAccumulate, kBias };
@@ -89,7 +126,7 @@ struct Drain {
   uint8_t unit_flag = 0;
   Split split = kWhole;   // between the UBs of the block's two vector cores
   uint8_t sub_block = 0;  // whose UB gets the whole
-  // A scale is a word of 64 bits, with a float in its lower half.
+  // A scale is a word of 64 bits, with a float in its lower half. For 8-bit integers it has an offset and a sign too.
   enum Scaling : uint8_t { kUnscaled, kByOneScale, kByColumn } scaling = kUnscaled;
   uint64_t scale = 0;
   Local scales = {};

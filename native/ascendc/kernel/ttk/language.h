@@ -41,8 +41,12 @@
 #define likely(condition) __builtin_expect(!!(condition), 1)
 #define unlikely(condition) __builtin_expect(!!(condition), 0)
 
+#if __NPU_ARCH__ == 3510
+#define __DAV_C310__ 1
+#endif
 #define ASC_DEVKIT_MAJOR 9
 #define ASC_DEVKIT_MINOR 1
+#define ASC_DEVKIT_VERSION_NUM 90100000
 
 // A mixed kernel is compiled once for each kind of core. For the cube, the build redefines this as 1.
 #define g_coreType 2
@@ -103,6 +107,7 @@ enum KernelMetaType : uint8_t {
 #define FORMAT_ND 2
 #define FORMAT_NC1HWC0 3
 #define FORMAT_FRACTAL_Z 4
+#define FORMAT_FRACTAL_Z_C04 13
 #define FORMAT_HWCN 16
 #define FORMAT_NDHWC 27
 #define FORMAT_FRACTAL_NZ 29
@@ -111,6 +116,7 @@ enum KernelMetaType : uint8_t {
 #define FORMAT_NDC1HWC0 32
 #define FORMAT_FRACTAL_Z_3D 33
 #define FORMAT_NCL 47
+#define FORMAT_MAX 0xFF
 
 // A kernel's own min and max are more specialised, and so win.
 template <typename T, typename U, typename... None>
@@ -154,6 +160,8 @@ using remove_cvref_t = std::remove_cv_t<std::remove_reference_t<T>>;
 
 template <typename T, typename U>
 struct IsSameType : std::is_same<T, U> {};
+using TrueType = std::true_type;
+using FalseType = std::false_type;
 template <bool condition, typename T, typename U>
 struct Conditional : std::conditional<condition, T, U> {};
 template <typename T, typename... Types>

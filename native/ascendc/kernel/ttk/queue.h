@@ -16,6 +16,21 @@ constexpr Route route_between(TPosition source, TPosition target) {
   return {source == TPosition::VECCALC ? PIPE_V : PIPE_MTE2, target == TPosition::VECCALC ? PIPE_V : PIPE_MTE3};
 }
 
+// On a cube core a TPipe holds the first ids of M_MTE1, and sets them: L0A, L0B and the bias table start out free.
+inline constexpr int kL0Events = 3;
+
+inline void open_l0_events() {
+  for (int i = 0; is_cube_core() && i < kL0Events; ++i)
+    set_flag(PIPE_M, PIPE_MTE1, take_event_id(PIPE_M, PIPE_MTE1, true));
+}
+
+inline void close_l0_events() {
+  for (int id = 0; is_cube_core() && id < kL0Events; ++id) {
+    wait_flag(PIPE_M, PIPE_MTE1, id);
+    release_event_id(PIPE_M, PIPE_MTE1, id);
+  }
+}
+
 class Arena;
 
 }  // namespace ttk::emulator
@@ -138,6 +153,15 @@ class Arena {
       add_buffer(queue.queue_, take("InitBuffer", target == TPosition::GM ? source : target, length));
     return true;
   }
+  // Each buffer is given as its address and its length.
+  template <TPosition source, TPosition target, int32_t depth, auto config, typename... Addresses, typename... Lengths>
+  bool InitBuffer(AscendC::TQueBind<source, target, depth, config>& queue,
+                  const std::tuple<Addresses, Lengths>&... buffers) {
+    constexpr TPosition position = target == TPosition::GM ? source : target;
+    queue.queue_ = make_queue(route_between(source, target), depth);
+    (add_buffer(queue.queue_, allocate("InitBuffer", position, std::get<0>(buffers), std::get<1>(buffers))), ...);
+    return true;
+  }
   template <TPosition position>
   bool InitBuffer(AscendC::TBuf<position>& buffer, uint32_t length) {
     const Local start = take("InitBuffer", position, length);
@@ -188,10 +212,12 @@ class TPipe : public emu::Arena {
   ~TPipe() {
     if (emu::settings().pipe == this) Destroy();
   }
-  void Init() { emu::settings().pipe = this; }
+  void Init() {
+    if (!std::exchange(emu::settings().pipe, this)) emu::open_l0_events();
+  }
   void Destroy() {
+    if (std::exchange(emu::settings().pipe, nullptr)) emu::close_l0_events();
     Arena::Reset();
-    emu::settings().pipe = nullptr;
   }
   void Reset() {
     Arena::Reset();

@@ -94,6 +94,7 @@ inline int64_t ScalarCountLeadingZero(uint64_t value) { return CountLeadingZero(
 
 constexpr uint32_t DivCeil(uint32_t value, uint32_t divisor) { return divisor ? (value + divisor - 1) / divisor : 0; }
 constexpr uint32_t AlignUp(uint32_t value, uint32_t unit) { return DivCeil(value, unit) * unit; }
+constexpr uint32_t ConstCeil(uint32_t value, uint32_t divisor) { return DivCeil(value, divisor); }
 constexpr uint32_t Ceil(uint32_t value, uint32_t divisor) { return DivCeil(value, divisor); }
 constexpr int32_t CeilDivision(int32_t value, int32_t divisor) { return divisor ? (value + divisor - 1) / divisor : 0; }
 

@@ -85,7 +85,8 @@ inline void InitSocState() {
 }  // namespace AscendC
 
 using AscendC::GetSysWorkSpacePtr;
-inline int64_t get_block_idx() { return AscendC::GetBlockIdx(); }
+// Unlike GetBlockIdx, the same on both vector cores of a mixed kernel's block.
+inline int64_t get_block_idx() { return AscendC::GetBlockIdx() / AscendC::GetSubBlockNum(); }
 inline int64_t get_block_num() { return AscendC::GetBlockNum(); }
 
 // Variables that the vendor's compiler builds in. They are no macros, as many kernels have local ones of these names.

@@ -24,6 +24,13 @@ struct ShapeInfo {
   DataFormat dataFormat;
 };
 
+struct TBuffAddr {
+  uint32_t dataLen = 0;
+  uint64_t bufferAddr = 0;  // an offset, or what GetPhyAddr gave, which is an address here
+  uint8_t* bufferHandle = nullptr;
+  uint8_t logicPos = 0;
+};
+
 template <typename T>
 class LocalTensor {
  public:
@@ -55,6 +62,14 @@ class LocalTensor {
   template <typename U>
   void SetAddrWithOffset(LocalTensor<U>& source, uint32_t offset) {
     *this = source[offset].template ReinterpretCast<T>();
+  }
+
+  void SetAddr(const TBuffAddr& where) {
+    constexpr uint64_t kPastAnyOffset = 1 << 20;
+    length_ = where.dataLen;
+    start_ = where.bufferAddr < kPastAnyOffset
+                 ? emu::overlay("SetAddr", TPosition(where.logicPos), where.bufferAddr, length_)
+                 : emu::local_at(reinterpret_cast<void*>(where.bufferAddr));
   }
 
   uint64_t GetPhyAddr(uint32_t offset = 0) const { return reinterpret_cast<uint64_t>(at(offset).address); }

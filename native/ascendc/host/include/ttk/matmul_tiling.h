@@ -16,6 +16,10 @@ END_TILING_DATA_DEF
 
 }  // namespace optiling
 
+namespace AscendC {
+inline constexpr uint32_t BLOCK_CUBE = 16;
+}
+
 namespace matmul_tiling {
 
 enum class TPosition {
