@@ -218,27 +218,39 @@ Noise MeasureNoise(const Pair& pair, double rtol) {
     size_t count = 0;
     double largest_outside = 0;
   };
-  std::vector<Binade> binades(2048);
+  // The errors that do not count go to spare entries, since a branch would be guessed wrong half of the time.
+  constexpr size_t kBinades = 2048, kSpareBinades = 8;
+  std::vector<Binade> binades(kBinades + kSpareBinades);
+  Buffer<uint64_t> places;
   Noise noise;
   Errors<double> block;
   const auto measure_block = [&](size_t start, size_t n) {
     block.Read(pair, start, n);
-    for (size_t i = 0; i < n; ++i) {
-      const double error = block.error[i], magnitude = block.magnitude[i];
-      if (error == kInfinity<double> || magnitude >= pair.overflow) continue;
-      if (error == 0) {
-        ++noise.exact;
-        continue;
+    const auto [exact, inside, outside] = Vectorised([=, overflow = pair.overflow, error = block.error.values,
+                                                      magnitude = block.magnitude.values, places = places.values] {
+      int64_t exact = 0, inside = 0, outside = 0;
+#pragma GCC ivdep
+      for (size_t i = 0; i < n; ++i) {
+        const double e = error[i], m = magnitude[i];
+        const bool counts = (e < kInfinity<double>)&(m < overflow), errs = counts & (e > 0), beyond = e > rtol * m;
+        exact += counts & !errs;
+        inside += errs & !beyond;
+        outside += errs & beyond;
+        places[i] = errs ? BitCast<uint64_t>(e) >> 52 : kBinades + i % kSpareBinades;
+        error[i] = beyond ? e : 0;
       }
-      const bool outside = error > rtol * magnitude;
-      noise.inside += !outside;
-      noise.outside += outside;
-      Binade& binade = binades[BitCast<uint64_t>(error) >> 52];
-      ++binade.count;
-      binade.largest_outside = std::max(binade.largest_outside, error * outside);
+      return std::tuple(exact, inside, outside);
+    });
+    noise.exact += exact;
+    noise.inside += inside;
+    noise.outside += outside;
+    for (size_t i = 0; i < n; ++i) ++binades[places[i]].count;
+    for (size_t i = 0; outside && i < n; ++i) {
+      binades[places[i]].largest_outside = std::max(binades[places[i]].largest_outside, block.error[i]);
     }
   };
   ForEachBlock(pair.count(), measure_block, pair.step());
+  binades.resize(kBinades);
 
   size_t seen = 0, past_median = 0;
   for (const Binade& binade : binades) {

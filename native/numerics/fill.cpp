@@ -127,14 +127,15 @@ void FillShaped(const Elements& out, uint64_t key, Real low, Real high, Shape sh
   };
   if (out.width != 2) return FillWith<Real>(out, key, [=](Real unit, size_t) { return in_range(unit); });
 
+  Line line{float(middle), float(radius) * 0x1p-31f, float(low), float(high), true};
+  const bool is_linear = std::is_same_v<Shape, Flat> && out.size >= kBlock && std::isnormal(line.step);
   // Rounding keeps the order of values, so if clamping changes neither end, it changes nothing between them.
-  const float step = radius * 0x1p-31f;
-  const bool is_linear = std::is_same_v<Shape, Flat> && out.size >= kBlock && std::isnormal(step) &&
-                         RoundAlike(middle - radius, in_range(-1), out) &&
-                         RoundAlike(middle + radius, in_range(1), out);
+  if (is_linear && RoundAlike(middle - radius, in_range(-1), out) && RoundAlike(middle + radius, in_range(1), out)) {
+    line.clamps = false;
+  }
   ForEachBlock(out.size, [&](size_t start, size_t n) {
     const BlockHash hash(key, start);
-    if (is_linear && FillHalvesAtOnce(out, start, hash, middle, step)) return;
+    if (is_linear && FillHalvesAtOnce(out, start, hash, line)) return;
     FillHalvesWith(out, start, n, hash, in_range);
   });
 }

@@ -47,18 +47,27 @@ struct Bfloat16Writer {
   __m256i least = {-1, -1, -1, -1};  // The low half of each word is the least of the bits that were cut off.
 };
 
+// With the two halves of each word exchanged.
 TTK_AVX2 Words Swapped(Words words) {
   const __m256i order = _mm256_set_epi32(0x0d0c0f0e, 0x09080b0a, 0x05040706, 0x01000302,  //
                                          0x0d0c0f0e, 0x09080b0a, 0x05040706, 0x01000302);
   return Words(_mm256_shuffle_epi8(__m256i(words), order));
 }
 
-TTK_AVX2 __m256 Scaled(Words bits, float middle, float step) {
-  return middle + step * _mm256_cvtepi32_ps(__m256i(bits));
+// How much of a line has to be worked out. The vector units are the bottleneck, so each stage counts.
+enum Stage { kScaled, kShifted, kClamped };
+
+template <Stage kLast>
+TTK_AVX2 __m256 Along(const Line& line, Words bits) {
+  __m256 values = line.step * _mm256_cvtepi32_ps(__m256i(bits));
+  if (kLast >= kShifted) values += line.middle;
+  if (kLast >= kClamped) values = _mm256_max_ps(values, _mm256_set1_ps(line.low));
+  if (kLast >= kClamped) values = _mm256_min_ps(values, _mm256_set1_ps(line.high));
+  return values;
 }
 
-template <class Writer>
-TTK_AVX2 bool Fill(uint16_t* block, BlockHash hash, float middle, float step) {
+template <class Writer, Stage kLast>
+TTK_AVX2 bool FillUpTo(uint16_t* block, BlockHash hash, Line line) {
   Writer writer;
   Words counters = hash.offset + Writer::kPlaces * BlockHash::kStep;
   for (size_t i = 0; i < kBlock / 2; i += 16, counters += 16 * BlockHash::kStep) {
@@ -66,23 +75,29 @@ TTK_AVX2 bool Fill(uint16_t* block, BlockHash hash, float middle, float step) {
     hash.Mix(first);
     hash.Mix(second);
     __builtin_prefetch(block + kPrefetched + 2 * i);
-    writer.Write(block + i, Scaled(first, middle, step), Scaled(second, middle, step));
-    writer.Write(block + kBlock / 2 + i, Scaled(Swapped(first), middle, step), Scaled(Swapped(second), middle, step));
+    writer.Write(block + i, Along<kLast>(line, first), Along<kLast>(line, second));
+    writer.Write(block + kBlock / 2 + i, Along<kLast>(line, Swapped(first)), Along<kLast>(line, Swapped(second)));
   }
   return writer.WasExact();
 }
 
+template <class Writer>
+bool Fill(uint16_t* block, BlockHash hash, const Line& line) {
+  if (line.clamps) return FillUpTo<Writer, kClamped>(block, hash, line);
+  return line.middle ? FillUpTo<Writer, kShifted>(block, hash, line) : FillUpTo<Writer, kScaled>(block, hash, line);
+}
+
 }  // namespace
 
-bool FillHalvesAtOnce(const Elements& out, size_t start, BlockHash hash, float middle, float step) {
+bool FillHalvesAtOnce(const Elements& out, size_t start, BlockHash hash, const Line& line) {
   if (active_isa != Isa::kAvx2 || out.size - start < kBlock) return false;
   const auto fill = out.format == Format::kF16 ? Fill<Float16Writer> : Fill<Bfloat16Writer>;
-  return fill(reinterpret_cast<uint16_t*>(out.at(start)), hash, middle, step);
+  return fill(reinterpret_cast<uint16_t*>(out.at(start)), hash, line);
 }
 
 #else
 
-bool FillHalvesAtOnce(const Elements&, size_t, BlockHash, float, float) { return false; }
+bool FillHalvesAtOnce(const Elements&, size_t, BlockHash, const Line&) { return false; }
 
 #endif
 

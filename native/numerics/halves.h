@@ -6,8 +6,14 @@
 
 namespace ttk {
 
-// Stores in the whole block at `start` what FillHalvesWith would for `middle + step * bits`, the bits being signed.
-// Gives false where it cannot, and the block must then be filled in the plain way.
-bool FillHalvesAtOnce(const Elements& out, size_t start, BlockHash hash, float middle, float step);
+// From signed random bits to `middle + step * bits`, which is kept within [low, high] if it `clamps`.
+struct Line {
+  float middle, step, low, high;
+  bool clamps;
+};
+
+// Stores in the whole block at `start` what FillHalvesWith would. Gives false where it cannot, and the block must then
+// be filled in that way.
+bool FillHalvesAtOnce(const Elements& out, size_t start, BlockHash hash, const Line& line);
 
 }  // namespace ttk
