@@ -106,6 +106,15 @@ def comparable(array: Array, dtype: str | None) -> Array:
     return contiguous(array)
 
 
+def agreeing(first: Array, second: Array, rtol: float = 0, atol: float = 0) -> Array:
+    """Where `first` is within `atol + rtol * |second|`. NaN agrees with NaN, and an infinity with itself."""
+    dtype = np.result_type(first, second)
+    first, second = (np.asarray(each, dtype, order="C") for each in np.broadcast_arrays(first, second))
+    wrong = np.zeros(first.shape, np.bool_)
+    numerics.tally_band(first, second, numerics.Band(rtol, atol), inf, False, NO_WITNESSES, wrong)
+    return ~wrong
+
+
 def percent(share: float) -> str:
     return f"{share * 100}%"
 

@@ -7,6 +7,7 @@ import numpy as np
 from ttk_mcp.audit.answers import Examination, Flaw, Mutant
 from ttk_mcp.audit.inside.mutants import mutants
 from ttk_mcp.cases.model import flatten
+from ttk_mcp.compare.comparison import agreeing
 from ttk_mcp.compare.verdict import Verdict
 from ttk_mcp.devices.model import Device
 from ttk_mcp.diagnose.edits import specs_of
@@ -148,5 +149,4 @@ def _equal(first: Array | None, second: Array | None) -> bool:
     """By value: zeros of either sign are one, as are all NaNs."""
     if first is second or first is None or second is None:
         return first is second
-    with np.errstate(invalid="ignore"):
-        return bool(((first == second) | ((first != first) & (second != second))).all())
+    return bool((first == second if first.dtype.kind in "biu" else agreeing(first, second)).all())

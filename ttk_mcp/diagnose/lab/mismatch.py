@@ -6,8 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ttk_mcp._native import numerics
-from ttk_mcp.compare.comparison import NO_WITNESSES, comparable
+from ttk_mcp.compare.comparison import agreeing, comparable
 from ttk_mcp.compare.defaults import defaults_for
 from ttk_mcp.compare.verdict import Verdict
 from ttk_mcp.diagnose.lab.bench import Sample
@@ -55,7 +54,7 @@ class Mismatch:
         is_relative = verdict.method in ("auto", "close", "mixed")
         rtol = max(defaults.auto_rtol, (verdict.metrics.get("rtol") or 0) * is_relative)
         atol = max(defaults.mixed_atol * rms(wanted), (verdict.metrics.get("atol") or 0) * (verdict.method == "auto"))
-        return cls(actual, wanted, dtype, rtol, atol, ~_agree(actual, wanted, rtol, atol))
+        return cls(actual, wanted, dtype, rtol, atol, ~agreeing(actual, wanted, rtol, atol))
 
     @classmethod
     def stacked(cls, parts: "list[Mismatch]") -> "Mismatch":
@@ -66,7 +65,7 @@ class Mismatch:
         return cls(actual, golden, parts[0].dtype, parts[0].rtol, max(part.atol for part in parts), wrong)
 
     def agree(self, first: Array, second: Array) -> Array:
-        return _agree(first, second, self.rtol, self.atol)
+        return agreeing(first, second, self.rtol, self.atol)
 
     @property
     def is_exact(self) -> bool:
@@ -113,8 +112,8 @@ class Mismatch:
     def _luck(self) -> float:
         actual, golden = self.actual.ravel()[self.picks], self.golden.ravel()
         random = np.random.default_rng(1)
-        agreeing = self.agree(random.choice(actual, _PICKS), random.choice(golden, _PICKS))
-        return max(float(agreeing.mean()), 1 / _PICKS)
+        matching = self.agree(random.choice(actual, _PICKS), random.choice(golden, _PICKS))
+        return max(float(matching.mean()), 1 / _PICKS)
 
 
 def wide(array: Array) -> Array:
@@ -134,15 +133,6 @@ def rms(values: Array) -> float:
 
 def percent(share: float) -> str:
     return f"{100 * share:.3g}%"
-
-
-def _agree(first: Array, second: Array, rtol: float, atol: float) -> Array:
-    """NaN agrees with NaN, and an infinity with itself."""
-    dtype = np.result_type(first, second, np.float64)
-    first, second = (np.asarray(each, dtype, order="C") for each in np.broadcast_arrays(first, second))
-    wrong = np.zeros(first.shape, np.bool_)
-    numerics.tally_band(first, second, numerics.Band(rtol, atol), math.inf, False, NO_WITNESSES, wrong)
-    return ~wrong
 
 
 def _entropy(matches: int, misses: int) -> float:

@@ -102,15 +102,23 @@ def _weakness(goldens: list[Array], declared: list[str]) -> Literal["", "not fin
     pairs = [(golden, dtype) for golden, dtype in zip_longest(goldens, declared[: len(goldens)]) if golden.size]
     finite = []
     for golden, dtype in pairs:
-        some = _numbers(golden.flat[:: golden.size // _SAMPLED + 1])
+        some = _some_of(golden)
         limit = FLOAT_LIMITS[dtype].overflow if dtype in FLOAT_LIMITS else np.inf
         if some.dtype.kind not in "fc" or np.mean(np.abs(some) < np.float64(limit)) > _LEAST_FINITE:
             finite.append(golden)
     if pairs and not finite:
         return "not finite"
     # One integer may well be zero by chance.
-    is_blank = pairs and all(not _numbers(each).any() and (each.size > 1 or each.dtype.kind == "f") for each in finite)
+    is_blank = pairs and all(_is_zero(each) and (each.size > 1 or each.dtype.kind == "f") for each in finite)
     return "all zeros" if is_blank else ""
+
+
+def _some_of(array: Array) -> Array:
+    return _numbers(array.flat[:: array.size // _SAMPLED + 1])
+
+
+def _is_zero(array: Array) -> bool:
+    return not (_some_of(array).any() or _numbers(array).any())
 
 
 def _without_build(settings: Settings, job: Job) -> Settings:
