@@ -222,6 +222,12 @@ def test_a_view_that_is_contiguous_or_empty_needs_no_storage():
     assert each(row.case.tensors, "view") == [None, View((0, 3), (9, 2))]
 
 
+def test_a_stride_of_zero_is_not_taken_for_an_empty_shape():
+    strides = (0, *(8**power for power in reversed(range(7))))
+    row = e2e(tensor_view_shapes=str(((8,) * 8,)), tensor_view_strides=str((strides,)))
+    assert row.case.tensors[0].view.strides == strides
+
+
 def test_later_attribute_columns_win():
     row = e2e(attributes9="{'a': 9}", attributes="{'a': 0, 'b': [0]}", attributes1="{'a': 1, 'c': 1}")
     assert row.case.attributes == {"a": 9, "b": [0], "c": 1}

@@ -7,7 +7,7 @@ from typing import Any
 
 from ttk_mcp.cases.limits import MAX_DIMENSION
 from ttk_mcp.cases.literal import LiteralError, brief, parse_literal
-from ttk_mcp.cases.slots import Group, check_not_negative, members, shape_entries
+from ttk_mcp.cases.slots import Group, axis_entries, check_not_negative, members, shape_entries
 from ttk_mcp.cases.values import as_integer, as_items
 from ttk_mcp.errors import did_you_mean
 from ttk_mcp.tensors.dtypes import DTYPES, SPELLINGS
@@ -39,9 +39,15 @@ def ori_shapes(text: str, warnings: list[str]) -> Entries:
     return shape_entries(text)
 
 
-def extents(text: str, warnings: list[str]) -> Entries:
-    """Storage shapes or strides."""
-    entries = shape_entries(text)
+def storage_shapes(text: str, warnings: list[str]) -> Entries:
+    return _not_negative(shape_entries(text))
+
+
+def strides(text: str, warnings: list[str]) -> Entries:
+    return _not_negative(axis_entries(text))
+
+
+def _not_negative(entries: Entries) -> Entries:
     for extent in members(entries):
         check_not_negative(extent)
     return entries

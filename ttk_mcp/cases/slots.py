@@ -43,6 +43,15 @@ def read_shapes(text: str) -> tuple[Layout, Shapes]:
 
 
 def shape_entries(text: str) -> tuple[Any, ...]:
+    entries = axis_entries(text)
+    for shape in members(entries):
+        if shape and 0 in shape and prod(filter(None, shape)) > MAX_EMPTY_SPAN:
+            raise LiteralError(f"the strides of the empty shape {brief(shape)} do not fit in 64 bits")
+    return entries
+
+
+def axis_entries(text: str) -> tuple[Any, ...]:
+    """For each tensor an integer for each axis, as in a shape or in strides."""
     items = as_items(parse_literal(text))
     # In `(5, 6)` the outer brackets are missing; in `((5), (6))` the inner commas are.
     if (
@@ -71,8 +80,6 @@ def _shape(value: Any) -> Shape | None:
         raise LiteralError(f"{len(shape)} dimensions are more than the limit of {MAX_RANK}")
     if shape and max(shape) > MAX_DIMENSION:
         raise LiteralError(f"{brief(max(shape))} does not fit in 64 bits")
-    if 0 in shape and prod(filter(None, shape)) > MAX_EMPTY_SPAN:
-        raise LiteralError(f"the strides of the empty shape {brief(shape)} do not fit in 64 bits")
     return shape
 
 

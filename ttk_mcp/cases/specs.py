@@ -33,8 +33,8 @@ def read_views(cells: Cells) -> Tensors:
         return Tensors()
     formats = cells.per_tensor("tensor_formats", entries.formats, layout)
     tensors = _build(cells, layout, shapes, "tensor_dtypes", "input_data_ranges", formats, formats)
-    storages = cells.per_tensor("tensor_storage_shapes", entries.extents, layout, exact=True)
-    strides = cells.per_tensor("tensor_view_strides", entries.extents, layout, exact=True)
+    storages = cells.per_tensor("tensor_storage_shapes", entries.storage_shapes, layout, exact=True)
+    strides = cells.per_tensor("tensor_view_strides", entries.strides, layout, exact=True)
     offsets = cells.per_tensor("tensor_view_offsets", entries.offsets, layout, exact=True)
     if cells.problems or not (storages or strides or offsets):
         return tensors
