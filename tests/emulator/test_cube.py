@@ -144,6 +144,26 @@ def test_each_core_of_a_mixed_kernel_runs_its_own_build_and_knows_its_place(laun
     assert found == [*([2, core, 2, core % 2, 2] for core in range(4)), [1, 0, 2, 0, 1], [1, 1, 2, 0, 1]]
 
 
+def test_each_core_of_each_launch_has_its_own_variables(launch):
+    for _ in range(2):
+        assert launch("mixed.variables", np.zeros((4, 16), np.int32), cores=2).values[:, 0].tolist() == [11, 21, 31, 41]
+
+
+def test_the_vector_cores_of_a_block_share_its_block_idx(launch):
+    assert launch("mixed.blocks", np.zeros((4, 16), np.int32), cores=2).values[:, 0].tolist() == [0, 0, 1, 1]
+
+
+def test_vector_cores_feed_l1_and_know_from_the_answer_that_their_copies_are_done(launch):
+    a, b, product = factors(32, 16, 16)
+    assert np.array_equal(launch("mixed.through_l1", a, b.T, 0 * product, (True, True)).values, product)
+
+
+@pytest.mark.parametrize(("waits", "kind"), [((False, True), "core_race"), ((True, False), "missing_sync")])
+def test_a_copy_into_l1_that_either_side_does_not_wait_for_is_found(launch, waits, kind):
+    a, b, product = factors(32, 16, 16)
+    assert kind in [found["kind"] for found in launch("mixed.through_l1", a, b.T, product, waits).report["findings"]]
+
+
 def test_flags_of_every_mode_order_the_cores_that_they_join(launch):
     assert launch("mixed.relay", np.zeros((6, 16), np.int32), cores=3).values[:, 0].tolist() == [43] * 6
 

@@ -11,8 +11,20 @@ enum FlagMode { kAllOfAKind = 0, kVectorsOfABlock = 1, kCubeAndVectors = 2, kCub
 void suspend_core() {
   Core& core = this_core();
   settle_pending_store();
+  core.variables = save_variables();
   this_run().team.suspend(core.index);
   this_run().core = &core;
+  restore_variables(core.variables);
+}
+
+void remember_flag(pipe_t pipe) {
+  Core& core = this_core();
+  PipeClock clock = core.pipes.signal(pipe);
+  if (!core.flagged.empty()) {
+    const PipeClock& before = core.flagged.rbegin()->second;
+    for (size_t i = 0; i < clock.size(); ++i) clock[i] = std::max(clock[i], before[i]);
+  }
+  core.flagged[core.time] = clock;
 }
 
 void learn(std::map<uint32_t, uint32_t>& times, const std::map<uint32_t, uint32_t>& news) {
@@ -91,10 +103,11 @@ void await_cores(const char* api, uint32_t channel, uint32_t signals) {
   learn(core.known_times, meeting.times);
 }
 
-void set_cross_core_flag(int mode, uint32_t id) {
+void set_cross_core_flag(int mode, pipe_t pipe, uint32_t id) {
   Run& run = this_run();
   const FlagRoute route = route_of_flag(mode, id);
   const uint32_t channel = flag_channel(mode, route.senders.first, route.id);
+  remember_flag(pipe);
   signal_cores(channel);
   const Meeting& senders = run.meetings[{channel, this_core().signals_sent[channel] - 1}];
   if (senders.signals < route.senders.count) return;
@@ -107,10 +120,18 @@ void set_cross_core_flag(int mode, uint32_t id) {
   }
 }
 
-void wait_cross_core_flag(int mode, uint32_t id) {
+void wait_cross_core_flag(int mode, pipe_t pipe, uint32_t id) {
   yield_core();  // so that the last to arrive does not overtake the others
   const uint32_t ids = mode == kCubeAndOneVector ? 2 * kFlagIds : kFlagIds;
-  await_cores("CrossCoreWaitFlag", flag_channel(kInbox, this_core().index, id % ids), 1);
+  Core& core = this_core();
+  const uint32_t inbox = flag_channel(kInbox, core.index, id % ids);
+  await_cores("CrossCoreWaitFlag", inbox, 1);
+  // If the senders had heard from this core, the pipes that told them have got that far.
+  const auto& heard = this_run().meetings[{inbox, core.waits_done[inbox] - 1}].times;
+  const auto own = heard.find(core.index);
+  if (own == heard.end()) return;
+  const auto unheard = core.flagged.upper_bound(own->second);
+  if (unheard != core.flagged.begin()) core.pipes.wait(pipe, std::prev(unheard)->second);
 }
 
 void report_deadlock() {

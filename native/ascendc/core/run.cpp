@@ -47,6 +47,7 @@ void run_core(uint32_t index) {
   Core& core = run.cores.try_emplace(index, index, ub_pool.take(), run.soc.ub_size, !fill.empty()).first->second;
   for (size_t i = 0; !fill.empty() && i < core.ub.size; ++i) core.ub.base[i] = fill[i % fill.size()];
   run.core = &core;
+  restore_variables(run.first_variables);
   core.is_cube = index >= vector_core_count();
   // A cube core can write to the UB of its vector cores, so they must all exist first.
   if (run.launch.kernel->cube_entry && vector_core_count()) yield_core();
@@ -83,18 +84,29 @@ Run::Run(const Launch& launch, Sites& sites, Chance chance)
 
 void Run::execute() {
   current_run = this;
+  first_variables = save_variables();
   std::optional<Finding> trapped;
   {
     const Traps traps(launch.timeout_seconds);
     run_until_abandoned([&] { team.run(total_core_count(), chance.reversed, run_core, report_deadlock); });
     trapped = traps.finding();
   }
+  restore_variables(first_variables);
   if (trapped) findings.push_back(*trapped);
   for (auto& [index, unfinished] : cores) ub_pool.give_back(unfinished.ub.base);
   for (size_t i = 0; i < memories.size() && findings.empty(); ++i) {
     if (launch.buffers[i].role != Role::kOutput) continue;
     if (const auto finding = find_undefined_output(regions[i])) findings.push_back(*finding);
   }
+}
+
+std::vector<uint8_t> save_variables() {
+  const Kernel& kernel = *this_run().launch.kernel;
+  return {kernel.variables, kernel.variables_end};
+}
+
+void restore_variables(const std::vector<uint8_t>& bytes) {
+  std::copy(bytes.begin(), bytes.end(), this_run().launch.kernel->variables);
 }
 
 Settings& settings() { return this_core().settings; }

@@ -189,6 +189,7 @@ struct Core {
   std::vector<Region*> allocations;
   int64_t occupied_end = 0;  // of the UB: its buffers, and what is written of its overlays
   std::deque<Queue> queues;
+  std::vector<uint8_t> variables;  // while another core runs
   Threads threads;
   Scope scope;
 
@@ -198,7 +199,8 @@ struct Core {
   std::array<Mutex, 32> mutexes;
 
   uint32_t time = 1;
-  std::map<uint32_t, uint32_t> known_times;               // of other cores
+  std::map<uint32_t, PipeClock> flagged;     // by time: what the cross-core flags set so far have waited for
+  std::map<uint32_t, uint32_t> known_times;  // of other cores
   std::map<uint32_t, uint32_t> signals_sent, waits_done;  // by channel
   AccessId waiting_in = 0;
   uint32_t shared_reads = 0;
@@ -239,6 +241,7 @@ struct Run {
   Sites& sites;
   const Chance chance;
   const Soc& soc;
+  std::vector<uint8_t> first_variables;
 
   std::deque<Memory> memories;  // in the order of launch.buffers
   std::deque<Region> regions;   // those buffers, then each allocation
@@ -269,6 +272,10 @@ struct Run {
 extern Run* current_run;
 inline Run& this_run() { return *current_run; }
 inline Core& this_core() { return *current_run->core; }
+
+// The kernel's global and static variables, of which each core has its own.
+std::vector<uint8_t> save_variables();
+void restore_variables(const std::vector<uint8_t>& bytes);
 
 const char* name_of(pipe_t pipe);
 // Lets other cores and threads run, so that a loop that polls global memory can end.

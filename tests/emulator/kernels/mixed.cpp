@@ -38,6 +38,15 @@ DEFINE(relay, Kernel<int32_t>) {
     y.SetValue(16 * core, workspace.GetValue(48));
 }
 
+int32_t tens = 10;
+DEFINE(variables, Kernel<int32_t>) {
+  static int32_t ones;
+  tens *= core + 1, ++ones;
+  SyncAll<false>();
+  if ASCEND_IS_AIV
+    y.SetValue(16 * core, tens + ones);
+}
+
 DEFINE(blocks, Kernel<int32_t>) {
   if ASCEND_IS_AIV
     y.SetValue(16 * core, block_idx);
@@ -64,6 +73,7 @@ struct Staged : Kernel<half, float> {
     if (waits) CrossCoreWaitFlag<2, PIPE_MTE1>(0);
     LoadData(a2, a1, LoadData2DParams{0, 2, 1});
     LoadData(b2, b1, LoadData2DParams{0, 1, 1});
+    if (!waits) CrossCoreWaitFlag<2, PIPE_MTE1>(0);
     CrossCoreSetFlag<2, PIPE_MTE1>(1);
     Sync<HardEvent::MTE1_M>();
     AscendC::Mmad(c, a2, b2, AscendC::MmadParams{32, 16, 16});

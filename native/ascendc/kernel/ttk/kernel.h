@@ -12,6 +12,8 @@ struct Kernel {
   // With this, each block of a launch is a cube core and that many vector cores.
   void (*cube_entry)(uint8_t* const* arguments) = nullptr;
   uint32_t vectors_per_block = 1;
+  // Each core gets its own copy of these bytes, and each launch a fresh one.
+  uint8_t *variables = nullptr, *variables_end = nullptr;
 };
 
 inline constexpr char kKernelSymbol[] = "ttk_kernel";

@@ -120,8 +120,8 @@ void unlock_mutex(pipe_t pipe, int id);
 // Between cores: a wait ends once `signals` cores have signalled the channel.
 void signal_cores(uint32_t channel);
 void await_cores(const char* api, uint32_t channel, uint32_t signals);
-void set_cross_core_flag(int mode, uint32_t id);
-void wait_cross_core_flag(int mode, uint32_t id);
+void set_cross_core_flag(int mode, pipe_t pipe, uint32_t id);
+void wait_cross_core_flag(int mode, pipe_t pipe, uint32_t id);
 
 // ---- Queues
 

@@ -97,11 +97,13 @@ void SyncAll(const GlobalTensor<int32_t>&, const LocalTensor<int32_t>&, int32_t 
 
 template <uint8_t mode, pipe_t pipe>
 void CrossCoreSetFlag(uint16_t id) {
-  emu::set_cross_core_flag(mode, id);
+  if (pipe == PIPE_ALL) PipeBarrier<PIPE_ALL>();
+  emu::set_cross_core_flag(mode, pipe == PIPE_ALL ? PIPE_S : pipe, id);
 }
 template <uint8_t mode = 0, pipe_t pipe = PIPE_S>
 void CrossCoreWaitFlag(uint16_t id) {
-  emu::wait_cross_core_flag(mode, id);
+  // Before Ascend 950 it holds up every pipe, as a wait of the scalar pipe does.
+  emu::wait_cross_core_flag(mode, __NPU_ARCH__ >= 3510 && pipe != PIPE_ALL ? pipe : PIPE_S, id);
 }
 
 template <bool isAIVOnly = true>
