@@ -48,6 +48,11 @@ const char* name_of(Hardware hardware);
 int64_t alignment_in(Hardware hardware);
 void check_matrix(const char* api, const Matrix& matrix);
 
+// Before and after a call with a unit flag. Mmad waits for each fractal to be empty and may leave it full; Fixpipe does
+// the opposite.
+void take_units(const char* api, pipe_t pipe, const Matrix& sums, uint8_t flag);
+void release_units(pipe_t pipe, uint8_t flag);
+
 Dense read_matrix(AccessId access, const Matrix& matrix);
 // Writes the rows and columns of `values`, whatever the target's are.
 void write_matrix(AccessId access, const Matrix& target, const Dense& values, Op atomic = Op::Copy);

@@ -1,10 +1,13 @@
-// L1, L0A, L0B, L0C and the bias table, and the copies into them.
+// L1, L0A, L0B, L0C and the bias table, the copies into them, and the unit flags of L0C.
 #include <numeric>
 
 #include "cube.h"
 
 namespace ttk::emulator {
 namespace {
+
+constexpr int64_t kSumFractalSize = kFractalRows * kFractalRows * sizeof(float);
+constexpr uint8_t kHoldUnits = 2, kHandOverUnits = 3;
 
 struct Path {
   Hardware from, to;
@@ -101,6 +104,33 @@ void require_cube_core(const char* api) {
   unsupported(text(api, " on a vector core, ",
                    is_mixed ? "outside `if ASCEND_IS_AIC`" : "without a KERNEL_TASK_TYPE_DEFAULT that names the cube")
                   .c_str());
+}
+
+void take_units(const char* api, pipe_t pipe, const Matrix& sums, uint8_t flag) {
+  if (flag < kHoldUnits) return;
+  Cube& cube = this_cube();
+  const bool fills = pipe == PIPE_M;
+  const int64_t start = sums.start.address - cube.memory(Hardware::L0C).base;
+  for (int64_t column = 0; column < sums.columns; column += kFractalRows) {
+    for (int64_t row = 0; row < sums.rows; row += kFractalRows) {
+      const size_t fractal = (start + sums.part(row, column, 0, 0).first * sizeof(float)) / kSumFractalSize;
+      if (fractal >= cube.full_fractals.size()) return;  // the access itself is about to fail
+      if (cube.full_fractals[fractal] == fills) {
+        fail({"deadlock",
+              text(api, " waits for the unit flag at byte ", fractal * kSumFractalSize, " of L0C, which no ",
+                   fills ? "Fixpipe has cleared" : "Mmad has set"),
+              "Give unitFlag 3 to the last Mmad into each fractal and to the last Fixpipe out of it, and 2 to the "
+              "others."});
+      }
+      if (flag == kHandOverUnits) cube.full_fractals[fractal] = fills;
+    }
+  }
+  this_core().pipes.wait(pipe, fills ? cube.drained : cube.filled);
+}
+
+void release_units(pipe_t pipe, uint8_t flag) {
+  if (flag != kHandOverUnits) return;
+  (pipe == PIPE_M ? this_cube().filled : this_cube().drained) = this_core().pipes.signal(pipe);
 }
 
 void check_transposable(const Matrix& source) {

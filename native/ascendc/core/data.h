@@ -96,6 +96,11 @@ class Data {
     if (!source.is_defined()) inherit_elements(source, source_bits, bits);
   }
 
+  // Over bytes that are defined.
+  void put(size_t offset, const Data& source, size_t source_offset, size_t size) {
+    copy_element(bytes() + offset, source.bytes() + source_offset, size);
+    copy_taint(offset, source, source_offset, size);
+  }
   void append(const uint8_t* bytes, size_t size) { bytes_.append(bytes, size); }
   void append(const Data& source) { append(source, 0, source.size()); }
   void append(const Data& source, size_t offset, size_t size) {

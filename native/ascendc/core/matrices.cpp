@@ -3,15 +3,10 @@
 
 #include "arithmetic.h"
 #include "cube.h"
+#include "shuffles.h"
 
 namespace ttk::emulator {
 namespace {
-
-void copy_bytes(Data& target, size_t to, const Data& source, size_t from, size_t size) {
-  copy_element(target.bytes() + to, source.bytes() + from, size);
-  if (source.is_defined(from, size)) return;
-  for (size_t i = 0; i < size; ++i) target.taint(to + i, 1, source.cause(), source.undefined(from + i));
-}
 
 // How many neighbours along an axis are neighbours in memory.
 int64_t run_length(const Steps& steps, int64_t count) {
@@ -49,16 +44,7 @@ void for_each_span(const Matrix& matrix, Visit visit) {
 }
 
 template <typename T>
-void transpose_as(Data& target, const Dense& source) {
-  const T* from = source.data.as<T>();
-  T* to = target.as<T>();
-  for (int64_t column = 0, rows = source.rows, columns = source.columns; column < columns; ++column) {
-    for (int64_t row = 0; row < rows; ++row) *to++ = from[row * columns + column];
-  }
-}
-
-template <typename T>
-void accumulate(T* __restrict sums, const T* a, const T* b, int64_t m, int64_t n, int64_t k) {
+void multiply_into(T* __restrict sums, const T* a, const T* b, int64_t m, int64_t n, int64_t k) {
   for (int64_t i = 0; i < m; ++i, sums += n, a += k) {
     int64_t step = 0;
     for (; step + 4 <= k; step += 4) {
@@ -130,15 +116,17 @@ Data widened(const Dense& values) {
 }  // namespace
 
 Dense transposed(const Dense& source) {
-  Data data(source.data.size());
-  const size_t size = size_of(source.dtype);
-  constexpr std::array kBySize{transpose_as<uint8_t>, transpose_as<uint16_t>, transpose_as<uint32_t>,
-                               transpose_as<uint64_t>};
-  kBySize[__builtin_ctz(size)](data, source);
-  for (int64_t i = 0; !source.data.is_defined() && i < source.rows * source.columns; ++i) {
-    if (source.data.is_defined(i * size, size)) continue;
-    data.taint((i % source.columns * source.rows + i / source.columns) * size, size, source.data.cause());
-  }
+  Data data = shuffled(source.data, [&](const Data& elements) {
+    Data moved = Data::unfilled(elements.size());
+    with_word(size_of(source.dtype), [&](auto word) {
+      const auto* from = elements.as<decltype(word)>();
+      auto* to = moved.as<decltype(word)>();
+      for (int64_t column = 0, rows = source.rows, columns = source.columns; column < columns; ++column) {
+        for (int64_t row = 0; row < rows; ++row) *to++ = from[row * columns + column];
+      }
+    });
+    return moved;
+  });
   return {std::move(data), source.dtype, source.columns, source.rows};
 }
 
@@ -148,9 +136,8 @@ Dense read_matrix(AccessId access, const Matrix& matrix) {
   for_each_span(matrix, [&](const Place& place) { load(access, place, packed); });
   Data data(packed.size());
   size_t from = 0;
-  for_each_run(matrix, [&](int64_t, int64_t to, int64_t size) {
-    copy_bytes(data, to, packed, std::exchange(from, from + size), size);
-  });
+  for_each_run(
+      matrix, [&](int64_t, int64_t to, int64_t size) { data.put(to, packed, std::exchange(from, from + size), size); });
   return {std::move(data), matrix.dtype, matrix.rows, matrix.columns};
 }
 
@@ -160,14 +147,13 @@ void write_matrix(AccessId access, const Matrix& target, const Dense& values, Op
   Data packed(values.data.size());
   size_t offset = 0;
   for_each_run(matrix, [&](int64_t, int64_t from, int64_t size) {
-    copy_bytes(packed, std::exchange(offset, offset + size), values.data, from, size);
+    packed.put(std::exchange(offset, offset + size), values.data, from, size);
   });
   offset = 0;
   for_each_span(matrix, [&](const Place& place) {
     const size_t size = place.end - place.begin, start = std::exchange(offset, offset + size);
     if (atomic == Op::Copy) return store(access, place, packed, start);
-    Data part;
-    part.append(packed, start, size);
+    const Data part = slice(packed, start, size);
     store(access, place, compute(this_run().accesses[access].api, atomic, matrix.dtype, {load(access, place), part}));
   });
 }
@@ -178,7 +164,7 @@ Dense padded(const Dense& values, int64_t rows, int64_t columns, CauseId cause) 
   Data data(rows * new_width);
   for (int64_t row = 0; row < rows; ++row) {
     const size_t kept = row < values.rows ? width : 0;
-    if (kept) copy_bytes(data, row * new_width, values.data, row * width, kept);
+    if (kept) data.put(row * new_width, values.data, row * width, kept);
     if (cause) data.taint(row * new_width + kept, new_width - kept, cause);
   }
   return {std::move(data), values.dtype, rows, columns};
@@ -209,7 +195,7 @@ void add_product(const char* api, Dense& sums, const Dense& a, const Dense& b) {
   const Data left = widened(a), right = widened(b);
   const auto multiply = [&](auto zero) {
     using T = decltype(zero);
-    accumulate(sums.data.as<T>(), left.as<T>(), right.as<T>(), sums.rows, sums.columns, a.columns);
+    multiply_into(sums.data.as<T>(), left.as<T>(), right.as<T>(), sums.rows, sums.columns, a.columns);
   };
   is_integer(sums.dtype) ? multiply(int32_t{}) : multiply(float{});
   if (a.data.is_defined() && b.data.is_defined()) return;

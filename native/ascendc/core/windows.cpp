@@ -32,8 +32,7 @@ class Unfolding {
         for (int64_t row = 0; row < rows; ++row, ++pixel) {
           const size_t to = ((top + row) * matrix_.columns + left + column - first) * size_;
           const size_t from = (*pixel + 1) * width * size_;
-          std::memcpy(matrix_.data.bytes() + to, pixels.bytes() + from, size);
-          matrix_.data.copy_taint(to, pixels, from, size);
+          matrix_.data.put(to, pixels, from, size);
         }
       }
     }

@@ -272,6 +272,11 @@ CHECK(small_mmads_overtake) {
   Mmad(c, a2, b2, params);  // finds missing_sync
   Send();
 }
+CHECK(older_form_of_the_parameters_starts_from_zero) {
+  Prepare();
+  Mmad(c, a2, b2, {params.m, params.n, params.k, false, 0, false, false, false});
+  Send();
+}
 CHECK(sums_never_cleared) {
   Prepare();
   params.cmatrixInitVal = false;

@@ -111,6 +111,14 @@ CHECK(copy_on_the_wrong_path) {
   const auto inL0B = MakeTensor(MakeMemPtr<Location::L0B, float>(0), kSquare);
   Copy(MakeCopy(CopyL12L0A{}), inL0B, inL1);  // finds ub_out_of_bounds
 }
+struct HybridRounding {
+  static constexpr CopyL0C2GMTrait value{Te::RoundMode::HYBRID};
+};
+CHECK(hybrid_rounding) {
+  const auto sums = MakeTensor(MakeMemPtr<Location::L0C, float>(0), kSquare);
+  const auto rows = MakeTensor(MakeMemPtr((hifloat8_t*)y.GetPhyAddr()), MakeFrameLayout<NDLayoutPtn>(16, 16));
+  Copy(MakeCopy(CopyL0C2GM{}, HybridRounding{}), rows, sums, kTwo);  // finds unsupported_api
+}
 CHECK(slice_off_a_strip) {
   const LocalTensor<float> buffer{TPosition::A1, 64, 256};
   const auto inL1 = MakeTensor(MakeMemPtr<Location::L1, float>(buffer.GetPhyAddr()), kSquare);

@@ -6,6 +6,16 @@
 namespace AscendC {
 
 struct MmadParams {
+  MmadParams() = default;
+  constexpr MmadParams(uint16_t m, uint16_t n, uint16_t k, uint8_t unitFlag = 0, bool fromBias = false,
+                       bool fromZero = true)
+      : m(m), n(n), k(k), unitFlag(unitFlag), cmatrixSource(fromBias), cmatrixInitVal(fromZero) {}
+  // The older form.
+  MmadParams(uint16_t m, uint16_t n, uint16_t k, bool isBias, int32_t fmOffset, bool sparse, bool winogradA,
+             bool winogradB)
+      : m(m), n(n), k(k), isBias(isBias) {
+    if (fmOffset || sparse || winogradA || winogradB) emu::unsupported("Mmad with fmOffset, enSsparse or Winograd");
+  }
   uint16_t m = 0, n = 0, k = 0;
   uint8_t unitFlag = 0;
   bool cmatrixSource = false, cmatrixInitVal = true;

@@ -192,7 +192,7 @@ void Duplicate(const LocalTensor<T>& dst, emu::Converted<T> value, emu::MaskArgu
 }
 
 struct CopyRepeatParams {
-  uint16_t dstStride = 1, srcStride = 1, dstRepeatSize = 8, srcRepeatSize = 8;
+  uint16_t dstStride = 0, srcStride = 0, dstRepeatSize = 8, srcRepeatSize = 8;
 };
 template <typename T, bool isSetMask = true>
 void Copy(const LocalTensor<T>& dst, const LocalTensor<T>& src, uint32_t count) {

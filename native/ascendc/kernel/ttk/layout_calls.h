@@ -130,7 +130,10 @@ void Copy(const CopyAtom<Operation, Trait>& atom, const Target& dst, const Sourc
                     std::is_same_v<typename Target::valueType, typename Source::valueType>,
                 "this Copy cannot change the element type");
   emu::Drain drain{false, atom.params.unitFlag, emu::Drain::kWhole, atom.params.subBlockId};
-  if constexpr (from == Hardware::L0C) drain.relu = Trait::value.enableRelu;
+  if constexpr (from == Hardware::L0C) {
+    if (Trait::value.roundMode == RoundMode::HYBRID) emu::unsupported("Copy with RoundMode::HYBRID");
+    drain.relu = Trait::value.enableRelu;
+  }
   if constexpr (from == Hardware::L0C && to == Hardware::UB) drain.split = emu::Drain::Split(Trait::value.dualDstCtl);
   static_assert(from == Hardware::L0C || std::is_null_pointer_v<Scales>, "only a Copy out of L0C takes scales");
   int64_t scales_step = 0;

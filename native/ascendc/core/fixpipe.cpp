@@ -1,77 +1,11 @@
-// Mmad, which sums into L0C, and Fixpipe, which drains it.
-#include "cube.h"
-
+// Fixpipe, which takes the sums out of L0C, and rectifies, scales and converts them on the way.
 #include <cmath>
 
 #include "arithmetic.h"
+#include "cube.h"
 
 namespace ttk::emulator {
 namespace {
-
-constexpr int64_t kSumFractalSize = kFractalRows * kFractalRows * sizeof(float);
-constexpr uint8_t kHoldUnits = 2, kHandOverUnits = 3;
-// From this many fractals of sums on, the hardware keeps one Mmad from overtaking another.
-constexpr int64_t kSelfOrderingFractals = 10;
-
-// Mmad waits for each fractal to be empty and may leave it full; Fixpipe does the opposite.
-void pass_unit_flags(const char* api, const Matrix& sums, uint8_t flag, bool fills) {
-  if (flag < kHoldUnits) return;
-  Cube& cube = this_cube();
-  const int64_t start = sums.start.address - cube.memory(Hardware::L0C).base;
-  for (int64_t column = 0; column < sums.columns; column += kFractalRows) {
-    for (int64_t row = 0; row < sums.rows; row += kFractalRows) {
-      const size_t fractal = (start + sums.part(row, column, 0, 0).first * sizeof(float)) / kSumFractalSize;
-      if (fractal >= cube.full_fractals.size()) return;  // the access itself is about to fail
-      if (cube.full_fractals[fractal] == fills) {
-        fail({"deadlock",
-              text(api, " waits for the unit flag at byte ", fractal * kSumFractalSize, " of L0C, which no ",
-                   fills ? "Fixpipe has cleared" : "Mmad has set"),
-              "Give unitFlag 3 to the last Mmad into each fractal and to the last Fixpipe out of it, and 2 to the "
-              "others."});
-      }
-      if (flag == kHandOverUnits) cube.full_fractals[fractal] = fills;
-    }
-  }
-  this_core().pipes.wait(fills ? PIPE_M : PIPE_FIX, fills ? cube.drained : cube.filled);
-}
-
-Matrix left_operand(Local a, const Product& product) {
-  const int64_t c0 = kBlockSize / size_of(product.a), m = product.m, k = product.k;
-  if (m == 1 && product.allows_gemv) return nd_matrix(a, product.a, m, k, 0);
-  if (this_run().soc.has_registers()) return nz_matrix(a, product.a, m, k, c0, whole_fractals(m) * c0);
-  // ZZ: the fractals run along the rows.
-  const int64_t width = round_up(k, product.aligns_k ? std::max(c0, kFractalRows) : c0);
-  return {a, product.a, m, k, {kFractalRows, c0, kFractalRows * width}, {c0, 1, kFractalRows * c0}};
-}
-
-Matrix right_operand(Local b, const Product& product) {
-  const int64_t c0 = kBlockSize / size_of(product.b);
-  return nz_matrix(b, product.b, product.n, product.k, c0, whole_fractals(product.n) * c0).transposed();
-}
-
-Dense first_sums(AccessId access, const Matrix& c, Local bias, Product::Start start) {
-  if (start == Product::kAccumulate) return read_matrix(access, c);
-  if (start == Product::kZero) return {Data(c.rows * c.columns * size_of(c.dtype)), c.dtype, c.rows, c.columns};
-  if (hardware_of(bias) == Hardware::L0C) unsupported("Mmad with a bias in L0C");
-  expect_in("Mmad", bias, Hardware::BIAS);
-  const Matrix row = nd_matrix(bias, c.dtype, 1, c.columns, 0);
-  check_matrix("Mmad", row);
-  return spread_rows(read_matrix(access, row), c.rows);
-}
-
-// In HF32 mode a float32 keeps 10 bits of its fraction on Ascend 950, and 11 before.
-Dense read_factor(AccessId access, const Matrix& matrix) {
-  Dense values = read_matrix(access, matrix);
-  const Cube& cube = this_cube();
-  if (!cube.uses_hf32 || values.dtype != Dtype::float32) return values;
-  const uint32_t unit = this_run().soc.has_registers() ? 1 << 13 : 1 << 12, to_even = !cube.hf32_ties_go_to_zero;
-  uint32_t* bits = values.data.as<uint32_t>();
-  std::transform(bits, bits + values.rows * values.columns, bits, [=](uint32_t value) {
-    const bool is_nan = value << 1 > 0xFF000000;
-    return is_nan ? value : (value + unit / 2 - 1 + (to_even & (value / unit))) & -unit;
-  });
-  return values;
-}
 
 void rectify(Dense& sums) {
   const auto clamp = [&](auto* values) {
@@ -158,36 +92,6 @@ Matrix half_of(const Matrix& source, Drain::Split split, int64_t half) {
 
 }  // namespace
 
-void set_hf32(bool enabled) { this_cube().uses_hf32 = enabled; }
-void set_hf32_ties(bool go_to_zero) { this_cube().hf32_ties_go_to_zero = go_to_zero; }
-
-void mmad(Local c, Local a, Local b, Local bias, const Product& product) {
-  require_cube_core("Mmad");
-  const int64_t m = product.m, n = product.n;
-  if (m == 0 || n == 0 || product.k == 0) return;
-  const Matrix left = left_operand(a, product), right = right_operand(b, product);
-  const Matrix result = nz_matrix(c, product.c, m, n, kFractalRows, whole_fractals(m) * kFractalRows);
-  for (const auto& [operand, hardware] :
-       {std::pair(left, Hardware::L0A), {right, Hardware::L0B}, {result, Hardware::L0C}}) {
-    expect_in("Mmad", operand.start, hardware);
-    check_matrix("Mmad", operand);
-  }
-  pass_unit_flags("Mmad", result, product.unit_flag, true);
-  const bool orders_itself = m / kFractalRows * (n / kFractalRows) >= kSelfOrderingFractals;
-  if (orders_itself) pipe_barrier(PIPE_M);
-  const AccessId access = begin_access("Mmad", PIPE_M);
-  Dense sums = first_sums(access, result, bias, product.start);
-  add_product("Mmad", sums, read_factor(access, left), read_factor(access, right));
-  // Whole fractals are written, and what lies beyond m and n in them means nothing.
-  const int64_t rows = whole_fractals(m), columns = whole_fractals(n);
-  const Place written = place_of(c, 0, rows * columns * size_of(product.c));
-  const CauseId cause = rows * columns > m * n ? note({Cause::kPadding, written, access, 0, true}) : 0;
-  write_matrix(access, result, padded(sums, rows, columns, cause));
-  if (cause && !sums.data.is_defined()) write_matrix(access, result, sums);  // again, with their own cause
-  if (orders_itself) pipe_barrier(PIPE_M);
-  if (product.unit_flag == kHandOverUnits) this_cube().filled = this_core().pipes.signal(PIPE_M);
-}
-
 void fixpipe(const char* api, const Matrix& target, const Matrix& source, const Drain& drain) {
   require_cube_core(api);
   if (source.rows <= 0 || source.columns <= 0) return;
@@ -198,7 +102,7 @@ void fixpipe(const char* api, const Matrix& target, const Matrix& source, const 
   if (drain.scaling && drain.split) unsupported("Fixpipe that both scales and splits");
   check_matrix(api, target);
   check_matrix(api, source);
-  pass_unit_flags(api, source, drain.unit_flag, false);
+  take_units(api, PIPE_FIX, source, drain.unit_flag);
   const Op atomic = to == Hardware::GM ? this_core().settings.atomic_op : Op::Copy;
   const AccessId read = begin_access(api, PIPE_FIX),
                  write = atomic == Op::Copy ? read : begin_access(api, PIPE_FIX, true);
@@ -217,7 +121,7 @@ void fixpipe(const char* api, const Matrix& target, const Matrix& source, const 
   } else {
     for (const uint32_t half : {0, 1}) send(in_vector_core(target, half), half_of(source, drain.split, half));
   }
-  if (drain.unit_flag == kHandOverUnits) this_cube().drained = this_core().pipes.signal(PIPE_FIX);
+  release_units(PIPE_FIX, drain.unit_flag);
 }
 
 }  // namespace ttk::emulator
