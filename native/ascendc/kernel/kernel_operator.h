@@ -1,6 +1,7 @@
 // AscendC on a CPU.
 #pragma once
 
+#include "ttk/builtins.h"
 #include "ttk/copy.h"
 #include "ttk/cube.h"
 #include "ttk/cube_tiling.h"

@@ -132,7 +132,7 @@ using std::sqrt;
 
 // CANN's headers leak these, and operators rely on it.
 namespace {
-constexpr uint32_t TWO = 2, THREE = 3, FOUR = 4;
+constexpr uint32_t TWO = 2, THREE = 3, FOUR = 4, EIGHT = 8, SIXTEEN = 16;
 }
 
 namespace AscendC {

@@ -25,9 +25,34 @@ AscendC::LocalTensor<T> compare_mask() {
   return {compare_register(), kCompareMaskSize};
 }
 
+// `dst = a < b` and the like work on all of a.
+template <typename T>
+struct Comparison {
+  using Element = T;
+  template <typename U>
+  void store(const AscendC::LocalTensor<U>& target) const {
+    elementwise("Compare", test_of(mode), counted(a.GetSize()), bits(target), {operand(a), operand(b)});
+  }
+  AscendC::CMPMODE mode;
+  AscendC::LocalTensor<T> a, b;
+};
+
 }  // namespace ttk::emulator
 
 namespace AscendC {
+
+#define TTK_COMPARISON(symbol, mode)                                                     \
+  template <typename T>                                                                  \
+  emu::Comparison<T> operator symbol(const LocalTensor<T>& a, const LocalTensor<T>& b) { \
+    return {CMPMODE::mode, a, b};                                                        \
+  }
+TTK_COMPARISON(<, LT)
+TTK_COMPARISON(>, GT)
+TTK_COMPARISON(==, EQ)
+TTK_COMPARISON(<=, LE)
+TTK_COMPARISON(>=, GE)
+TTK_COMPARISON(!=, NE)
+#undef TTK_COMPARISON
 
 template <typename T, typename U>
 void Compare(const LocalTensor<U>& dst, const LocalTensor<T>& src0, const LocalTensor<T>& src1, CMPMODE mode,

@@ -51,6 +51,8 @@ struct AscendCUtils {
     SetVectorMask<T>(mask...);
   }
   static void ResetMask() { AscendC::ResetMask(); }
+  static constexpr int32_t GetBitSize(int32_t bytes) { return bytes * 8; }
+  static constexpr int32_t GetC0Count(int32_t elementBytes) { return 32 / elementBytes; }
 };
 
 }  // namespace AscendC
