@@ -23,6 +23,7 @@ def build(operator, *options):
         (KERNEL, "Add(y, x1, x2, count);", "LayerNormGradBeta(y, x1);", "unsupported_api", "LayerNormGradBeta"),
         (KERNEL, '#include "kernel_operator.h"', '#include "other.h"', "compile_error", "other.h: No such file"),
         (KERNEL, '#include "kernel_operator.h"', '#include "adv_api/new.h"', "unsupported_api", "adv_api/new.h"),
+        (KERNEL, "yQueue_.EnQue(y);", "get_rsvd_cnt();", "unsupported_api", "get_rsvd_cnt"),
         (TILING, "context->SetBlockDim(", "context->SetBlockDims(", "compile_error", "SetBlockDims"),
         (TILING, "uint64_t ubBytes = 0;", "matmul_tiling::MatmulApiTiling t;", "unsupported_api", "matmul_tiling"),
     ],
@@ -50,6 +51,12 @@ def test_an_entry_that_breaks_the_build_contract_is_told_how(tmp_path, old, new,
     add = copy_of(ADD, tmp_path)
     edit(add / KERNEL, old, new)
     assert said in refusal(build, add).fault.message
+
+
+def test_a_header_of_ascendc_is_found_without_its_family(tmp_path):
+    add = copy_of(ADD, tmp_path)
+    edit(add / KERNEL, '#include "kernel_operator.h"', '#include "std/algorithm.h"\n#include "../kernel_operator.h"')
+    assert build(add).tiling == build(ADD).tiling
 
 
 def test_a_library_is_reached_through_the_options_that_the_errors_name(tmp_path):

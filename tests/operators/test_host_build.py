@@ -1,4 +1,4 @@
-from operators.samples import ADD, copy_of, edit, tensor
+from operators.samples import ADD, copy_of, edit, refusal, tensor
 
 from ttk_mcp.operators.binding import bind
 from ttk_mcp.operators.cpu import CpuToolchain
@@ -17,3 +17,27 @@ def test_deeply_nested_templates_cost_a_tiling_only_its_field_names(tmp_path):
     plain, deep = tiling_of(ADD), tiling_of(add)
     assert plain.values
     assert (deep.key, deep.data, deep.values) == (plain.key, plain.data, {})
+
+
+def test_a_soc_with_no_folder_of_its_own_gets_the_tiling_that_cmake_pairs_it_with(tmp_path):
+    add = copy_of(ADD, tmp_path)
+    (add / "op_host/arch22").mkdir()
+    (add / "op_host/add_tiling.cpp").rename(add / "op_host/arch22/add_tiling.cpp")
+    assert "has no tiling function" in refusal(tiling_of, add).fault.message
+    (add / "CMakeLists.txt").write_text(
+        """set(UNITS "ascend910b" "ascend950")
+        # add_modules_sources(COMPUTE_UNIT ascend950 TILING_DIR arch35)
+        add_modules_sources(OPTYPE add COMPUTE_UNIT ${UNITS} TILING_DIR arch22 arch22 DISABLE_IN_OPP TRUE)"""
+    )
+    assert tiling_of(add) == tiling_of(ADD)
+
+
+def test_a_host_file_may_include_the_declaration_for_graph_mode(tmp_path):
+    add = copy_of(ADD, tmp_path)
+    declaration = """#include "graph/operator_reg.h"
+    namespace ge {
+    REG_OP(Add).INPUT(x1, TensorType({DT_FLOAT, DT_INT32})).OUTPUT(y, "T").ATTR(n, Int, 1).OP_END_FACTORY_REG(Add)
+    }
+    """
+    edit(add / "op_host/add_tiling.cpp", "#include", f"{declaration}#include")
+    assert tiling_of(add) == tiling_of(ADD)

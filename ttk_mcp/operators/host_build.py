@@ -10,10 +10,11 @@ from itertools import islice
 from pathlib import Path
 
 from ttk_mcp.operators.cache import Artifact, BuildError, cached
+from ttk_mcp.operators.cmake_lists import HOST_LISTS, CmakeLists
 from ttk_mcp.operators.codes import HOST_DIR
 from ttk_mcp.operators.compiler import Precompiled, attempt, compile_file
 from ttk_mcp.operators.diagnostics import explain, undefined_symbols
-from ttk_mcp.operators.locate import repository_of, siblings_of, side_files
+from ttk_mcp.operators.locate import SHARED_INCLUDES, repository_of, siblings_of, side_files
 from ttk_mcp.operators.options import BuildOptions
 from ttk_mcp.operators.socs import Soc
 
@@ -28,9 +29,8 @@ _HEADER = Precompiled(
     (HOST_DIR,),
 )
 _DESCRIBED_DEPTH = 64
-"""A file whose templates nest deeper gets no type descriptions: spelling out their names takes minutes and gigabytes."""
+"""A file whose templates nest deeper gets no type descriptions: spelling out their names can take gigabytes."""
 _LINK_FLAGS = ("-shared", "-Wl,-z,defs,--gc-sections,-u,ttk_describe,-u,ttk_tile")
-_SHARED_INCLUDES = ("", "common/inc", "common/inc/op_host", "common/inc/op_api", "common")
 
 
 @dataclass(frozen=True)
@@ -44,14 +44,30 @@ class HostBuild:
     """All of the operator's own host files."""
 
     def library(self) -> Artifact:
-        sources = [file for file in self.files if _is_source(file) and self.soc.builds(file)]
+        sources = [file for file in self.files if _is_source(file) and self._is_for_soc(file)]
         recipe = (*_HEADER.recipe, self.options, self.files, sources)
         return cached("host", recipe, lambda folder: self._build(sources, folder), self.directory)
+
+    def _is_for_soc(self, file: str) -> bool:
+        return self.soc.builds(file) or file.startswith(tuple(f"{folder}/" for folder in self._soc_folders))
+
+    @cached_property
+    def _soc_folders(self) -> list[str]:
+        """Its own, or else the one named for another SoC that CMakeLists.txt gives it."""
+        own = [f"op_host/{name}" for name in self.soc.folders]
+        if any((self.directory / folder).is_dir() for folder in own):
+            return own
+        given = self._cmake.tiling_folder(self.soc.name)
+        return [*own, f"op_host/{given}"] if given else own
+
+    @cached_property
+    def _cmake(self) -> CmakeLists:
+        return CmakeLists(self.directory)
 
     def _build(self, sources: list[str], folder: Path) -> list[str]:
         """Link the operator's own sources and then, for as long as something is missing, others that may have it."""
         objects: dict[str, Artifact | BuildError] = {}
-        inputs = {file for file in ("CMakeLists.txt", "op_host/CMakeLists.txt") if (self.directory / file).exists()}
+        inputs = {file for file in HOST_LISTS if (self.directory / file).exists()}
         warnings: list[str] = []
         while True:
             with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
@@ -109,10 +125,10 @@ class HostBuild:
     @cached_property
     def _include_folders(self) -> list[Path]:
         repository = repository_of(self.directory)
-        inside = ("op_host", *(f"op_host/{name}" for name in self.soc.folders), "")
+        inside = ("op_host", *self._soc_folders, "")
         folders = (
             *(self.directory / folder for folder in inside),
-            *(repository / folder for folder in _SHARED_INCLUDES),
+            *(repository / folder for folder in SHARED_INCLUDES),
             self.directory.parent,
             *(operator / folder for operator in self._dependencies for folder in inside),
         )
@@ -143,8 +159,7 @@ class HostBuild:
 
     @cached_property
     def _dependencies(self) -> list[Path]:
-        cmake = self._text("CMakeLists.txt") + self._text("op_host/CMakeLists.txt")
-        names = " ".join(re.findall(r"\bDEPENDENCIES((?:\s+[a-z]\w*)+)", cmake)).split()
+        names = self._cmake.dependencies
         siblings = siblings_of(self.directory) if names else {}
         return [siblings[name] for name in names if name in siblings]
 

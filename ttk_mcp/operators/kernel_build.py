@@ -2,7 +2,6 @@
 
 import ctypes
 import json
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -12,6 +11,7 @@ from ttk_mcp._native import installed_dir
 from ttk_mcp.errors import Fault
 from ttk_mcp.operators.cache import Artifact, BuildError, cached
 from ttk_mcp.operators.chip_arrays import compile_with_chip_arrays
+from ttk_mcp.operators.cmake_lists import CmakeLists
 from ttk_mcp.operators.codes import DTYPE_CODES, DTYPE_NAMES, FORMAT_CODES, HOST_DIR, KERNEL_DIR
 from ttk_mcp.operators.compiler import Precompiled, compile_file
 from ttk_mcp.operators.cube_build import CubeBuild, export
@@ -19,7 +19,7 @@ from ttk_mcp.operators.definition import Definition
 from ttk_mcp.operators.description import Json
 from ttk_mcp.operators.locate import plain_name, repository_of, siblings_of, side_files
 from ttk_mcp.operators.options import BuildOptions
-from ttk_mcp.operators.socs import Soc, short_name
+from ttk_mcp.operators.socs import Soc
 from ttk_mcp.operators.survey import Entry, KeyArgument, Survey, bad_key
 
 SYMBOL = "ttk_kernel"
@@ -35,6 +35,8 @@ LINK_FLAGS = (
 )
 # Unoptimised, so that each line keeps its own count, and with no symbol that would keep the library loaded.
 _COUNTING_FLAGS = ("-O0", "--coverage", "-fprofile-exclude-files=/_native/ascendc/", "-fno-gnu-unique")
+_API_FAMILIES = ("adv_api", "basic_api", "utils")
+"""CANN has these on the include path, so a kernel may leave the folder out of a header's name."""
 _NESTING = ("self", "self/1", "self/1/2", "self/1/2/3")
 _TILINGS_IN_HEADERS = frozenset(
     {"TCubeTiling", "SoftMaxTiling", "LayerNormTiling", "LayerNormSeparateTiling", "RmsNormTiling", "TopkTiling"}
@@ -142,19 +144,13 @@ class KernelBuild:
         stems = (f"{stem}apt", stem, stem.removesuffix("apt")) if "arch35" in self.soc.folders else (stem,)
         by_depth = sorted(sources, key=lambda file: -file.count("/"))
         named = [file for wanted in stems for file in by_depth if plain_name(Path(file).stem) == wanted]
-        for file in (*self._named_by_cmake(), *named):
+        listed = [f"op_kernel/{source}" for source in CmakeLists(self.directory).kernel_sources(self.soc.name)]
+        for file in (*listed, *named):
             if file in files:
                 return self.directory / file
         message = f"{self.directory}/op_kernel has no {self.definition.kernel_file}.cpp for {self.soc.name}"
         next_step = 'Name the entry file after the operator, or declare it with ExtendCfgInfo("opFile.value", STEM).'
         raise BuildError(Fault("compile_error", message, next_step))
-
-    def _named_by_cmake(self) -> Iterator[str]:
-        lists = filter(Path.is_file, (self.directory / "op_kernel/CMakeLists.txt", self.directory / "CMakeLists.txt"))
-        text = "\n".join(file.read_text(encoding="utf-8", errors="replace") for file in lists)
-        for call in re.findall(r"add_kernel_sources\s*\(([^)]*)", re.sub(r"#.*", "", text)):
-            if self.soc.name in map(short_name, call.split()):
-                yield from (f"op_kernel/{source}" for source in re.findall(r'KERNEL_SRC\s+"?([\w./]+)', call))
 
     def _include_flags(self, entry_file: Path) -> list[str]:
         own = self.directory / "op_kernel"
@@ -162,7 +158,8 @@ class KernelBuild:
         links = {name: str(operator / "op_kernel") for name, operator in siblings_of(self.directory).items()}
         layout = _installed_layout(links | {"inc": str(repository / "common/inc/op_kernel")})
         folders = (own, entry_file.parent, *(layout / nest for nest in _NESTING), layout, repository / "common/inc")
-        return [*(f"-I{folder}" for folder in folders), *self.options.include_flags]
+        last = (f"-idirafter{KERNEL_DIR / family}" for family in _API_FAMILIES)
+        return [*(f"-I{folder}" for folder in folders), *self.options.include_flags, *last]
 
     def _macros(self) -> Iterator[str]:
         names = [parameter.name.upper() for parameter in (*self.definition.inputs, *self.definition.outputs)]

@@ -12,6 +12,8 @@ _MAX_DEPTH = 4
 """How far below a folder of operators one may lie, as in experimental/math/add."""
 
 SOURCE_SUFFIXES = (".cpp", ".cc", ".h", ".hpp", ".inc", ".inl", "CMakeLists.txt")
+SHARED_INCLUDES = ("", "common/inc", "common/inc/op_host", "common/inc/op_api", "common")
+"""The folders of a repository that its operators' includes are looked up in."""
 _NOT_BUILT = ("op_api", "config")
 
 _found: dict[tuple[str, ...], Path | None] = {}

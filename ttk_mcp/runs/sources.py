@@ -9,11 +9,10 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
 
-from ttk_mcp.operators.locate import repository_of, siblings_of
+from ttk_mcp.operators.locate import SHARED_INCLUDES, repository_of, siblings_of
 
 _IMPORT = re.compile(r"^[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import[ \t]+(\([^)]*\)|[^#\n]*)", re.MULTILINE)
 _INCLUDE = re.compile(rb'#[ \t]*include[ \t]*["<]([\w./+-]+)')
-_SHARED_FOLDERS = ("", "common/inc", "common/inc/op_host", "common/inc/op_api", "common")
 
 
 def python_closure(files: frozenset[str], folders: tuple[str, ...]) -> dict[str, str]:
@@ -70,7 +69,7 @@ class Includes:
     def beyond(self, sources: Iterable[str], directory: Path) -> list[str]:
         """What an operator's sources lead to, other than themselves."""
         repository = repository_of(directory)
-        roots = [*(f"{repository}/{name}" for name in _SHARED_FOLDERS), *map(str, (directory.parent, directory))]
+        roots = [*(f"{repository}/{name}" for name in SHARED_INCLUDES), *map(str, (directory.parent, directory))]
         roots += [f"{directory}/op_host", f"{directory}/op_kernel"]
         own = set(sources)
         seen, waiting = set(own), list(own)

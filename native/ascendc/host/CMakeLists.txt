@@ -27,17 +27,18 @@ foreach(name
   alias(host.h exe_graph/runtime/${name}.h runtime/${name}.h)
 endforeach()
 alias(host.h
-  graph/ascend_string.h graph/c_types.h graph/ge_error_codes.h graph/operator.h graph/operator_reg.h graph/tensor.h
+  graph/ascend_string.h graph/c_types.h graph/ge_error_codes.h graph/graph.h graph/operator.h graph/tensor.h
   graph/types.h graph/utils/type_utils.h
   platform/platform_ascendc.h platform/platform_info.h platform/platform_info_def.h platform/platform_infos_def.h
   platform/soc_spec.h
   register/op_config_registry.h register/op_def.h register/op_def_registry.h register/op_impl_registry.h
   register/register_types.h register/tilingdata_base.h
-  tiling/platform/platform_ascendc.h securec.h)
+  tiling/platform/platform_ascendc.h securec.h utils/extern_math_util.h aclnn/opdev/platform.h)
+alias(prototype.h graph/operator_reg.h)
 alias(cube_tiling.h kernel_tiling/kernel_tiling.h)
 alias(template_key.h ascendc/host_api/tiling/template_argument.h tiling/template_argument.h)
 alias(scratch_sizes.h tiling/tiling_api.h tiling/math/power_tiling.h adv_api/math/power_tiling.h)
-alias(scratch_sizes.h tiling/sort/sort_tiling_intf.h)
+alias(scratch_sizes.h tiling/sort/sort_tiling_intf.h tiling/broadcast/broadcast_tiling.h)
 foreach(name cos exp log sign sin)
   alias(scratch_sizes.h tiling/math/${name}_tiling.h adv_api/math/${name}_tiling.h lib/math/${name}_tiling.h)
 endforeach()

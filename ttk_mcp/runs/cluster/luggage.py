@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ttk_mcp.cases.model import Case
+from ttk_mcp.operators.cmake_lists import CmakeLists
 from ttk_mcp.operators.locate import SOURCE_SUFFIXES, repository_of, siblings_of
 from ttk_mcp.operators.options import parse_options
 from ttk_mcp.runs.history.fingerprints import Origin
@@ -103,14 +104,13 @@ def _operator_files(directories: Iterable[Path]) -> set[str]:
         reached = includes.beyond(own, directory)
         beside = (str(Path(header).with_suffix(".cpp")) for header in reached)
         files.update(own, reached, filter(os.path.isfile, beside))
-        waiting |= _operators_reached(directory, own, reached) - packed
+        waiting |= _operators_reached(directory, reached) - packed
     return files
 
 
-def _operators_reached(directory: Path, own: list[str], reached: Iterable[str]) -> set[Path]:
+def _operators_reached(directory: Path, reached: Iterable[str]) -> set[Path]:
     sides = (folder for file in reached for folder in Path(file).parents if folder.name in ("op_host", "op_kernel"))
-    cmake = "".join(Path(file).read_text("utf-8", "replace") for file in own if file.endswith("CMakeLists.txt"))
-    names = " ".join(re.findall(r"\bDEPENDENCIES((?:\s+\w+)+)", cmake)).split()
+    names = CmakeLists(directory).dependencies
     siblings = siblings_of(directory) if names else {}
     return {side.parent for side in sides} | {siblings[name] for name in names if name in siblings}
 

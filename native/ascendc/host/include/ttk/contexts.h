@@ -81,6 +81,7 @@ class ComputeNodeInfo {
   const AnchorInstanceInfo* GetOutputInstanceInfo(size_t index) const { return node_.outputs.Parameter(index); }
   const CompileTimeTensorDesc* GetInputTdInfo(size_t index) const { return node_.inputs.At(index); }
   const CompileTimeTensorDesc* GetOutputTdInfo(size_t index) const { return node_.outputs.At(index); }
+  CompileTimeTensorDesc* MutableOutputTdInfo(size_t index) const { return node_.outputs.At(index); }
 
  protected:
   const ttk::host::Node& node_;

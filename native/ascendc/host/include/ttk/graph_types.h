@@ -22,6 +22,8 @@ using Status = uint32_t;
 inline constexpr graphStatus GRAPH_SUCCESS = 0;
 inline constexpr graphStatus GRAPH_FAILED = 0xFFFFFFFF;
 inline constexpr graphStatus GRAPH_PARAM_INVALID = 50331649;
+inline constexpr graphStatus GRAPH_PARAM_OUT_OF_RANGE = 50331644;
+inline constexpr graphStatus GRAPH_NULL_PTR = 50331538;
 inline constexpr Status SUCCESS = 0;
 inline constexpr Status FAILED = 0xFFFFFFFF;
 
@@ -97,6 +99,7 @@ class Shape {
 struct TensorDesc {
   DataType GetDataType() const { return DT_UNDEFINED; }
   Format GetFormat() const { return FORMAT_RESERVED; }
+  Format GetOriginFormat() const { return FORMAT_RESERVED; }
   Shape GetShape() const { return {}; }
   Shape GetOriginShape() const { return {}; }
 };
@@ -105,6 +108,8 @@ struct Operator {
   std::string GetName() const { return {}; }
   TensorDesc GetInputDesc(uint32_t) const { return {}; }
   TensorDesc GetOutputDesc(uint32_t) const { return {}; }
+  TensorDesc GetInputDesc(const std::string&) const { return {}; }
+  TensorDesc GetOutputDesc(const std::string&) const { return {}; }
   TensorDesc GetInputDescByName(const char*) const { return {}; }
   TensorDesc GetOutputDescByName(const char*) const { return {}; }
   template <class T>

@@ -80,6 +80,7 @@ class CompileTimeTensorDesc {
  public:
   CompileTimeTensorDesc(ge::DataType dtype, StorageFormat format) : dtype_(dtype), format_(format) {}
   ge::DataType GetDataType() const { return dtype_; }
+  void SetDataType(ge::DataType dtype) { dtype_ = dtype; }
   const StorageFormat& GetFormat() const { return format_; }
   ge::Format GetOriginFormat() const { return format_.GetOriginFormat(); }
   ge::Format GetStorageFormat() const { return format_.GetStorageFormat(); }
