@@ -1,6 +1,7 @@
 import ml_dtypes
 import numpy as np
 import pytest
+import torch
 
 SPECIAL = np.float32([0, -0.0, 1.5, -2.25, 7, np.inf, -np.inf, np.nan])
 A, B = np.repeat(SPECIAL, 8), np.tile(SPECIAL, 8)
@@ -34,6 +35,15 @@ IN_THREADS = [
     lambda a, b: np.nan_to_num(np.floor(a)).clip(-(2**31), 2**31),
     lambda a, b: np.nan_to_num(a).clip(0, 1),
     lambda a, b: np.where(np.isfinite(a), a / 8, np.nan),
+    lambda a, b: (np.sin(np.pi * a.astype(float)) + 2 * np.cos(np.pi * b.astype(float))).round(12),
+    lambda a, b: torch.special.erfcx(torch.from_numpy(a * 4).double()).numpy(),
+    np.hypot,
+    lambda a, b: np.floor(a),
+    lambda a, b: np.select([a == 1.5, a == -2.25, a == 7], [5000, -7500, 23328], np.nan_to_num(a).clip(-65504, 65504)),
+    lambda a, b: a * 2 - 3 + b,
+    lambda a, b: sum(np.trunc(np.nan_to_num(x).round().clip(-(2.0**63), 2.0**63) / n) for x, n in ((a, 2), (b, 4))),
+    lambda a, b: np.select([np.isinf(a), abs(a) > 0], [2**31, np.frexp(a)[1] - 1.0], -(2**31)),
+    lambda a, b: np.isnan(b),
 ]
 
 
@@ -74,6 +84,13 @@ def test_simt_functions_agree_with_numpy_on_special_values(launch, call):
     with np.errstate(invalid="ignore"):
         expected = IN_THREADS[call](A, B).astype(np.float32)
     np.testing.assert_allclose(launch("library.simt_function", A, B, numbers=[call]).values, expected, rtol=1e-6)
+
+
+def test_simt_products_follow_the_signedness_of_their_factors(launch):
+    a, b = 0xD2511F53, 0x89ABCDEF
+    unsigned, signed, of_24_bits, shuffled = launch("library.products", np.uint64([a, b, 0, 0])).values.tolist()
+    assert (unsigned, signed) == (a * b, (a - 2**32) * (b - 2**32))
+    assert (of_24_bits, shuffled) == (0x511F53 * 0xABCDEF % 2**32, 0x8953EF1F)
 
 
 def test_atomic_counters_wrap_at_their_limit(launch):

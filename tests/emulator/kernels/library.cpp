@@ -75,7 +75,16 @@ float Apply(int64_t call, float a, float b) {
     case 5: return __float2half_rn_sat(a * 1e4F);
     case 6: return __half2int_rd(half(a));
     case 7: return __saturatef(a);
-    default: return erff(erfinvf(a / 8));
+    case 8: return erff(erfinvf(a / 8));
+    case 9: return sinpif(a) + 2 * cospif(b);
+    case 10: return erfcxf(a * 4);
+    case 11: { const float both[] = {a, b}; return normf(2, both); }
+    case 12: return __half2half_rd(half(a));
+    case 13: return __float22half2_rz_sat(make_float2(0, a * 1e4F / 3)).y;
+    case 14: return __hcmadd(make_half2(a, 1), make_half2(2, 3), make_half2(b, 0)).x;
+    case 15: return lrintf(a) / 2 + llroundf(b) / 4;
+    case 16: return ilogbf(a);
+    default: return __isnanx2(make_bfloat162(a, b)).y;
   }
   // clang-format on
 }
@@ -84,6 +93,13 @@ __simt_vf__ void ApplyEach(int64_t call, float* y, const float* x, const float* 
   y[threadIdx.x] = Apply(call, x[threadIdx.x], z[threadIdx.x]);
 }
 KERNEL(simt_function) { asc_vf_call<ApplyEach>(dim3(count), n[0], y.GetPhyAddr(), x.GetPhyAddr(), z.GetPhyAddr()); }
+
+__simt_vf__ void Multiply(uint64_t* y, const uint64_t* x) {
+  const uint32_t a = x[0], b = x[1];
+  y[0] = __mul_i32toi64(a, b), y[1] = __mul_i32toi64(int32_t(a), int32_t(b));
+  y[2] = __umul24(a, b), y[3] = __byte_perm(a, b, 0x70C1);
+}
+DEFINE(products, Kernel<uint64_t>) { asc_vf_call<Multiply>(dim3(1), y.GetPhyAddr(), x.GetPhyAddr()); }
 
 __simt_vf__ void Count(uint32_t* counters, const uint32_t* limits) {
   asc_atomic_inc(counters, limits[0]);

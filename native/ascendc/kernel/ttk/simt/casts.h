@@ -24,18 +24,18 @@ T saturated(T value) {
   TTK_##how(name##_rn, To, From, CAST_RINT) TTK_##how(name##_rz, To, From, CAST_TRUNC)     \
       TTK_##how(name##_rd, To, From, CAST_FLOOR) TTK_##how(name##_ru, To, From, CAST_CEIL) \
           TTK_##how(name##_rna, To, From, CAST_ROUND)
-#define TTK_INTEGER_CONVERSIONS(name, T)                 \
+#define TTK_INTEGER_CONVERSIONS(name, T, how)            \
   TTK_CONVERSIONS(__##name##2int, int32_t, T, ROUNDED)   \
   TTK_CONVERSIONS(__##name##2uint, uint32_t, T, ROUNDED) \
   TTK_CONVERSIONS(__##name##2ll, int64_t, T, ROUNDED)    \
   TTK_CONVERSIONS(__##name##2ull, uint64_t, T, ROUNDED)  \
-  TTK_CONVERSIONS(__int2##name, T, int32_t, ROUNDED)     \
-  TTK_CONVERSIONS(__uint2##name, T, uint32_t, ROUNDED)   \
+  TTK_CONVERSIONS(__int2##name, T, int32_t, how)         \
+  TTK_CONVERSIONS(__uint2##name, T, uint32_t, how)       \
   TTK_CONVERSIONS(__ll2##name, T, int64_t, ROUNDED)      \
   TTK_CONVERSIONS(__ull2##name, T, uint64_t, ROUNDED)
-TTK_INTEGER_CONVERSIONS(float, float)
-TTK_INTEGER_CONVERSIONS(half, half)
-TTK_INTEGER_CONVERSIONS(bfloat16, bfloat16_t)
+TTK_INTEGER_CONVERSIONS(float, float, ROUNDED)
+TTK_INTEGER_CONVERSIONS(half, half, ALSO_SATURATED)
+TTK_INTEGER_CONVERSIONS(bfloat16, bfloat16_t, ROUNDED)
 TTK_CONVERSIONS(__float2half, half, float, ALSO_SATURATED)
 TTK_CONVERSIONS(__float2bfloat16, bfloat16_t, float, ALSO_SATURATED)
 TTK_CONVERSIONS(__bfloat162half, half, bfloat16_t, ALSO_SATURATED)
@@ -45,6 +45,24 @@ TTK_ALSO_SATURATED(__float2half_ro, half, float, CAST_ODD)
 #undef TTK_CONVERSIONS
 #undef TTK_ALSO_SATURATED
 #undef TTK_ROUNDED
+
+// What libm's give for NaN and for huge values depends on the processor.
+#define lrintf __float2ll_rn
+#define llrintf __float2ll_rn
+#define lroundf __float2ll_rna
+#define llroundf __float2ll_rna
+
+// A conversion of a float to its own type rounds it to a whole number.
+#define TTK_WHOLE_NUMBERS(name, T)                      \
+  inline T name##_rn(T value) { return rintf(value); }  \
+  inline T name##_rz(T value) { return truncf(value); } \
+  inline T name##_rd(T value) { return floorf(value); } \
+  inline T name##_ru(T value) { return ceilf(value); }  \
+  inline T name##_rna(T value) { return roundf(value); }
+TTK_WHOLE_NUMBERS(__float2float, float)
+TTK_WHOLE_NUMBERS(__half2half, half)
+TTK_WHOLE_NUMBERS(__bfloat162bfloat16, bfloat16_t)
+#undef TTK_WHOLE_NUMBERS
 
 #define TTK_REINTERPRETATION(name, To, From) \
   inline To name(From value) { return __builtin_bit_cast(To, value); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ttk/scalar.h"
+#include "ttk/simt/casts.h"
 #include "ttk/simt/math.h"
 
 namespace ttk::emulator {
@@ -129,22 +130,51 @@ TTK_TESTS(ge, >=)
 inline bool __hisnan(float x) { return isnan(x); }
 inline bool __hisinf(float x) { return isinf(x); }
 
-#define TTK_PAIRS(name, T, Pair)                                                    \
-  inline float __##name##2float(T value) { return value; }                          \
-  inline T __float2##name(float value) { return value; }                            \
-  inline T __low2##name(Pair pair) { return pair.x; }                               \
-  inline T __high2##name(Pair pair) { return pair.y; }                              \
-  inline float __low2float(Pair pair) { return pair.x; }                            \
-  inline float __high2float(Pair pair) { return pair.y; }                           \
-  inline float2 __##name##22float2(Pair pair) { return {pair.x, pair.y}; }          \
-  inline Pair __floats2##name##2_rn(float x, float y) { return {T(x), T(y)}; }      \
-  inline Pair __float22##name##2_rn(float2 pair) { return {T(pair.x), T(pair.y)}; } \
-  inline Pair __halves2##name##2(T x, T y) { return {x, y}; }                       \
-  inline Pair __low2##name##2(Pair pair) { return {pair.x, pair.x}; }               \
-  inline Pair __high2##name##2(Pair pair) { return {pair.y, pair.y}; }              \
-  inline Pair __lows2##name##2(Pair a, Pair b) { return {a.x, b.x}; }               \
-  inline Pair __highs2##name##2(Pair a, Pair b) { return {a.y, b.y}; }              \
+#define TTK_PAIRS(name, T, Pair)                                               \
+  inline float __##name##2float(T value) { return value; }                     \
+  inline T __float2##name(float value) { return value; }                       \
+  inline T __low2##name(Pair pair) { return pair.x; }                          \
+  inline T __high2##name(Pair pair) { return pair.y; }                         \
+  inline float __low2float(Pair pair) { return pair.x; }                       \
+  inline float __high2float(Pair pair) { return pair.y; }                      \
+  inline float2 __##name##22float2(Pair pair) { return {pair.x, pair.y}; }     \
+  inline Pair __floats2##name##2_rn(float x, float y) { return {T(x), T(y)}; } \
+  inline Pair __halves2##name##2(T x, T y) { return {x, y}; }                  \
+  inline Pair __low2##name##2(Pair pair) { return {pair.x, pair.x}; }          \
+  inline Pair __high2##name##2(Pair pair) { return {pair.y, pair.y}; }         \
+  inline Pair __lows2##name##2(Pair a, Pair b) { return {a.x, b.x}; }          \
+  inline Pair __highs2##name##2(Pair a, Pair b) { return {a.y, b.y}; }         \
   inline Pair __lowhigh2highlow(Pair pair) { return {pair.y, pair.x}; }
 TTK_PAIRS(half, half, half2)
 TTK_PAIRS(bfloat16, bfloat16_t, bfloat16x2_t)
 #undef TTK_PAIRS
+
+inline bfloat16x2_t __bfloat162bfloat162(bfloat16_t value) { return {value, value}; }
+inline bfloat16x2_t __float2bfloat162_rn(float value) { return {value, value}; }
+
+#define TTK_BOTH(two, one, T) \
+  inline ttk::emulator::Two<T> two(float2 pair) { return {one(pair.x), one(pair.y)}; }
+#define TTK_PAIR_CONVERSIONS(name, T, mode)                       \
+  TTK_BOTH(__float22##name##2_##mode, __float2##name##_##mode, T) \
+  TTK_BOTH(__float22##name##2_##mode##_sat, __float2##name##_##mode##_sat, T)
+#define TTK_FOR_BOTH_TYPES(mode) TTK_PAIR_CONVERSIONS(half, half, mode) TTK_PAIR_CONVERSIONS(bfloat16, bfloat16_t, mode)
+TTK_FOR_BOTH_TYPES(rn)
+TTK_FOR_BOTH_TYPES(rz)
+TTK_FOR_BOTH_TYPES(rd)
+TTK_FOR_BOTH_TYPES(ru)
+TTK_FOR_BOTH_TYPES(rna)
+TTK_PAIR_CONVERSIONS(half, half, ro)
+#undef TTK_FOR_BOTH_TYPES
+#undef TTK_PAIR_CONVERSIONS
+#undef TTK_BOTH
+
+template <typename T>
+ttk::emulator::Two<T> __isnanx2(ttk::emulator::Two<T> pair) {
+  return __hneux2(pair, pair);
+}
+
+// a * b + c, where each pair is a complex number.
+template <typename T>
+ttk::emulator::Two<T> __hcmadd(ttk::emulator::Two<T> a, ttk::emulator::Two<T> b, ttk::emulator::Two<T> c) {
+  return {__hfma(__hneg(a.y), b.y, __hfma(a.x, b.x, c.x)), __hfma(a.y, b.x, __hfma(a.x, b.y, c.y))};
+}

@@ -26,8 +26,12 @@ float with_second_result(T* address, Function function, Arguments... arguments) 
 
 inline void sine_and_cosine(float x, float* sine, float* cosine) { *sine = sinf(x), *cosine = cosf(x); }
 
+// What libm's gives for 0 and NaN depends on the processor.
+inline int binary_exponent(float x) { return x == 0 || x != x ? INT_MIN : ilogbf(x); }
+
 }  // namespace ttk::emulator
 
+#define ilogbf ttk::emulator::binary_exponent
 #define frexpf(x, exponent) ttk::emulator::with_second_result(exponent, frexpf, x)
 #define modff(x, whole) ttk::emulator::with_second_result(whole, modff, x)
 #define remquof(x, y, quotient) ttk::emulator::with_second_result(quotient, remquof, x, y)
@@ -47,6 +51,24 @@ inline float normcdff(float x) { return std::erfc(-x * M_SQRT1_2) / 2; }
 inline float normcdfinvf(float x) { return -M_SQRT2 * ttk::emulator::inverse_erfc(2.0 * x); }
 inline float erfcinvf(float x) { return ttk::emulator::inverse_erfc(x); }
 inline float erfinvf(float x) { return fabsf(x) < 1e-4F ? x / M_2_SQRTPI : ttk::emulator::inverse_erfc(1.0 - x); }
+inline float erfcxf(float x) {
+  return x < 25 ? std::exp(double{x} * x) * std::erfc(double{x}) : M_2_SQRTPI / 2 / (x + 0.5 / (x + 1.0 / x));
+}
+inline float normf(int count, const float* values) {
+  double length = fabsf(values[0]);
+  for (int i = 1; i < count; ++i) length = hypot(length, values[i]);
+  return length;
+}
+inline float rnormf(int count, const float* values) { return 1 / normf(count, values); }
+
+// Whole turns are taken off first, exactly, so that the zeros are exact too.
+inline float sinpif(float x) {
+  const double half_turns = std::remainder(x, 2);
+  return std::sin(M_PI * std::copysign(std::fmin(std::fabs(half_turns), 1 - std::fabs(half_turns)), half_turns));
+}
+inline float cospif(float x) { return std::sin(M_PI * (0.5 - std::fabs(std::remainder(x, 2)))); }
+inline float tanpif(float x) { return sinpif(x) / cospif(x); }
+inline void sincospif(float x, float* sine, float* cosine) { *sine = sinpif(x), *cosine = cospif(x); }
 
 // The older spelling, for any float.
 namespace AscendC::Simt {
