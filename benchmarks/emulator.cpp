@@ -1,4 +1,4 @@
-// A kernel for each family of calls. All give y = 2x for the small whole numbers that x holds.
+// A kernel for each family of calls. All give y = 2x, since x holds small whole numbers in symmetric tiles.
 #include "kernel_operator.h"
 
 using namespace AscendC;
@@ -26,8 +26,8 @@ struct Tile {
 
 void CopyWhole(LocalTensor<float> tile, GlobalTensor<float> x) { DataCopy(tile, x, kTile); }
 
-void CopyByColumns(LocalTensor<float> tile, GlobalTensor<float> x) {
-  DataCopy(tile, x, NdDmaParams<float, 2>{{{kLanes, 1}, {kLanes, 1}, {kTile / kLanes, kLanes}}, 0});
+void CopyTransposed(LocalTensor<float> tile, GlobalTensor<float> x) {
+  DataCopy(tile, x, NdDmaParams<float, 2>{{{kLanes, 1}, {1, kLanes}, {kLanes, kLanes}}, 0});
 }
 
 template <void (*compute)(const Tile&), auto copy = CopyWhole>
@@ -140,7 +140,7 @@ constexpr std::pair<const char*, void (*)(const Share&)> kFamilies[] = {
     {"Arithmetic", Tiled<Arithmetic>},
     {"Casts to and from integers", Tiled<Casts>},
     {"Reductions", Tiled<Reductions>},
-    {"Copies element by element", Tiled<Arithmetic, CopyByColumns>},
+    {"Transposing copies", Tiled<Arithmetic, CopyTransposed>},
     {"GetValue and SetValue", Tiled<Scalars>},
     {"Reg arithmetic", Tiled<Registers<RegArithmetic>>},
     {"Reg arithmetic on 8 lanes", Tiled<Registers<RegArithmetic, 8>>},

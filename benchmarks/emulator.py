@@ -35,7 +35,8 @@ def timer(library: Path) -> Callable[[str], float]:
     """Gives the CPU seconds of one launch of a family's kernel, and checks its result."""
     card = open_card(Device("emulator"))
     binary = card.binary(library, VECTOR_CORE_MAGIC)
-    x = np.random.default_rng(0).integers(-500, 500, ELEMENTS).astype(np.float32)
+    tiles = np.random.default_rng(0).integers(-250, 250, ELEMENTS).reshape(-1, 64, 64)
+    x = (tiles + tiles.swapaxes(1, 2)).astype(np.float32).ravel()
     source, target = Buffer(card.runtime, x.nbytes), Buffer(card.runtime, x.nbytes)
     source.write(x.tobytes())
 

@@ -1,6 +1,7 @@
 // Copies between global memory and the UB.
 #include "arithmetic.h"
 #include "cube.h"
+#include "shuffles.h"
 
 namespace ttk::emulator {
 namespace {
@@ -64,27 +65,41 @@ struct AxisCopy {
 
   void copy(int level, int64_t to, int64_t from, bool is_padding) const {
     const int64_t size = padding.element_size;
-    if (level < 0) return move(to, from, size, is_padding);
+    if (level < 0) return store(access, place_of(target, to, size), fetch(from, 1, is_padding));
     const Axis& axis = axes[level];
     if (axis.size == 0) return;
-    const bool is_row = level == 0 && axis.source_step == 1 && axis.target_step == 1;
+    if (level == 0 && axis.target_step == 1) return copy_row(axis, to, from, is_padding);
     for (int64_t i = 0; i < int64_t(axis.left + axis.size + axis.right); ++i) {
       const int64_t nearest = std::clamp<int64_t>(i - axis.left, 0, axis.size - 1);
-      if (is_row && i == axis.left) {
-        move(to + i * size, from, axis.size * size, is_padding);
-        i += axis.size - 1;
-      } else {
-        copy(level - 1, to + i * axis.target_step * size, from + nearest * axis.source_step * size,
-             is_padding || nearest != i - axis.left);
-      }
+      copy(level - 1, to + i * axis.target_step * size, from + nearest * axis.source_step * size,
+           is_padding || nearest != i - axis.left);
     }
   }
 
-  void move(int64_t to, int64_t from, int64_t size, bool is_padding) const {
-    const Data data = is_padding && padding.has_value
-                          ? Data::repeat(padding.value, padding.element_size, size / padding.element_size)
-                          : load(access, place_of(source, from, size));
-    store(access, place_of(target, to, size), data);
+  // Elements that land side by side are stored together, a stretch at a time.
+  void copy_row(const Axis& axis, int64_t to, int64_t from, bool is_padding) const {
+    constexpr int64_t kStretch = 512;
+    const int64_t size = padding.element_size, end = axis.size + axis.right;
+    Data row;
+    for (int64_t i = -int64_t{axis.left}, count; i < end; i += count) {
+      const int64_t nearest = std::clamp<int64_t>(i, 0, axis.size - 1), left = nearest == i ? axis.size - i : 1;
+      if (axis.source_step == 0) {
+        count = std::min(left, kStretch);
+        row.append(repeated(fetch(from, 1, is_padding || nearest != i), count));
+      } else {
+        count = axis.source_step == 1 ? left : 1;
+        row.append(fetch(from + nearest * axis.source_step * size, count, is_padding || nearest != i));
+      }
+      if (row.size() < kStretch && i + count < end) continue;
+      store(access, place_of(target, to, row.size()), row);
+      to += row.size();
+      row = Data();
+    }
+  }
+
+  Data fetch(int64_t from, int64_t count, bool is_padding) const {
+    if (is_padding && padding.has_value) return Data::repeat(padding.value, padding.element_size, count);
+    return load(access, place_of(source, from, count * padding.element_size));
   }
 };
 

@@ -23,6 +23,7 @@ void write(Register& target, const Data& data) {
   const size_t size = std::min<size_t>(data.size(), kRegisterSize);
   std::memcpy(target.bytes, data.bytes(), size);
   if (size < kRegisterSize) std::memset(target.bytes + size, 0, kRegisterSize - size);
+  target.leading_lane_size = 0;
   target.cause = data.cause();
   if (target.cause) data.copy_undefined(target.undefined, kRegisterSize);
 }
@@ -41,7 +42,9 @@ void write_lanes(Predicate& target, Data active) {
 }
 
 std::optional<size_t> leading_lanes(const Predicate& mask, size_t lanes) {
-  const size_t lane_size = kRegisterSize / lanes;
+  const size_t lane_size = kRegisterSize >> __builtin_ctz(lanes);
+  if (mask.leading_lane_size && mask.leading_lane_size <= lane_size)
+    return (mask.leading_bytes + lane_size - 1) >> __builtin_ctz(lane_size);
   if (mask.cause || !is_word_size(lane_size)) return std::nullopt;
   return with_word(lane_size, [&](auto word) -> std::optional<size_t> {
     const auto* bits = reinterpret_cast<const decltype(word)*>(mask.bytes);
@@ -76,9 +79,13 @@ void restore_after_scope(void* variable, uint32_t size) {
 
 void enable_lanes(Predicate& target, uint32_t lane_size, uint32_t count, uint32_t every) {
   const size_t step = every * lane_size, end = std::min(count * lane_size, kRegisterSize);
-  if (is_word_size(step) && end % step == 0) return write(target, Data::repeat(0xFF, step, end / step));
-  write(target, Data());
-  for (size_t bit = 0; bit < end; bit += step) target.bytes[bit] = 0xFF;
+  if (every == 1) {
+    write(target, Data::repeat(0xFF, lane_size, end / lane_size));
+    target.leading_bytes = end, target.leading_lane_size = lane_size;
+  } else {
+    write(target, Data());
+    for (size_t bit = 0; bit < end; bit += step) target.bytes[bit] = 0xFF;
+  }
 }
 
 void expand_bits(Predicate& target, uint32_t lane_size, const Register& source, uint32_t part) {
@@ -88,7 +95,7 @@ void expand_bits(Predicate& target, uint32_t lane_size, const Register& source, 
 }
 
 void expand_bits(Predicate& target, uint32_t lane_size, Mask source) {
-  Register bits{0, {}, {}};
+  Register bits{0, 0, 0, {}, {}};
   std::memcpy(bits.bytes, &source, sizeof source);
   expand_bits(target, lane_size, bits, 0);
 }

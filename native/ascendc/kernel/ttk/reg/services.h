@@ -13,6 +13,8 @@ struct Register {
   static constexpr uint32_t kUnwritten = ~uint32_t{0};
 
   uint32_t cause = kUnwritten;
+  // A mask that was made to cover the first lanes says so, which spares each call a look at all its bits.
+  uint16_t leading_bytes = 0, leading_lane_size = 0;  // the size is 0 for any other contents
   uint8_t bytes[kRegisterSize];
   uint8_t undefined[kRegisterSize];  // meaningful only with a cause
 };
