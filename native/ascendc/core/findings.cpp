@@ -108,6 +108,9 @@ Finding word(const Cause& cause, const std::string& action) {
     case Cause::kUnwrittenRegister:
       return {"uninitialised_read", action + " that nothing has written",
               "Give the register a value first, for example with Duplicate or LoadUnAlignPre."};
+    case Cause::kInactiveLane:
+      return {"uninitialised_read", action + " of a lane that takes no part in the call",
+              "Launch whole warps and let every lane reach the call, or drop the value when its lane has no work."};
     default:
       return {"uninitialised_read", action + ", which nothing has written",
               cause.place.region->position

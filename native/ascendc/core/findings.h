@@ -22,7 +22,16 @@ struct Place {
 // Something that goes wrong if its bytes are used. It is noted often and explained seldom, so it holds no text.
 struct Cause {
   // From the most often harmless to the least.
-  enum Kind : uint8_t { kNone, kPadding, kNeverWritten, kOutside, kUnwrittenRegister, kUnsynchronised, kRace };
+  enum Kind : uint8_t {
+    kNone,
+    kPadding,
+    kNeverWritten,
+    kOutside,
+    kUnwrittenRegister,
+    kInactiveLane,
+    kUnsynchronised,
+    kRace
+  };
   Kind kind = kNone;
   Place place;
   AccessId access = 0, other = 0;  // the other came first

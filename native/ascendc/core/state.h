@@ -17,13 +17,9 @@
 #include "launch.h"
 #include "sites.h"
 #include "ttk/services.h"
+#include "ttk/simt/services.h"
 
 namespace ttk::emulator {
-
-inline constexpr int64_t kBlockSize = 32;
-inline constexpr int64_t kRepeatSize = 256;
-
-constexpr int64_t round_up(int64_t size, int64_t unit) { return (size + unit - 1) / unit * unit; }
 
 struct Soc {
   const char* name;

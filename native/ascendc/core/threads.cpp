@@ -121,4 +121,11 @@ WarpValues exchange_in_warp(uint64_t value) {
   return threads.exchanged[threads.current / kWarpSize];
 }
 
+uint64_t exchange_with_lane(uint64_t value, uint32_t lane) {
+  const WarpValues warp = exchange_in_warp(value);
+  if (lane < kWarpSize && warp.active >> lane & 1) return warp.values[lane];
+  doubt_scalar(note({Cause::kInactiveLane, {}, begin_access("a warp shuffle", PIPE_V)}));
+  return Data::repeat(this_run().chance.garbage, 1, sizeof value).bits(0, sizeof value);
+}
+
 }  // namespace ttk::emulator

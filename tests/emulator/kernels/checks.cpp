@@ -464,6 +464,14 @@ KERNEL(many_threads_on_many_cores) { asc_vf_call<ReadOften>(dim3(2048), y.GetPhy
 SIMT(ticket_from_a_counter_that_nothing_cleared) {
   if (i == 0) *out = asc_atomic_add(reinterpret_cast<int32_t*>(shared), 1) < 0;  // finds uninitialised_read
 }
+SIMT(value_of_an_inactive_lane) {
+  if (i < 20) out[i] = in[i] + asc_shfl_down(in[i], 16);  // finds uninitialised_read
+}
+SIMT(value_of_an_inactive_lane_dropped) {
+  if (i >= 20) return;
+  const float other = asc_shfl_down(in[i], 16);
+  out[i] = i + 16 < 20 ? other : 0;
+}
 SIMT(second_result_past_output) {
   modff(in[i], out + 1024);  // finds gm_out_of_bounds
 }

@@ -56,8 +56,9 @@ Strides strides_of(const Params& params) {
 }
 
 inline Rows rows_of(const AscendC::DataCopyParams& blocks) {
-  return {blocks.blockCount, blocks.blockLen * 32U, (blocks.blockLen + blocks.srcStride) * 32,
-          (blocks.blockLen + blocks.dstStride) * 32, strides_of(blocks)};
+  const int64_t size = blocks.blockLen * kBlockSize;
+  return {blocks.blockCount, uint64_t(size), size + blocks.srcStride * kBlockSize, size + blocks.dstStride * kBlockSize,
+          strides_of(blocks)};
 }
 
 template <typename T>
@@ -67,7 +68,7 @@ Rows rows_of(uint32_t count) {
 
 // In the UB a padded row takes whole blocks, and its gap counts blocks.
 constexpr int64_t local_step(AscendC::PaddingMode mode, int64_t size, int64_t gap) {
-  return mode == AscendC::PaddingMode::Compact ? size : ((size + 31) / 32 + gap) * 32;
+  return mode == AscendC::PaddingMode::Compact ? size : round_up(size, kBlockSize) + gap * kBlockSize;
 }
 
 template <typename T, AscendC::PaddingMode mode, typename Params, typename PadParams>

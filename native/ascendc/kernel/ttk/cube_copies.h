@@ -7,7 +7,7 @@
 namespace ttk::emulator {
 
 template <typename T>
-inline constexpr int64_t kC0 = kIsPacked<T> ? 64 : 32 / sizeof(T);
+inline constexpr int64_t kC0 = kIsPacked<T> ? 2 * kBlockSize : kBlockSize / sizeof(T);
 
 constexpr uint32_t capacity_of(Hardware memory) {
 #define SOC(name, architecture, version, vector_cores, cube_cores, ub, l1, l0a, l0b, l0c) \

@@ -190,7 +190,7 @@ class Arena {
 
  protected:
   Local take(const char* api, TPosition position, uint64_t length) {
-    length = (length + 31) / 32 * 32;
+    length = round_up(length, kBlockSize);
     if (const Hardware memory = hardware_of(position); memory != Hardware::UB)
       return allocate(api, position, (taken_[int(memory)] += length) - length, length);
     next_ += length;

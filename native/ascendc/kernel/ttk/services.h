@@ -18,6 +18,10 @@ using AscendC::TPosition;
 // ---- Memory
 
 inline constexpr uint32_t kSystemWorkspace = 16 << 20;
+inline constexpr int64_t kBlockSize = 32;
+inline constexpr int64_t kRepeatSize = 256;
+
+constexpr int64_t round_up(int64_t size, int64_t unit) { return (size + unit - 1) / unit * unit; }
 
 struct Region;  // a GM buffer, or a buffer allocated in on-chip memory
 
@@ -240,30 +244,6 @@ void sort_records(const char* api, Local target, Operand scores, Local indices, 
 void split_records(Operand scores, Operand indices, Local records, uint32_t count);
 // Updates `lengths` to the number of records taken from each list.
 void merge_records(Operand target, const Local lists[4], uint32_t lengths[4], bool stop_when_exhausted);
-
-// ---- SIMT
-
-struct Dim3 {
-  constexpr Dim3(uint32_t x = 1, uint32_t y = 1, uint32_t z = 1) : x(x), y(y), z(z) {}
-  uint32_t x, y, z;
-};
-
-inline constexpr uint32_t kWarpSize = 32;
-
-struct ThreadPlace {
-  Dim3 thread, threads, core, cores;
-};
-extern ThreadPlace thread_place;
-
-struct WarpValues {
-  uint32_t active;  // a bit for each lane that took part
-  uint64_t values[kWarpSize];
-};
-
-void run_threads(Dim3 shape, void (*body)(void*), void* context);
-uint32_t lane_index();
-void sync_threads();
-WarpValues exchange_in_warp(uint64_t value);
 
 }  // namespace ttk::emulator
 #pragma GCC visibility pop

@@ -45,7 +45,7 @@ RowShape softmax_shape(const SoftMaxTiling& tiling, const AscendC::SoftMaxShapeI
 // Each row's value fills a block, unless the config says otherwise.
 template <typename T>
 PerRow in_blocks(const AscendC::LocalTensor<T>& tensor, Options options = {}) {
-  return {operand(tensor), has(options, kWithoutCopies) ? 1 : 32 / uint32_t{sizeof(T)}};
+  return {operand(tensor), has(options, kWithoutCopies) ? 1 : uint32_t{kBlockSize / sizeof(T)}};
 }
 
 }  // namespace ttk::emulator

@@ -12,8 +12,8 @@ constexpr uint64_t bit_range(int first, int last) { return ~uint64_t{0} >> (63 -
 namespace AscendC {
 
 constexpr int32_t AIC = 1, AIV = 2, MIX = 0;
-constexpr uint16_t ONE_BLK_SIZE = 32;
-constexpr uint16_t ONE_REPEAT_BYTE_SIZE = 256;
+constexpr uint16_t ONE_BLK_SIZE = emu::kBlockSize;
+constexpr uint16_t ONE_REPEAT_BYTE_SIZE = emu::kRepeatSize;
 constexpr uint32_t ONE_BLOCK_SIZE = ONE_BLK_SIZE, ONE_BLK_FLOAT_NUM = ONE_BLK_SIZE / sizeof(float);
 constexpr uint32_t VECTOR_REG_WIDTH = 256, VECTOR_REG_WIDTH_2XVL = 2 * VECTOR_REG_WIDTH;
 constexpr uint8_t ONE_BYTE_BIT_SIZE = 8;

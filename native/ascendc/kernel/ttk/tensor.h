@@ -39,8 +39,9 @@ class LocalTensor {
   LocalTensor() = default;
   LocalTensor(emu::Local start, uint32_t length) : start_(start), length_(length) {}
   LocalTensor(TPosition position, uint32_t address, uint32_t count)
-      : LocalTensor(emu::overlay("LocalTensor", position, address, (emu::bytes_of<T>(count) + 31) / 32 * 32),
-                    emu::bytes_of<T>(count)) {}
+      : LocalTensor(
+            emu::overlay("LocalTensor", position, address, emu::round_up(emu::bytes_of<T>(count), emu::kBlockSize)),
+            emu::bytes_of<T>(count)) {}
 
   // `dst = a + b` and the like work on all of dst.
   template <typename Formula, typename = typename Formula::Element>

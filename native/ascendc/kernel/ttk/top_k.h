@@ -33,7 +33,7 @@ void TopK(const LocalTensor<T>& values, const LocalTensor<int32_t>& indexes, con
           const TopKInfo& info, bool isLargest = true) {
   // In the normal mode each row of results starts a block, and all rows have the same labels.
   constexpr bool is_packed = mode == TopKMode::TOPK_NSMALL;
-  const auto pitch = [&](uint32_t size) { return is_packed ? k : (k * size + 31) / 32 * 32 / size; };
+  const auto pitch = [&](int64_t size) -> uint32_t { return is_packed ? k : emu::round_up(k, emu::kBlockSize / size); };
   emu::top_k({uint32_t(info.outter), uint32_t(info.n), uint32_t(info.inner)},
              {uint32_t(k), order == TopKOrder::UNSET ? isLargest : order == TopKOrder::LARGEST, pitch(sizeof(T)),
               pitch(sizeof(int32_t)), is_packed ? uint32_t(info.inner) : 0},

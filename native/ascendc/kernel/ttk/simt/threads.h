@@ -2,6 +2,7 @@
 #pragma once
 
 #include "ttk/scalar.h"
+#include "ttk/simt/services.h"
 
 using dim3 = ttk::emulator::Dim3;
 constexpr int32_t warpSize = ttk::emulator::kWarpSize;
@@ -30,9 +31,9 @@ namespace ttk::emulator {
 // The value of another lane in this thread's group of `width`, or its own if there is no such lane.
 template <typename T>
 T shuffle(T value, int64_t lane, int32_t width, bool may_look_back = false) {
-  const WarpValues warp = exchange_in_warp(to_bits(value));
   const int64_t first = lane_index() / width * width;
-  return lane < (may_look_back ? 0 : first) || lane >= first + width ? value : from_bits<T>(warp.values[lane]);
+  const bool exists = lane >= (may_look_back ? 0 : first) && lane < first + width;
+  return from_bits<T>(exchange_with_lane(to_bits(value), exists ? lane : lane_index()));
 }
 
 template <typename T, typename Combine>
