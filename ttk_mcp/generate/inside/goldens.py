@@ -47,8 +47,6 @@ def consult(promote: bool, settings: Settings, device: Device, job: Job) -> Gold
     except (CaseError, MemoryError) as error:
         is_missing = trial is not None and trial.golden_source == "none"
         return Refusal("no golden" if is_missing else "golden", str(error) or "out of memory")
-    if any(spec and golden is None for spec, golden in zip(trial.output_specs, goldens, strict=False)):
-        return Refusal("golden", "the golden gives None for an output, whose shape is therefore unknown")
     arrays = [array for array in goldens if array is not None]
     weakness = _weakness(arrays, [spec.dtype for spec in trial.output_specs if spec])
     allowed = _LEAST_SECONDS + _SECONDS_PER_BYTE * trial.context.case.nbytes
