@@ -25,7 +25,8 @@ foreach(name op_kernel/math_util.h op_kernel/platform_util.h)
   file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/aliases/${name} CONTENT "#include \"ttk/utilities.h\"\n")
 endforeach()
 foreach(name lib/matmul_intf.h lib/matmul/matmul_intf.h lib/matmul/matmul.h adv_api/matmul_intf.h
-             adv_api/matmul/matmul_intf.h adv_api/matmul/matmul.h)
+             adv_api/matmul/matmul_intf.h adv_api/matmul/matmul.h lib/matmul/tiling.h matmul/tiling.h
+             adv_api/matmul/tiling.h matmul/matmul_config.h)
   file(GENERATE OUTPUT ${CMAKE_CURRENT_BINARY_DIR}/aliases/${name} CONTENT "#include \"ttk/matmul.h\"\n")
 endforeach()
 install(DIRECTORY kernel/ ${CMAKE_CURRENT_BINARY_DIR}/aliases/ DESTINATION ${TTK_NATIVE_DIR}/ascendc/kernel)

@@ -197,3 +197,29 @@ def test_iterate_takes_the_blocks_in_the_order_of_the_tiling(launch, order, axes
 def test_the_matmul_object_adds_partial_sums_and_writes_atomically(launch):
     a, b, product = factors(30, 25, 42)
     assert np.array_equal(launch("mixed.partial_sums", a, b, 0 * product, (30, 25, 42)).values, 2 * product)
+
+
+@pytest.mark.parametrize("by_column", [False, True])
+def test_the_matmul_object_quantises(launch, by_column):
+    a, b, product = factors(40, 72, 40, np.int8)
+    scales = np.arange(72, dtype=np.float32) / 16 if by_column else np.full(72, 0.75, np.float32)
+    words = scales.view(np.uint32).astype(np.int64) | 5 << 37 | 1 << 46
+    numbers = (40, 72, 40, 0, 0 if by_column else words[0])
+    launched = launch("mixed.quantising", a, np.append(b, words.view(np.int8)), np.zeros((40, 72), np.int8), numbers)
+    assert np.array_equal(launched.values, (np.rint(product * scales) + 5).clip(-128, 127))
+
+
+def test_the_matmul_object_rounds_ties_of_hf32_away_from_zero_if_asked(launch):
+    a = np.outer([1, -1], 1 + 2**-10 * np.array([0.25, 0.5, 1.5])).astype(np.float32)
+    launched = launch("mixed.hf32", a, np.eye(3, dtype=np.float32), numbers=(2, 3, 3))
+    assert np.array_equal(launched.values, np.outer([1, -1], 1 + 2**-10 * np.array([0, 1, 2])))
+
+
+@pytest.mark.parametrize("batches", [(3, 3), (1, 3), (3, 1)])
+def test_iterate_batch_multiplies_each_pair_and_adds_its_bias(launch, batches):
+    a, b = whole_numbers((batches[0], 40, 9), np.float32), whole_numbers((batches[1], 9, 35), np.float32, 1)
+    bias = whole_numbers((3, 1, 35), np.float32, 2)
+    launched = launch(
+        "mixed.batches", a, np.append(b, bias), np.zeros((3, 40, 35), np.float32), (40, 35, 9, 0, *batches)
+    )
+    assert np.array_equal(launched.values, a @ b + bias)

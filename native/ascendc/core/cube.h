@@ -31,7 +31,8 @@ struct Cube {
   std::array<FeatureMap, 2> feature_maps{};
   uint64_t window_padding = 0;
   WindowRepeats window_repeats;
-  bool uses_hf32 = false, hf32_ties_go_to_zero = false;
+  bool uses_hf32 = false;
+  Ties hf32_ties = Ties::kToEven;
 
   // The unit flags, which let Mmad and Fixpipe hand over each fractal of L0C without an event.
   std::bitset<256> full_fractals;
@@ -60,6 +61,11 @@ void write_matrix(AccessId access, const Matrix& target, const Dense& values, Op
 Dense padded(const Dense& values, int64_t rows, int64_t columns, CauseId cause = 0);
 Dense transposed(const Dense& values);
 Dense converted(Dense values, Dtype dtype);
+
+// Rounded, if HF32 is on.
+Dense read_factor(AccessId access, const Matrix& matrix);
+// What leaves the cube for these sums. `access` reads the scales.
+Dense drained(const char* api, AccessId access, Dense sums, const Drain& drain, Dtype dtype);
 
 Dtype sum_type(Dtype dtype);
 // Each of its rows is the bias.

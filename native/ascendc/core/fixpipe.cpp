@@ -48,10 +48,8 @@ Dense quantised(Dense sums, const Data& scales, Dtype dtype) {
 }
 
 Data read_scales(const char* api, AccessId access, const Drain& drain, int64_t columns) {
-  if (drain.scaling == Drain::kUnscaled) return {};
   if (drain.scaling == Drain::kByOneScale) return Data::repeat(drain.scale, sizeof drain.scale, columns);
   const Matrix scales = nd_matrix(drain.scales, Dtype::uint64, 1, columns, 0);
-  expect_in(api, scales.start, Hardware::L1);
   check_matrix(api, scales);
   return read_matrix(access, scales).data;
 }
@@ -92,13 +90,22 @@ Matrix half_of(const Matrix& source, Drain::Split split, int64_t half) {
 
 }  // namespace
 
+Dense drained(const char* api, AccessId access, Dense sums, const Drain& drain, Dtype dtype) {
+  check_conversion(api, dtype, sums.dtype, drain.scaling);
+  if (drain.relu) rectify(sums);
+  if (drain.scaling == Drain::kUnscaled) return converted(std::move(sums), dtype);
+  const Data scales = read_scales(api, access, drain, sums.columns);
+  rescale(api, sums, scales);
+  return is_integer(dtype) ? quantised(std::move(sums), scales, dtype) : converted(std::move(sums), dtype);
+}
+
 void fixpipe(const char* api, const Matrix& target, const Matrix& source, const Drain& drain) {
   require_cube_core(api);
   if (source.rows <= 0 || source.columns <= 0) return;
   expect_in(api, source.start, Hardware::L0C);
   const Hardware to = hardware_of(target.start);
   if (to > Hardware::L1) expect_in(api, target.start, Hardware::GM);
-  check_conversion(api, target.dtype, source.dtype, drain.scaling);
+  if (drain.scaling == Drain::kByColumn) expect_in(api, drain.scales, Hardware::L1);
   if (drain.scaling && drain.split) unsupported("Fixpipe that both scales and splits");
   check_matrix(api, target);
   check_matrix(api, source);
@@ -106,13 +113,9 @@ void fixpipe(const char* api, const Matrix& target, const Matrix& source, const 
   const Op atomic = to == Hardware::GM ? this_core().settings.atomic_op : Op::Copy;
   const AccessId read = begin_access(api, PIPE_FIX),
                  write = atomic == Op::Copy ? read : begin_access(api, PIPE_FIX, true);
-  const Data scales = read_scales(api, read, drain, source.columns);
   const auto send = [&](const std::optional<Matrix>& destination, const Matrix& part) {
-    Dense sums = read_matrix(read, part);
-    if (drain.relu) rectify(sums);
-    if (drain.scaling) rescale(api, sums, scales);
-    if (drain.scaling && is_integer(target.dtype)) sums = quantised(std::move(sums), scales, target.dtype);
-    if (destination) write_matrix(write, *destination, converted(std::move(sums), target.dtype), atomic);
+    const Dense results = drained(api, read, read_matrix(read, part), drain, target.dtype);
+    if (destination) write_matrix(write, *destination, results, atomic);
   };
   if (to != Hardware::UB) {
     send(target, source);

@@ -49,12 +49,13 @@ void multiply_block(Sums* sums, const Matrix& a, const Matrix& b, const Matrix& 
   } else if (!accumulate) {
     block = {Data(a.rows * b.columns * size_of(block.dtype)), block.dtype, a.rows, b.columns};
   }
-  add_product("Matmul", block, read_matrix(access, a), read_matrix(access, b));
+  add_product("Matmul", block, read_factor(access, a), read_factor(access, b));
 }
 
-void store_block(Sums* sums, const Matrix& target, Op atomic) {
+void store_block(Sums* sums, const Matrix& target, const Drain& drain, Op atomic) {
   check_matrix("Matmul", target);
-  write_matrix(begin_access("Matmul", PIPE_S, atomic != Op::Copy), target, converted(*sums, target.dtype), atomic);
+  const Dense results = drained("Matmul", begin_access("Matmul", PIPE_S), *sums, drain, target.dtype);
+  write_matrix(begin_access("Matmul", PIPE_S, atomic != Op::Copy), target, results, atomic);
 }
 
 }  // namespace ttk::emulator

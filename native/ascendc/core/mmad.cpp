@@ -31,24 +31,25 @@ Dense first_sums(AccessId access, const Matrix& c, Local bias, Product::Start st
   return spread_rows(read_matrix(access, row), c.rows);
 }
 
+}  // namespace
+
+void set_hf32(bool enabled) { this_cube().uses_hf32 = enabled; }
+void set_hf32_ties(Ties ties) { this_cube().hf32_ties = ties; }
+
 // In HF32 mode a float32 keeps 10 bits of its fraction on Ascend 950, and 11 before.
 Dense read_factor(AccessId access, const Matrix& matrix) {
   Dense values = read_matrix(access, matrix);
   const Cube& cube = this_cube();
   if (!cube.uses_hf32 || values.dtype != Dtype::float32) return values;
-  const uint32_t unit = this_run().soc.has_registers() ? 1 << 13 : 1 << 12, to_even = !cube.hf32_ties_go_to_zero;
+  const uint32_t unit = this_run().soc.has_registers() ? 1 << 13 : 1 << 12;
+  const uint32_t bias = unit / 2 - (cube.hf32_ties != Ties::kFromZero), to_even = cube.hf32_ties == Ties::kToEven;
   uint32_t* bits = values.data.as<uint32_t>();
   std::transform(bits, bits + values.rows * values.columns, bits, [=](uint32_t value) {
     const bool is_nan = value << 1 > 0xFF000000;
-    return is_nan ? value : (value + unit / 2 - 1 + (to_even & (value / unit))) & -unit;
+    return is_nan ? value : (value + bias + (to_even & (value / unit))) & -unit;
   });
   return values;
 }
-
-}  // namespace
-
-void set_hf32(bool enabled) { this_cube().uses_hf32 = enabled; }
-void set_hf32_ties(bool go_to_zero) { this_cube().hf32_ties_go_to_zero = go_to_zero; }
 
 void mmad(Local c, Local a, Local b, Local bias, const Product& product) {
   require_cube_core("Mmad");

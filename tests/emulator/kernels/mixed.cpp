@@ -138,10 +138,10 @@ template <typename T, bool transposable = false, CubeFormat format = CubeFormat:
 using Operand = MatmulType<position, format, T, transposable>;
 
 // Only vector core 0 works.
-template <typename A, typename B, typename C>
-struct Object : Kernel<half, float> {
-  using Kernel::Kernel;
-  Matmul<A, B, C> matmul;
+template <typename A, typename B, typename C, const auto& config = CFG_NORM>
+struct Object : Kernel<typename A::T, typename C::T> {
+  using Kernel<typename A::T, typename C::T>::Kernel, Kernel<typename A::T, typename C::T>::n;
+  Matmul<A, B, C, Operand<float>, config> matmul;
   TCubeTiling tiling = Tiling();
 
   TCubeTiling Tiling() {
@@ -183,6 +183,27 @@ DEFINE(partial_sums, Plain) {
   matmul.Iterate(true);
   matmul.GetTensorC(y);
   matmul.GetTensorC(y, 1);
+}
+
+// By the scale in the fifth number; if that is 0, by scales that follow z.
+constexpr MatmulConfig kTuned = GetMDLConfig(true, false, 1);
+DEFINE(quantising, Object<Operand<int8_t>, Operand<int8_t>, Operand<int8_t>, kTuned>) {
+  START();
+  n[4] ? matmul.SetQuantScalar(n[4]) : matmul.SetQuantVector(z[n[1] * n[2]].ReinterpretCast<uint64_t>());
+  matmul.IterateAll(y);
+}
+DEFINE(hf32, Object<Operand<float>, Operand<float>, Operand<float>>) {
+  START();
+  matmul.SetHF32(true, 1);
+  matmul.IterateAll(y);
+}
+// The batch sizes are the fifth and sixth numbers, and the biases follow z.
+using Batches = MatmulType<TPosition::GM, CubeFormat::ND, float, false, LayoutMode::NORMAL>;
+DEFINE(batches, Object<Batches, Batches, Batches>) {
+  tiling.isBias = true;
+  START();
+  matmul.SetBias(z[n[5] * n[1] * n[2]]);
+  matmul.IterateBatch(y, n[4], n[5], false);
 }
 
 #define CHECK(name) DEFINE(name, Plain)

@@ -56,7 +56,9 @@ void Mmad(const LocalTensor<T>& dst, const LocalTensor<U>& fm, const LocalTensor
 // HF32 shortens the fractions of float32 factors.
 inline void SetHF32Mode(bool enable) { emu::set_hf32(enable); }
 inline void SetHF32Mode(HF32Mode mode) { SetHF32Mode(mode == HF32Mode::ENABLE); }
-inline void SetHF32TransMode(bool tiesToZero) { emu::set_hf32_ties(tiesToZero); }
+inline void SetHF32TransMode(bool tiesToZero) {
+  emu::set_hf32_ties(tiesToZero ? emu::Ties::kToZero : emu::Ties::kToEven);
+}
 inline void SetHF32TransMode(HF32TransMode mode) { SetHF32TransMode(mode == HF32TransMode::NEAREST_ZERO); }
 
 // The order in which fractals are summed changes no value.

@@ -105,8 +105,9 @@ void set_window_padding(uint64_t bits);
 void set_window_repeats(const WindowRepeats& repeats);
 void load_windows(Local target, Local source, Dtype dtype, const Windows& windows);
 
+enum class Ties : uint8_t { kToEven, kToZero, kFromZero };
 void set_hf32(bool enabled);
-void set_hf32_ties(bool go_to_zero);
+void set_hf32_ties(Ties ties);
 
 struct Product {
   enum Start : uint8_t { kZero, kAccumulate, kBias };
@@ -148,7 +149,7 @@ struct Blocking {
 Sums* start_matmul(Sums* sums, Dtype dtype, const Blocking& blocking);
 // A bias of no columns is absent.
 void multiply_block(Sums* sums, const Matrix& a, const Matrix& b, const Matrix& bias, bool accumulate);
-void store_block(Sums* sums, const Matrix& target, Op atomic);
+void store_block(Sums* sums, const Matrix& target, const Drain& drain, Op atomic);
 [[noreturn]] void misuse_matmul(const char* message, const char* next_step);
 
 }  // namespace ttk::emulator

@@ -1,7 +1,7 @@
 // The Matmul object. Few kernels use it, so it is not precompiled with the rest.
 #pragma once
 
-#include "kernel_operator.h"
+#include "ttk/matmul_config.h"
 
 enum class CubeFormat : uint8_t { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, ROW_MAJOR = ND, COLUMN_MAJOR = 8 };
 enum class LayoutMode : uint8_t { NONE, NORMAL, BSNGD, SBNGD, BNGS1S2 };
@@ -9,20 +9,6 @@ enum class LayoutMode : uint8_t { NONE, NORMAL, BSNGD, SBNGD, BNGS1S2 };
 namespace AscendC {
 
 using ::CubeFormat, ::LayoutMode, ::TCubeTiling;
-
-// These templates differ in how they use L1, and not in their results. None of their options is emulated.
-struct MatmulConfig {};
-constexpr MatmulConfig CFG_NORM, CFG_MDL;
-
-template <typename... Options>
-constexpr MatmulConfig GetNormalConfig(Options...) {
-  static_assert(sizeof...(Options) == 0, "unsupported_api: the options of a MatmulConfig");
-  return {};
-}
-template <typename... Options>
-constexpr MatmulConfig GetMDLConfig(Options... options) {
-  return GetNormalConfig(options...);
-}
 
 template <TPosition position, CubeFormat layoutOfMatrix, typename Element, bool transposable = false,
           LayoutMode layoutOfBatch = LayoutMode::NONE, bool shared = false, TPosition origin = TPosition::GM>
@@ -36,17 +22,15 @@ struct MatmulType {
 
 template <typename A, typename B, typename C, typename Bias = C, const auto& config = CFG_NORM, typename... Hooks>
 class MatmulImpl {
-  using Sum = std::conditional_t<std::is_same_v<typename A::T, int8_t>, int32_t, float>;
-
+  static_assert(emu::is_emulated(config), "unsupported_api: a Matmul with this MatmulConfig");
   static_assert(sizeof...(Hooks) == 0, "unsupported_api: a Matmul with callbacks");
   static_assert(A::pos == TPosition::GM && B::pos == TPosition::GM,
                 "unsupported_api: a Matmul whose inputs are not in GM");
   static_assert(A::format <= CubeFormat::NZ && B::format <= CubeFormat::NZ && C::format == CubeFormat::ND,
                 "unsupported_api: a Matmul with this CubeFormat");
-  static_assert(A::layout == LayoutMode::NONE && B::layout == LayoutMode::NONE && !A::ibShare && !B::ibShare,
-                "unsupported_api: a Matmul with batches or IBShare");
-  static_assert(std::is_same_v<Sum, int32_t> ? std::is_same_v<typename C::T, int32_t> : sizeof(typename C::T) > 1,
-                "unsupported_api: a Matmul that quantises");
+  static_assert(A::layout <= LayoutMode::NORMAL && B::layout <= LayoutMode::NORMAL && C::layout <= LayoutMode::NORMAL,
+                "unsupported_api: a Matmul whose batches are not in the NORMAL layout");
+  static_assert(!A::ibShare && !B::ibShare, "unsupported_api: a Matmul with IBShare");
 
  public:
   void Init(const TCubeTiling* tiling, TPipe* = nullptr) {
@@ -79,10 +63,21 @@ class MatmulImpl {
     if (!tiling_.isBias)
       emu::misuse_matmul("SetBias is called, but the TCubeTiling's isBias is 0",
                          "Call EnableBias(true) in the tiling.");
+    if (!config.enableSetBias)
+      emu::misuse_matmul("SetBias is called, but the MatmulConfig's enableSetBias is false", "Leave it true.");
     bias_ = input<Bias>(bias.at(), false);
   }
   void DisableBias() { bias_ = {}; }
   void ClearBias() { DisableBias(); }
+  void SetQuantScalar(uint64_t scale) { quantise(emu::Drain::kByOneScale).scale = scale; }
+  template <template <typename> typename Tensor>
+  void SetQuantVector(const Tensor<uint64_t>& scales) {
+    quantise(emu::Drain::kByColumn).scales = emu::locate(scales.at());
+  }
+  void SetHF32(bool enable = false, int32_t transMode = 0) {
+    emu::set_hf32(enable);
+    emu::set_hf32_ties(transMode ? emu::Ties::kFromZero : emu::Ties::kToEven);
+  }
   void SetSubBlockIdx(uint8_t) {}
   void SetLocalWorkspace(const LocalTensor<uint8_t>&) {}
 
@@ -120,7 +115,9 @@ class MatmulImpl {
     constexpr emu::Op kAtomics[] = {emu::Op::Copy, emu::Op::Add, emu::Op::Max, emu::Op::Min};
     const emu::Matrix whole = emu::nd_matrix(emu::locate(c.at()), emu::kDtype<typename C::T>, 0, 0,
                                              enSequentialWrite ? width_ : result_pitch_);
-    emu::store_block(sums_, enSequentialWrite ? whole : whole.part(row_, column_, 0, 0), kAtomics[enAtomic % 4]);
+    emu::Drain drain = drain_;
+    if (drain.scaling == emu::Drain::kByColumn) drain.scales.address += column_ * sizeof(uint64_t);
+    emu::store_block(sums_, enSequentialWrite ? whole : whole.part(row_, column_, 0, 0), drain, kAtomics[enAtomic % 4]);
   }
 
   template <bool sync = true, template <typename> typename Tensor>
@@ -128,6 +125,30 @@ class MatmulImpl {
                   bool fakeMsg = false) {
     if (enSequentialWrite || fakeMsg) emu::unsupported("IterateAll with enSequentialWrite or fakeMsg");
     for (End(); Iterate<sync>();) GetTensorC(c, enAtomic);
+  }
+
+  // The matrices of a batch follow each other. A side with one matrix shares it among the other's.
+  template <bool sync = true, bool = false>
+  void IterateBatch(const GlobalTensor<typename C::T>& c, uint32_t batchA, uint32_t batchB, bool enSequentialWrite,
+                    uint32_t strideA = 0, uint32_t strideB = 0, uint32_t = 0, bool enPartialSum = false,
+                    uint8_t enAtomic = 0) {
+    static_assert(A::layout == LayoutMode::NORMAL && A::format == CubeFormat::ND && B::format == CubeFormat::ND,
+                  "unsupported_api: IterateBatch on other than ND matrices in the NORMAL layout");
+    const TCubeTiling& t = tiling_;
+    const int64_t m = t.singleCoreM, n = t.singleCoreN, k = t.singleCoreK;
+    if (enSequentialWrite || enPartialSum || strideA || strideB || drain_.scaling)
+      emu::unsupported("IterateBatch with sequential writes, partial sums, matrix strides or scales");
+    if (m != t.M || n != t.N || n != result_pitch_ || k != t.Ka || k != t.Kb)
+      emu::unsupported("IterateBatch on parts of matrices");
+    if (batchA != batchB && min(batchA, batchB) != 1) emu::unsupported("IterateBatch that broadcasts several matrices");
+    const Input a = a_, b = b_, bias = bias_;
+    for (int64_t i = 0; i < max(batchA, batchB); ++i) {
+      a_.start.address = a.start.address + emu::bytes_of<typename A::T>(i % batchA * m * k);
+      b_.start.address = b.start.address + emu::bytes_of<typename B::T>(i % batchB * k * n);
+      bias_.start.address = bias.start.address + emu::bytes_of<typename Bias::T>(config.isBiasBatch * i * n);
+      IterateAll<sync>(c[i * m * n], enAtomic);
+    }
+    a_ = a, b_ = b, bias_ = bias;
   }
 
   void End() { blocks_done_ = 0; }
@@ -140,6 +161,13 @@ class MatmulImpl {
     emu::Global start;
     bool is_transposed = false, is_set = false;
   };
+
+  emu::Drain& quantise(emu::Drain::Scaling scaling) {
+    if (!config.enableQuantVector)
+      emu::misuse_matmul("a scale is set, but the MatmulConfig's enableQuantVector is false", "Leave it true.");
+    drain_.scaling = scaling;
+    return drain_;
+  }
 
   template <typename Type>
   Input input(emu::Global start, bool is_transposed) {
@@ -162,6 +190,7 @@ class MatmulImpl {
   TCubeTiling tiling_;
   emu::Sums* sums_ = nullptr;
   Input a_, b_, bias_;
+  emu::Drain drain_;
   int64_t result_pitch_ = 0, blocks_done_ = 0;
   int64_t row_ = 0, column_ = 0, width_ = 0;  // of the latest block
 };
@@ -175,7 +204,6 @@ struct Matmul : MatmulImpl<A, B, C, Bias, config, Hooks...> {
 
 }  // namespace AscendC
 
-using AscendC::CFG_MDL, AscendC::CFG_NORM, AscendC::GetMDLConfig, AscendC::GetNormalConfig, AscendC::MatmulConfig;
 namespace matmul = AscendC;
 
 namespace ttk::emulator {

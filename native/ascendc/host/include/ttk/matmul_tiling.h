@@ -2,6 +2,8 @@
 // and another split between cores than a card gets.
 #pragma once
 
+#include <algorithm>
+
 #include "ttk/cube_tiling.h"
 #include "ttk/platform.h"
 #include "ttk/tiling_def.h"
@@ -42,6 +44,7 @@ enum class TPosition {
 };
 enum class CubeFormat { ND, NZ, ZN, ZZ, NN, ND_ALIGN, SCALAR, VECTOR, ROW_MAJOR = ND, COLUMN_MAJOR = 8 };
 enum class MatrixTraverse { NOSET, FIRSTM, FIRSTN };
+enum class DequantType { SCALAR, TENSOR };
 
 // Numbered as ge::DataType, since operators cast between the two.
 enum class DataType {
@@ -74,6 +77,11 @@ class MatmulApiTilingBase {
   int32_t SetOrgShape(int32_t m, int32_t n, int32_t ka, int32_t kb) { return original_ = {m, n, ka}, kb_ = kb, 0; }
   int32_t SetFixSplit(int32_t m = -1, int32_t n = -1, int32_t k = -1) { return base_ = {m, n, k}, 0; }
   int32_t SetTraverse(MatrixTraverse order) { return chosen_.iterateOrder = order == MatrixTraverse::FIRSTN, 0; }
+  int32_t SetDequantType(DequantType) { return 0; }
+  int32_t SetBatchInfoForNormal(int32_t batches_a, int32_t batches_b, int32_t, int32_t, int32_t) {
+    return SetBatchNum(std::max(batches_a, batches_b));
+  }
+  int32_t SetBatchNum(int32_t batches) { return chosen_.BatchNum = batches, 0; }
   int32_t SetBufferSpace(int32_t l1 = -1, int32_t l0c = -1, int32_t ub = -1, int32_t bias_table = -1);
 
   int64_t GetTiling(AscendC::tiling::TCubeTiling& tiling);
