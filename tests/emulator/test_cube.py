@@ -96,6 +96,13 @@ def test_the_first_finding_is_the_marked_one_and_other_kernels_give_the_product(
         assert np.array_equal(launched.values, product)
 
 
+def test_small_mmads_into_the_same_sums_are_told_which_barrier_they_need(launch):
+    a, b, product = factors(20, 24, 40)
+    assert (
+        "PipeBarrier<PIPE_M>" in launch("cube.small_mmads_overtake", a, b.T, product, (20, 24, 40)).finding["next_step"]
+    )
+
+
 def up(size, unit):
     return -(-size // unit) * unit
 

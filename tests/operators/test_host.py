@@ -179,6 +179,30 @@ def test_a_copy_of_an_operator_shares_its_host_build(tmp_path):
     assert (copy.host.path, builds_started()) == (original.host.path, builds)
 
 
+@pytest.mark.parametrize(("soc", "sizes"), [("Ascend950", "512 4 4 131072"), ("Ascend910B3", "511 1 2 196608")])
+def test_tiling_finds_nothing_in_the_bank_and_is_told_the_sizes_of_the_cube(tmp_path, soc, sizes):
+    add = copy_of(ADD, tmp_path)
+    (source,) = add.glob("op_host/*tiling.cpp")
+    declared = """
+        #include "graph/operator_reg.h"
+        namespace tuningtiling { class TuningTilingDef; }
+        using Tuned = std::shared_ptr<tuningtiling::TuningTilingDef>;
+        namespace RuntimeKb { uint32_t QueryBank(const void*, size_t, const string&, const string&, uint32_t, Tuned&); }
+    """
+    asked = """
+        using Memory = platform_ascendc::CoreMemType;
+        const auto kib = [&](Memory memory) { return platform.GetCoreMemSize(memory, ubBytes), int(ubBytes >> 10); };
+        Tuned tuned;
+        OP_CHECK_IF(RuntimeKb::QueryBank("", 0, "Add", "", 1, tuned) && !tuned,
+                    OP_LOGE("", "%d %d %d %d", kib(Memory::L1), kib(Memory::BT), kib(Memory::FB), kib(Memory::L2)),
+                    return ge::GRAPH_FAILED);
+    """
+    edit(source, "namespace optiling {", declared + "namespace optiling {")
+    edit(source, "uint64_t ubBytes = 0;", "uint64_t ubBytes = 0;" + asked)
+    edited = toolchain(add, soc=soc)
+    assert sizes in str(refusal(edited.prepare, bind(edited.definition, [tensor(4)] * 2, [tensor(4)], {}), "dyn"))
+
+
 def test_an_edit_to_a_header_that_the_host_includes_is_built(tmp_path):
     add = copy_of(ADD, tmp_path)
     toolchain(add)

@@ -68,6 +68,10 @@ Finding explain_unsynchronised(const Cause& cause, const std::string& action) {
   const std::string first = name_of(other.pipe), second = name_of(access.pipe);
   const std::string message =
       text(action, " while ", located(other), " may still be ", cause.other_writes ? "writing" : "reading", " them");
+  if (other.pipe == PIPE_M && access.pipe == PIPE_M) {
+    return {"missing_sync", message + ": only sums of 10 fractals or more keep one Mmad from overtaking another",
+            "Put PipeBarrier<PIPE_M>() after each Mmad whose (m / 16) * (n / 16) is under 10."};
+  }
   if (other.pipe == access.pipe) {
     return {
         "missing_sync", text(message, ": the two copies overlap, and on pipe ", first, " either may land last"),
