@@ -82,7 +82,7 @@ def _declared_names() -> dict[str, set[str]]:
     names: dict[str, set[str]] = {}
     for file, code in zip(pieces[::2], pieces[1::2], strict=True):
         declared = {type_name or call for type_name, call in _DECLARED.findall(code)} & public
-        if declared and file.startswith("./ttk/") and file != "./ttk/services.h":
+        if declared and file.startswith("./ttk/") and not file.endswith("services.h"):
             names.setdefault(file.removeprefix("./ttk/"), set()).update(_ROUNDING.sub("_r*", name) for name in declared)
     return names
 

@@ -18,6 +18,6 @@ def test_the_whole_control_register_can_be_read_and_written(launch):
     assert launch("builtins.control", np.zeros(4, np.int64), numbers=[59]).values.tolist() == [0, 1, 16, 8]
 
 
-@pytest.mark.parametrize("bit", [6, 10, 53])
+@pytest.mark.parametrize("bit", [6, 10, 45, 46, 53, 56])
 def test_a_control_bit_that_is_not_modelled_is_refused(launch, bit):
     assert launch("builtins.control", np.zeros(4, np.int64), numbers=[bit]).finding["kind"] == "unsupported_api"

@@ -20,7 +20,7 @@ void for_each_loop(const Loops& loops, Visit visit) {
 }
 
 // Returns the rows as one where that comes to the same.
-Rows checked(const char* api, Local tensor, Rows rows) {
+Rows checked_rows(const char* api, Local tensor, Rows rows) {
   check_alignment(api, tensor);
   if (rows.count > kMaxRows && !this_run().soc.has_registers()) {
     fail({"ub_out_of_bounds", text(api, " is given a blockCount of ", rows.count, ", and the most is ", kMaxRows),
@@ -44,15 +44,19 @@ void append_padding(Data& row, size_t size, const Padding& padding, AccessId acc
     const int64_t begin = target.begin + row.size();
     row.append_undefined(size, note({Cause::kPadding, {target.region, begin, begin + int64_t(size)}, access, 0, true}));
   } else {
-    Data first;
-    first.append(row, 0, element);
-    for (size_t done = 0; done < size; done += element) row.append(first, 0, std::min(element, size - done));
+    row.append(repeated(slice(row, 0, element), size / element + 1), 0, size);
   }
 }
 
 void store_global(const char* api, AccessId access, const Place& place, const Data& data) {
   const Settings& settings = this_core().settings;
   if (settings.atomic_op == Op::Copy) return store(access, place, data);
+  if (data.size() % size_of(settings.atomic_dtype)) {
+    fail({"misaligned",
+          text(api, " atomically updates ", data.size(), " bytes as ", name_of(settings.atomic_dtype),
+               ", which leaves part of an element"),
+          "Set the atomic mode for this tensor's dtype, or end an earlier one with SetAtomicNone.", place});
+  }
   store(access, place, compute(api, settings.atomic_op, settings.atomic_dtype, {load(access, place), data}));
 }
 
@@ -105,7 +109,7 @@ struct AxisCopy {
 
 }  // namespace
 
-uint64_t whole_blocks(uint64_t size) {
+uint64_t cut_to_blocks(uint64_t size) {
   if (size % kBlockSize && is_new_warning("misaligned")) {
     warn({"misaligned", text("DataCopy is asked for ", size, " bytes and silently drops the last ", size % kBlockSize),
           "Use DataCopyPad for a length that is not a multiple of 32 bytes."});
@@ -119,7 +123,7 @@ void copy_in(const char* api, Local target, Global source, Rows rows, Padding pa
           text(api, " is asked to pad by ", std::max(padding.left, padding.right), " bytes, and the most is 32 a side"),
           "The paddings count elements. Fill a wider margin with Duplicate.", place_of(target, 0, rows.size)});
   }
-  rows = checked(api, target, rows);
+  rows = checked_rows(api, target, rows);
   const AccessId access = begin_access(api, PIPE_MTE2, false, rows.given);
   for_each_loop(this_core().settings.loops_in, [&](int64_t from, int64_t to) {
     for (int64_t i = 0; i < rows.count; ++i) {
@@ -138,7 +142,7 @@ void copy_in(const char* api, Local target, Global source, Rows rows, Padding pa
 }
 
 void copy_out(const char* api, Global target, Local source, Rows rows) {
-  rows = checked(api, source, rows);
+  rows = checked_rows(api, source, rows);
   const Settings& settings = this_core().settings;
   const AccessId read = begin_access(api, PIPE_MTE3, false, rows.given);
   const AccessId write = settings.atomic_op == Op::Copy ? read : begin_access(api, PIPE_MTE3, true, rows.given);
@@ -156,7 +160,7 @@ void copy_local(Local target, Local source, Rows rows, bool given_in_blocks) {
   if (this_core().cube && (hardware_of(target) != Hardware::UB || hardware_of(source) != Hardware::UB))
     return copy_bias(target, Dtype::uint8, source, Dtype::uint8, rows, given_in_blocks);
   check_alignment("DataCopy", target);
-  rows = checked("DataCopy", source, rows);
+  rows = checked_rows("DataCopy", source, rows);
   const AccessId access = begin_access("DataCopy", PIPE_V, false, rows.given);
   for (int64_t i = 0; i < rows.count; ++i) {
     store(access, place_of(target, i * rows.target_step, rows.size),

@@ -110,6 +110,20 @@ void restore_variables(const std::vector<uint8_t>& bytes) {
 }
 
 Settings& settings() { return this_core().settings; }
+
+void set_control(uint64_t bits) {
+  static constexpr std::pair<uint64_t, const char*> kMissingModes[] = {
+      {bit_range(6, 10), "atomics set through the control register"},
+      {bit_range(45, 45), "Mmad that takes fp8 as hifloat8"},
+      {bit_range(46, 47), "HF32 set through the control register"},
+      {bit_range(53, 53), "saturating integer arithmetic"},
+      {bit_range(56, 56), "counter mode set through the control register"}};
+  for (const auto& [mode, name] : kMissingModes) {
+    if (bits & mode) unsupported(name);
+  }
+  settings().control = bits;
+}
+
 uint32_t core_index() { return this_core().index - (is_cube_core() ? vector_core_count() : 0); }
 uint32_t core_count() { return this_run().launch.cores; }
 uint32_t cores_in_block() { return is_cube_core() ? 1 : this_run().launch.kernel->vectors_per_block; }

@@ -192,6 +192,12 @@ CASE(atomic_add_to_uncleared_output) {
   SetAtomicAdd<float>();
   DataCopy(to, t, 64);  // finds uninitialised_read
 }
+CASE(atomic_mode_of_a_wider_dtype) {
+  Fetch();
+  Sync<HardEvent::V_MTE3>();
+  SetAtomicAdd<float>();
+  DataCopyPad(to.ReinterpretCast<half>(), t.ReinterpretCast<half>(), DataCopyParams{1, 6, 0, 0});  // finds misaligned
+}
 
 // ---- Queues
 

@@ -7,12 +7,7 @@ inline uint64_t sbitset0(uint64_t bits, int64_t place) { return bits & ~(uint64_
 inline uint64_t sbitset1(uint64_t bits, int64_t place) { return bits | uint64_t{1} << place; }
 
 inline int64_t get_ctrl() { return AscendC::GetCtrlSpr<0, 63>(); }
-inline void set_ctrl(uint64_t bits) {
-  constexpr uint64_t kAtomics = 0x1F << 6;
-  if (bits & kAtomics) ttk::emulator::unsupported("set_ctrl for atomics");
-  AscendC::SetCtrlSpr<53, 53>(bits >> 53 & 1);  // Refuses what it cannot do.
-  ttk::emulator::settings().control = bits;
-}
+inline void set_ctrl(uint64_t bits) { ttk::emulator::set_control(bits); }
 
 // As DataCacheCleanAndInvalid: the emulator has no data cache.
 inline void __builtin_cce_dcci(const void*, uint64_t, uint64_t) {}

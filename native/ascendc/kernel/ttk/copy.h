@@ -63,7 +63,7 @@ inline Rows rows_of(const AscendC::DataCopyParams& blocks) {
 
 template <typename T>
 Rows rows_of(uint32_t count) {
-  return {1, whole_blocks(bytes_of<T>(count)), 0, 0};
+  return {1, cut_to_blocks(bytes_of<T>(count)), 0, 0};
 }
 
 // In the UB a padded row takes whole blocks, and its gap counts blocks.

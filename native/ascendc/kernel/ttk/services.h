@@ -64,6 +64,8 @@ constexpr Mask leading_mask(uint64_t lanes) {
   return {ones(lanes), ones(lanes > 64 ? lanes - 64 : 0)};
 }
 
+constexpr uint64_t bit_range(int first, int last) { return ~uint64_t{0} >> (63 - last + first) << first; }
+
 // Bits of the control register.
 inline constexpr uint64_t kKeepInfinities = uint64_t{1} << 48;
 inline constexpr uint64_t kKeepSmallNans = uint64_t{1} << 50;
@@ -88,6 +90,8 @@ struct Settings {
 };
 
 Settings& settings();
+// Refuses the modes that would change results and are not emulated.
+void set_control(uint64_t bits);
 // The register that a Compare without a target fills, and a Select without bits reads.
 Local compare_register();
 inline constexpr uint32_t kCompareMaskSize = 16;
@@ -174,7 +178,8 @@ struct Axis {
   uint32_t left = 0, right = 0;
 };
 
-uint64_t whole_blocks(uint64_t size);
+// Rounds down, as DataCopy does with a count, and warns if that drops anything.
+uint64_t cut_to_blocks(uint64_t size);
 void copy_in(const char* api, Local target, Global source, Rows rows, Padding padding = {});
 void copy_out(const char* api, Global target, Local source, Rows rows);
 void copy_local(Local target, Local source, Rows rows, bool given_in_blocks = false);

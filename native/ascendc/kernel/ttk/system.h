@@ -3,12 +3,6 @@
 
 #include "ttk/tensor.h"
 
-namespace ttk::emulator {
-
-constexpr uint64_t bit_range(int first, int last) { return ~uint64_t{0} >> (63 - last + first) << first; }
-
-}  // namespace ttk::emulator
-
 namespace AscendC {
 
 constexpr int32_t AIC = 1, AIV = 2, MIX = 0;
@@ -66,10 +60,8 @@ int64_t GetCtrlSpr() {
 template <int8_t first, int8_t last>
 void SetCtrlSpr(int64_t value) {
   static_assert(first > 10 || last < 6, "unsupported_api: SetCtrlSpr for atomics");
-  if (first == 53 && value) emu::unsupported("saturating integer arithmetic");
   constexpr uint64_t kField = emu::bit_range(first, last);
-  uint64_t& control = emu::settings().control;
-  control = (control & ~kField) | (uint64_t(value) << first & kField);
+  emu::set_control((emu::settings().control & ~kField) | (uint64_t(value) << first & kField));
 }
 
 enum class SaturationMode : uint8_t { FLOAT = 48, CAST = 59 };
