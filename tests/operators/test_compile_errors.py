@@ -81,7 +81,8 @@ def test_a_launcher_that_only_cann_can_compile_is_left_out_by_its_guard(tmp_path
 
 def test_a_vector_typedef_of_clangs_keeps_its_size(tmp_path):
     add = copy_of(ADD, tmp_path)
-    vector = "typedef int32_t int4 __attribute__((ext_vector_type(4))); static_assert(sizeof(int4) == 16);"
+    vector = """namespace own { typedef int32_t int4 __attribute__((ext_vector_type(4))); }
+    static_assert(sizeof(own::int4) == 16 && std::is_same_v<int4, own::int4>);"""
     edit(add / KERNEL, "using namespace AscendC;", f"using namespace AscendC;\n{vector}")
     assert build(add).kernel.binary.is_file()
 

@@ -41,3 +41,20 @@ def test_a_host_file_may_include_the_declaration_for_graph_mode(tmp_path):
     """
     edit(add / "op_host/add_tiling.cpp", "#include", f"{declaration}#include")
     assert tiling_of(add) == tiling_of(ADD)
+
+
+def test_an_operator_may_have_no_tensors(tmp_path):
+    for name, text in {
+        "op_host/idle_def.cpp": """
+            ge::graphStatus Tile(gert::TilingContext* context) { return context->SetBlockDim(1); }
+            struct Idle : ops::OpDef {
+              explicit Idle(const char* name) : OpDef(name) { AICore().SetTiling(Tile).AddConfig("ascend950"); }
+            };
+            OP_ADD(Idle);""",
+        "op_kernel/idle.cpp": "__global__ __aicore__ void idle(GM_ADDR workspace, GM_ADDR tiling) {}",
+    }.items():
+        file = tmp_path / "idle" / name
+        file.parent.mkdir(parents=True)
+        file.write_text(text)
+    toolchain = CpuToolchain(tmp_path / "idle", Ascend())
+    assert toolchain.prepare(bind(toolchain.definition, [], [], {}), "dyn").kernel.binary.is_file()

@@ -103,9 +103,14 @@ def compiler_identity() -> str:
     return f"{binary} {file_digest(str(binary))}"
 
 
+def builder_identity() -> str:
+    """Changes with this package, since another release may build the same sources differently."""
+    return _folder_digest(Path(__file__).parent, "*.py")
+
+
 @cache
-def _folder_digest(folder: Path) -> str:
-    files = sorted(str(file) for file in folder.rglob("*") if file.is_file())
+def _folder_digest(folder: Path, pattern: str = "*") -> str:
+    files = sorted(str(file) for file in folder.rglob(pattern) if file.is_file())
     return digest_of(" ".join(file + file_digest(file) for file in files).encode())
 
 

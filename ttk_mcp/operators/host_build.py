@@ -12,7 +12,7 @@ from pathlib import Path
 from ttk_mcp.operators.cache import Artifact, BuildError, cached
 from ttk_mcp.operators.cmake_lists import HOST_LISTS, CmakeLists
 from ttk_mcp.operators.codes import HOST_DIR
-from ttk_mcp.operators.compiler import Precompiled, attempt, compile_file
+from ttk_mcp.operators.compiler import Precompiled, attempt, builder_identity, compile_file
 from ttk_mcp.operators.diagnostics import explain, undefined_symbols
 from ttk_mcp.operators.locate import SHARED_INCLUDES, repository_of, siblings_of, side_files
 from ttk_mcp.operators.options import BuildOptions
@@ -45,7 +45,7 @@ class HostBuild:
 
     def library(self) -> Artifact:
         sources = [file for file in self.files if _is_source(file) and self._is_for_soc(file)]
-        recipe = (*_HEADER.recipe, self.options, self.files, sources)
+        recipe = (builder_identity(), *_HEADER.recipe, self.options, self.files, sources)
         return cached("host", recipe, lambda folder: self._build(sources, folder), self.directory)
 
     def _is_for_soc(self, file: str) -> bool:

@@ -2,6 +2,7 @@
 
 import ctypes
 import json
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -13,7 +14,7 @@ from ttk_mcp.operators.cache import Artifact, BuildError, cached
 from ttk_mcp.operators.chip_arrays import compile_with_chip_arrays
 from ttk_mcp.operators.cmake_lists import CmakeLists
 from ttk_mcp.operators.codes import DTYPE_CODES, DTYPE_NAMES, FORMAT_CODES, HOST_DIR, KERNEL_DIR
-from ttk_mcp.operators.compiler import Precompiled, compile_file
+from ttk_mcp.operators.compiler import Precompiled, builder_identity, compile_file
 from ttk_mcp.operators.cube_build import CubeBuild, export
 from ttk_mcp.operators.definition import Definition
 from ttk_mcp.operators.description import Json
@@ -91,6 +92,7 @@ class KernelBuild:
         files = side_files(self.directory, "op_kernel")
         entry_file = self._entry_file(files)
         recipe = (
+            builder_identity(),
             *kernel_header(self.soc, self.counts_lines).recipe,
             *(self.soc.name, self.options, entry_file, files, self.definition.kernel_function, self._slot_count),
             *(*self._macros(), self.tiling_structs, self.tiling_struct),
@@ -211,10 +213,11 @@ class KernelBuild:
         values = [_cpp_type(DTYPE_NAMES[a.value]) if a.is_type else str(a.value) for a in arguments]
         instance = f"{entry.name}<{', '.join(values)}>" if values else entry.name
         *tensors, workspace, tiling = (f"ttk::Slot(slots, {index})" for index in range(self._slot_count))
+        given = ", ".join([*tensors, f"AscendC::GetUserWorkspace({workspace})", tiling])
         return f"""
 static void ttk_call_entry(uint8_t* const* slots) {{
   AscendC::SetSysWorkspaceForce({workspace});
-  {instance}({", ".join(tensors)}, AscendC::GetUserWorkspace({workspace}), {tiling});
+  {instance}({given});
 }}"""
 
 
@@ -243,6 +246,8 @@ def _as_gnu_vectors(elements: dict[str, str]) -> Iterator[str]:
     for name, element in elements.items():
         yield f"#define {name} kernels_{name}"
         yield f"#define ext_vector_type(lanes) vector_size((lanes) * sizeof({element}))"
+        if built_in := re.fullmatch(r"u?(?:char|short|int|long|float)([234])", name):  # Also outside its namespace.
+            yield f"typedef {element} {name} __attribute__((ext_vector_type({built_in[1]})));"
 
 
 def _avoid_libc(entry: Entry) -> list[str]:

@@ -9,7 +9,8 @@ inline uint64_t sbitset1(uint64_t bits, int64_t place) { return bits | uint64_t{
 inline int64_t get_ctrl() { return AscendC::GetCtrlSpr<0, 63>(); }
 inline void set_ctrl(uint64_t bits) { ttk::emulator::set_control(bits); }
 
-// As DataCacheCleanAndInvalid: the emulator has no data cache.
+// The emulator has no caches to fill or to flush.
+#define PRELOAD(length)
 inline void __builtin_cce_dcci(const void*, uint64_t, uint64_t) {}
 
 #if __NPU_ARCH__ >= 3510

@@ -41,6 +41,7 @@ void DumpAccChkPoint(const Tensor& tensor, uint32_t label, uint32_t offset, uint
 #define assert(condition, ...) \
   ((condition) ? void() : (PRINTF("" __VA_ARGS__), ttk::emulator::trap("assert(" #condition ") failed")))
 #define ascendc_assert assert
+#define ASSERT_MSG assert
 
 // A device build compiles these away, arguments and all.
 #define ASSERT(...)

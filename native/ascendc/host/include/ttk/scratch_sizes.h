@@ -50,9 +50,10 @@ inline void GetSortMaxMinTmpSize(const TensorShape& shape, ge::DataType value_ty
 }
 
 #define TTK_ELEMENTWISE_SCRATCH(Name)                                                                   \
-  inline void Get##Name##MaxMinTmpSize(const TensorShape& shape, uint32_t size, bool, uint32_t& most,   \
+  inline bool Get##Name##MaxMinTmpSize(const TensorShape& shape, uint32_t size, bool, uint32_t& most,   \
                                        uint32_t& least) {                                               \
     ttk::host::Scratch(shape, size, most, least);                                                       \
+    return true;                                                                                        \
   }                                                                                                     \
   inline void Get##Name##TmpBufferFactorSize(uint32_t, uint32_t& live_tensors, uint32_t& extra_bytes) { \
     live_tensors = 1;                                                                                   \
