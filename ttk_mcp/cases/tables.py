@@ -138,10 +138,11 @@ def _records(lines: list[str], start: int, delimiter: str) -> Iterator[Record]:
     # With a line after the last, a quote that is never closed always makes its record span lines.
     reader = _reader([*lines[start:], "\n"], delimiter)
     done = start
+    known: dict[str, str] = {}  # Most cells repeat an earlier one, and a run keeps them all.
     for cells in reader:
         first, done = done + 1, start + reader.line_num
         if first == done or _is_well_quoted(lines[first - 1 : done], delimiter):
-            yield Record(first, done, cells)
+            yield Record(first, done, list(map(known.setdefault, cells, cells)))
             continue
         # A lost quote must not swallow the rows below it.
         for number, line in enumerate(lines[first - 1 : done], first):

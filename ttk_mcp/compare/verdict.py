@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from math import prod
 from typing import Any, Literal
 
+from ttk_mcp.compact import Compact
 from ttk_mcp.errors import Kind
 from ttk_mcp.settings import Method
 
@@ -11,8 +12,8 @@ Outcome = Literal["pass", "fail", "skip"]
 ToleranceSource = Literal["default", "row", "plugin"]
 
 
-@dataclass(frozen=True)
-class WrongElement:
+@dataclass(frozen=True, slots=True)
+class WrongElement(Compact):
     """Values are text, which holds NaN, complex numbers and 64-bit integers exactly."""
 
     index: tuple[int, ...]
@@ -22,8 +23,8 @@ class WrongElement:
     """The largest error that would have matched; None where the method sets no bound per element."""
 
 
-@dataclass(frozen=True)
-class AxisSpread:
+@dataclass(frozen=True, slots=True)
+class AxisSpread(Compact):
     """The indexes along one axis at which some element is wrong."""
 
     first: int
@@ -31,8 +32,8 @@ class AxisSpread:
     count: int
 
 
-@dataclass(frozen=True)
-class Fit:
+@dataclass(frozen=True, slots=True)
+class Fit(Compact):
     """`actual = scale * golden + offset`, by least squares over the wrong elements that are finite."""
 
     scale: float
@@ -41,8 +42,8 @@ class Fit:
     """The rms of what the fit leaves, as a share of the rms error: near 0 when it explains everything."""
 
 
-@dataclass(frozen=True)
-class Evidence:
+@dataclass(frozen=True, slots=True)
+class Evidence(Compact):
     """Where the errors lie and what they look like. Every float here is finite."""
 
     shape: tuple[int, ...]
@@ -97,8 +98,8 @@ def folded(shape: tuple[int, ...]) -> tuple[int, int]:
     return -(-size // width), width
 
 
-@dataclass(frozen=True)
-class Verdict:
+@dataclass(frozen=True, slots=True)
+class Verdict(Compact):
     outcome: Outcome
     method: Method | Literal["plugin"]
     """`plugin` when its `compare` hook gave the verdict."""

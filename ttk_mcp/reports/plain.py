@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
+from ttk_mcp.compact import field_values
+
 T = TypeVar("T")
 
 _EXACT_IN_JAVASCRIPT = 1 << 53
@@ -27,7 +29,7 @@ def to_plain(value: Any) -> Any:
             return [to_plain(item) for item in value]
         case Mapping():
             return {str(key): to_plain(item) for key, item in value.items()}
-    return to_plain(vars(value)) if is_dataclass(value) else value
+    return to_plain(field_values(value)) if is_dataclass(value) else value
 
 
 def json_size(value: Any) -> int:

@@ -72,7 +72,7 @@ class Note:
     """The first few. A warning about the whole run has none."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class CaseOutcome:
     name: str
     status: Status

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+from ttk_mcp.compact import Compact
 from ttk_mcp.compare.verdict import Verdict
 from ttk_mcp.errors import Fault, Status
 
@@ -12,8 +13,8 @@ VALIDATED = "the row is valid; it was not run"
 """The reason for the `skip` of a sound row, when rows are only validated."""
 
 
-@dataclass(frozen=True)
-class Leg:
+@dataclass(frozen=True, slots=True)
+class Leg(Compact):
     """One way of building and calling the operator."""
 
     name: str
@@ -27,8 +28,8 @@ class Leg:
     """The times of the API that `facts["reference"]` names, on the same device."""
 
 
-@dataclass(frozen=True)
-class Result:
+@dataclass(frozen=True, slots=True)
+class Result(Compact):
     position: int
     """Of the row, among those of its run."""
     name: str

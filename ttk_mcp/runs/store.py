@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar
 
 from ttk_mcp.cases.model import Row
 from ttk_mcp.cases.unparse import case_cells
+from ttk_mcp.compact import field_values
 from ttk_mcp.errors import UsageError, did_you_mean
 from ttk_mcp.runs.history.fingerprints import Fingerprint
 from ttk_mcp.runs.names import file_name
@@ -35,7 +36,7 @@ _UNFINISHED_SECONDS = 600
 
 _RECURRING = frozenset(("status", "device", "soc", "golden_source", "outcome", "method", "tolerance_source", "figure"))
 _RUN_ID = re.compile(r"[\w-]{1,100}")
-_encode = json.JSONEncoder(default=vars, separators=(",", ":"), check_circular=False).encode
+_encode = json.JSONEncoder(default=field_values, separators=(",", ":"), check_circular=False).encode
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Manifest:
     code: tuple[Fingerprint, ...] = ()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class StoredRow:
     file: str
     line: int
@@ -218,13 +219,12 @@ def _append_lines(path: Path, values: Iterable[object]) -> None:
 
 def _share_texts(result: Result) -> None:
     """A worker's results come with their own copies of the same few words, which are a third of their size."""
-    verdicts = result.verdicts
-    for part in (result, *result.legs, *verdicts):
-        fields = vars(part)
-        for name in _RECURRING.intersection(fields):
-            fields[name] = sys.intern(str(fields[name]))
-    for verdict in verdicts:
-        vars(verdict)["metrics"] = {sys.intern(str(name)): value for name, value in verdict.metrics.items()}
+    for part in (result, *result.legs, *result.verdicts):
+        for name in _RECURRING.intersection(part.__slots__):
+            object.__setattr__(part, name, sys.intern(str(getattr(part, name))))
+    for verdict in result.verdicts:
+        metrics = {sys.intern(str(name)): value for name, value in verdict.metrics.items()}
+        object.__setattr__(verdict, "metrics", metrics)
 
 
 def _load(path: Path, kind: type[T]) -> list[T]:
