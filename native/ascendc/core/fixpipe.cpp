@@ -99,6 +99,20 @@ Dense drained(const char* api, AccessId access, Dense sums, const Drain& drain, 
   return is_integer(dtype) ? quantised(std::move(sums), scales, dtype) : converted(std::move(sums), dtype);
 }
 
+void check_channel_split(const Matrix& target, bool splits_channels, uint8_t unit_flag) {
+  const bool is_in_strips = target.across.tile > 1 && target.across.inner == 1;
+  if (target.dtype != Dtype::float32 || !is_in_strips) return;
+  const int64_t width = splits_channels ? kFractalRows / 2 : kFractalRows;
+  if (target.across.tile != width) {
+    fail({"misaligned",
+          text("Copy ", splits_channels ? "with" : "without", " enableChannelSplit writes strips of ", width,
+               " columns, and its target's layout has strips of ", target.across.tile),
+          "Set enableChannelSplit in the Copy's trait for an NZ layout with a C0 of 8, and clear it for one of 16."});
+  }
+  if (splits_channels && unit_flag)
+    fail({"crash", "Copy has both enableChannelSplit and a unitFlag", "Order it after the Mmad with a flag instead."});
+}
+
 void fixpipe(const char* api, const Matrix& target, const Matrix& source, const Drain& drain) {
   require_cube_core(api);
   if (source.rows <= 0 || source.columns <= 0) return;

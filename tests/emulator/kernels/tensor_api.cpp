@@ -119,6 +119,29 @@ CHECK(hybrid_rounding) {
   const auto rows = MakeTensor(MakeMemPtr((hifloat8_t*)y.GetPhyAddr()), MakeFrameLayout<NDLayoutPtn>(16, 16));
   Copy(MakeCopy(CopyL0C2GM{}, HybridRounding{}), rows, sums, kTwo);  // finds unsupported_api
 }
+struct ChannelSplit {
+  static constexpr CopyL0C2GMTrait value{Te::RoundMode::DEFAULT, false, true};
+};
+const auto kSums = MakeFrameLayout<NZLayoutPtn, 16>(16, 16);
+CHECK(narrow_strips_without_channel_split) {
+  const auto sums = MakeTensor(MakeMemPtr<Location::L0C, float>(0), kSums);
+  Copy(MakeCopy(CopyL0C2GM{}), MakeTensor(MakeMemPtr(y.GetPhyAddr()), kSquare), sums);  // finds misaligned
+}
+CHECK(wide_strips_with_channel_split) {
+  const auto sums = MakeTensor(MakeMemPtr<Location::L0C, float>(0), kSums);
+  const auto atom = MakeCopy(CopyL0C2GM{}, ChannelSplit{});
+  Copy(atom, MakeTensor(MakeMemPtr(y.GetPhyAddr()), kSums), sums);  // finds misaligned
+}
+CHECK(channel_split_with_a_unit_flag) {
+  const auto sums = MakeTensor(MakeMemPtr<Location::L0C, float>(0), kSums);
+  const auto atom = MakeCopy(CopyL0C2GM{}, ChannelSplit{});
+  Copy(atom.with(3), MakeTensor(MakeMemPtr(y.GetPhyAddr()), kSquare), sums);  // finds crash
+}
+CHECK(channel_split_of_sums_that_nothing_wrote) {
+  const auto sums = MakeTensor(MakeMemPtr<Location::L0C, float>(0), kSums);
+  const auto atom = MakeCopy(CopyL0C2GM{}, ChannelSplit{});
+  Copy(atom, MakeTensor(MakeMemPtr(y.GetPhyAddr()), kSquare), sums);  // finds uninitialised_read
+}
 CHECK(slice_off_a_strip) {
   const LocalTensor<float> buffer{TPosition::A1, 64, 256};
   const auto inL1 = MakeTensor(MakeMemPtr<Location::L1, float>(buffer.GetPhyAddr()), kSquare);

@@ -135,6 +135,8 @@ struct Drain {
 
 // Copies the source's rows and columns out of L0C.
 void fixpipe(const char* api, const Matrix& target, const Matrix& source, const Drain& drain);
+// Whether channels are split decides how wide the strips of a float32 result are, so the target's layout must agree.
+void check_channel_split(const Matrix& target, bool splits_channels, uint8_t unit_flag);
 
 // ---- The Matmul object, which keeps a block of sums from Iterate to GetTensorC
 

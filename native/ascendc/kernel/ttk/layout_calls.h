@@ -133,6 +133,7 @@ void Copy(const CopyAtom<Operation, Trait>& atom, const Target& dst, const Sourc
   if constexpr (from == Hardware::L0C) {
     if (Trait::value.roundMode == RoundMode::HYBRID) emu::unsupported("Copy with RoundMode::HYBRID");
     drain.relu = Trait::value.enableRelu;
+    emu::check_channel_split(layouts::batch_of(dst).first, Trait::value.enableChannelSplit, drain.unit_flag);
   }
   if constexpr (from == Hardware::L0C && to == Hardware::UB) drain.split = emu::Drain::Split(Trait::value.dualDstCtl);
   static_assert(from == Hardware::L0C || std::is_null_pointer_v<Scales>, "only a Copy out of L0C takes scales");
