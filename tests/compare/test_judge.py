@@ -86,6 +86,13 @@ def test_a_declared_dtype_binds_the_output_and_frees_the_golden():
     assert judged([X], [X], dtypes=["float16"])[0].reason == "the output is float32, where float16 is expected"
 
 
+@pytest.mark.parametrize("value", ["0.5", "inf", "300"])
+def test_a_golden_that_an_integer_output_cannot_hold_is_shown(value):
+    (verdict,) = judged([np.ones(2, np.int8)], [np.array([1, float(value)])], dtypes=["int8"])
+    assert verdict.outcome == "fail"
+    assert verdict.reason.endswith(f"which holds {value}; that is no int8")
+
+
 def test_breaches_leaves_values_alone():
     assert summary(judged([X, X], [X + 1, X.T], by=breaches)) == [(1, "fail", "wrong_shape", "0%")]
 

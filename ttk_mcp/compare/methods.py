@@ -9,7 +9,7 @@ from ttk_mcp._native import numerics
 from ttk_mcp.compare.comparison import Comparison, Misses, Score, count_of, percent
 from ttk_mcp.compare.defaults import BYTE_CODED, FAR_FACTOR, defaults_for
 from ttk_mcp.errors import CaseError, Fault
-from ttk_mcp.tensors.arrays import cast, dtype_name
+from ttk_mcp.tensors.arrays import Array, cast, dtype_name
 from ttk_mcp.tensors.dtypes import FLOAT_LIMITS
 
 _RELATIVE_GUARD = 1e-7
@@ -84,13 +84,22 @@ def cosine(comparison: Comparison) -> Score:
     return score
 
 
+def _misfit(actual: Array, golden: Array) -> str:
+    """Names a value of the golden that an integer output could never equal, as after a division by zero."""
+    if actual.dtype.kind not in "iu" or golden.dtype.kind != "f":
+        return ""
+    with np.errstate(invalid="ignore"):
+        misfits = golden[golden.astype(actual.dtype) != golden]
+    return f", which holds {misfits[0]:g}; that is no {dtype_name(actual)}" if misfits.size else ""
+
+
 def binary(comparison: Comparison) -> Score:
     actual, golden = comparison.actual, comparison.golden
     if dtype_name(actual) != dtype_name(golden):
         integers = actual.dtype.kind in "biu" and golden.dtype.kind in "biu"
         if not integers or np.promote_types(actual.dtype, golden.dtype).kind == "f":
             reason = f"binary cannot compare an output of {dtype_name(actual)} with a golden of {dtype_name(golden)}"
-            return Score(False, "0%", {}, reason, kind="wrong_dtype")
+            return Score(False, "0%", {}, reason + _misfit(actual, golden), kind="wrong_dtype")
     unequal = numerics.count_unequal(actual, golden, None)
     if not unequal:
         return Score(True, "100%", {})
