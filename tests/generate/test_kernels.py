@@ -1,10 +1,13 @@
 import shutil
 from math import prod
 
+import pytest
 from generate.suites import OPERATORS, cases_of, edited_copy, generate, run, subject, trouble
+from operators.samples import edit
 from project import REPOSITORY
 
 from ttk_mcp.cases.read import read_rows
+from ttk_mcp.errors import UsageError
 from ttk_mcp.generate.exploration import Exploration, Need
 from ttk_mcp.generate.oracle import Oracle
 from ttk_mcp.generate.subject import Target
@@ -50,6 +53,54 @@ def test_a_flag_that_needs_an_input_in_another_shape_is_reached(workspace):
     assert suite.covered["tiling key"] == "0, 1"
     transposed = [case.tensors for case in cases_of(suite) if case.attributes["transpose_b"]]
     assert any(a.shape[0] != b.shape[0] != b.shape[1] for a, b, _ in transposed)
+
+
+def pooling(workspace, last_check=""):
+    """An operator that checks its attributes one after another, and that asks for a format that it does not declare."""
+    names = ("ksize", "strides", "dilations", "pads")
+    declared = "".join(f'Attr("{name}").AttrType(REQUIRED).ListInt();' for name in names)
+    directory = edited_copy(workspace, "trace", "op_host/trace_def.cpp", "AICore()", f"{declared} AICore()")
+    shutil.rmtree(directory / "tests")
+    checks = {
+        "x.GetDimNum() != 5": "x must have five axes",
+        "context->GetInputDesc(0)->GetStorageFormat() != ge::FORMAT_NDHWC": "the channels must come last",
+        "list(0)->GetSize() != 5 || list(0)->GetData()[4] != 1 || list(0)->GetData()[1] < 2": "a bad window",
+        "list(1)->GetSize() != 3 || list(1)->GetData()[0] != 1": "bad strides",
+        "list(2)->GetSize() != 1": "bad dilations",
+        "list(3)->GetSize() != 6": "bad pads",
+        last_check or "false": "the last check fails",
+    }
+    lines = ["const auto list = [&](int at) { return context->GetAttrs()->GetListInt(at); };"]
+    lines += [
+        f'OP_CHECK_IF({test}, OP_LOGE(context, "{text}"), return ge::GRAPH_FAILED);' for test, text in checks.items()
+    ]
+    edit(
+        directory / "op_host/trace_tiling.cpp",
+        "OP_CHECK_IF(x.GetDimNum() != 2",
+        "\n".join([*lines, "OP_CHECK_IF(false"]),
+    )
+    return directory
+
+
+def test_a_row_that_needs_many_guesses_at_once_is_found_check_by_check(workspace):
+    cases = cases_of(generate(workspace, pooling(workspace), 4))
+    assert len(cases) == 4
+    for case in cases:
+        assert (case.tensors[0].format, case.attributes["ksize"]) == ("NDHWC", [1, 2, 2, 2, 1])
+        assert [len(case.attributes[name]) for name in ("strides", "dilations", "pads")] == [3, 1, 6]
+
+
+def test_without_a_valid_row_the_furthest_refusal_is_given(workspace):
+    with pytest.raises(UsageError, match=r"no valid row.*the last check fails"):
+        generate(workspace, pooling(workspace, "x[0] != 1234"), 4)
+
+
+def test_rows_whose_golden_does_not_fit_an_integer_output_are_left_out(workspace):
+    plugin = workspace.root / "halves.py"
+    plugin.write_text('__golden__ = {"kernel": {"add": "add"}}\ndef add(x1, x2):\n    return x1 + x2 + 0.5\n')
+    suite = generate(workspace, OPERATORS / "add", 16, plugins=(str(plugin),))
+    assert {case.tensors[0].dtype for case in cases_of(suite)} == {"float32", "float16", "bfloat16"}
+    assert any("int32" in gap and "cannot hold" in gap for gap in suite.not_covered)
 
 
 def test_a_wrong_kernel_gets_the_same_suite_and_fails_it(workspace):

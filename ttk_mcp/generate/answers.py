@@ -1,5 +1,6 @@
 """What workers answer about a draft."""
 
+import re
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -12,6 +13,15 @@ from ttk_mcp.tensors.spec import Shape
 class Refusal:
     by: Literal["rules", "limit", "golden", "no golden", "operator"]
     reason: str
+
+    @property
+    def is_telling(self) -> bool:
+        return self.by in ("golden", "operator")
+
+    @property
+    def check(self) -> str:
+        """What one check's refusals of different rows have in common: their words, and the place that they end with."""
+        return " ".join(re.findall(r"\b[A-Za-z_]+\b|:\d+\)$", self.reason))
 
 
 @dataclass(frozen=True)

@@ -9,19 +9,21 @@ from math import log, prod
 from typing import NamedTuple
 
 from ttk_mcp.generate.answers import Refusal
+from ttk_mcp.generate.approach import Approach
 from ttk_mcp.generate.candidates import Candidate, Ruling
 from ttk_mcp.generate.guesses import Option, choices
 from ttk_mcp.generate.interface import Interface
 from ttk_mcp.generate.oracle import Oracle
-from ttk_mcp.generate.recipes import TRIED_DTYPES, Recipe
+from ttk_mcp.generate.recipes import IMAGE_FORMATS, TRIED_DTYPES, Recipe
 from ttk_mcp.generate.rules import Rule, applies_to, read_rules
 from ttk_mcp.tensors.spec import Shape, TensorSpec
 
 # Sizes that differ, so that a wrong relation seldom holds by chance. Square and aligned ones come when those fail.
-_SHAPES = ((7, 5), (7, 5, 3), (7,), (2, 5, 11, 9), (32, 32), (2, 4, 32, 64), (2, 3, 5, 7, 9))
+_SHAPES = ((7, 5), (7, 5, 3), (7,), (2, 5, 11, 9), (32, 32), (2, 4, 32, 64), (2, 3, 5, 7, 9), (64, 128))
 _PLAIN_SHAPES = 4
 _ALIGNED = dict.fromkeys("KMN", 32)
 _BATCHES = (8, 56, 192, 768, 2048, 4096)
+_BEFORE_APPROACH = 3
 _HOPELESS_AFTER = 1024
 _MOST_OVERLOADS = 6
 _PARENTS = 12
@@ -58,6 +60,7 @@ class Discovery:
         self._stated = read_rules(oracle.target.subject.rules, interfaces)
         self._interfaces = [each for each in interfaces if applies_to(self._stated, each)][:_MOST_OVERLOADS]
         self._refusals: list[Refusal] = []
+        self._progress: dict[Refusal, int] = {}
         self.unheeded: dict[str, None] = {}
         """The shapes that the tiling does not look at."""
         self.golden_problem = ""
@@ -80,7 +83,8 @@ class Discovery:
         yield from rows
 
     def why_none(self) -> str:
-        reasons = "; ".join(filter(None, map(self._commonest, ("operator", "golden", "no golden"))))
+        found = (self._furthest("operator"), self._furthest("golden"), self._commonest("no golden"))
+        reasons = "; ".join(filter(None, found))
         reasons = reasons or self._commonest("rules") or self._commonest("limit") or "the rules fit no one overload"
         return (
             f"found no valid row for {self._oracle.operator.name}: {reasons}\n"
@@ -138,38 +142,71 @@ class Discovery:
     def _at_shape(self, recipe: Recipe, shape: Shape) -> Candidate | None:
         """A valid row of that shape, by the same rules or else by others."""
         alike = _likeliest_first(recipe.interface, self._stated, [shape], [recipe.column])
-        return self._first_of(chain([replace(recipe, shape=shape)], alike), (1, *_BATCHES[1:3]))
+        return self._first_of(chain([replace(recipe, shape=shape)], alike), (1, *_BATCHES[1:3]), [])
 
     def _first_rows(self) -> Iterator[Candidate]:
         batches: Sequence[int] = _BATCHES
         for interface in self._interfaces:
             recipes = _likeliest_first(interface, self._stated, _SHAPES, _columns(interface))
-            if found := self._first_of(recipes, batches):
+            refused: list[tuple[Recipe, Refusal]] = []
+            found = self._first_of(recipes, batches[:_BEFORE_APPROACH], refused)
+            if not found and self._oracle.operator.kernel and not _is_hopeless(refused):
+                found = self._approach(interface, refused)
+            if found := found or self._first_of(recipes, batches[_BEFORE_APPROACH:], refused):
                 batches = _BATCHES[:3]  # A further overload is not worth a long search.
                 yield found
 
-    def _first_of(self, recipes: Iterator[Recipe], batches: Sequence[int]) -> Candidate | None:
-        reasons = Counter[Refusal]()
+    def _first_of(
+        self, recipes: Iterator[Recipe], batches: Sequence[int], refused: list[tuple[Recipe, Refusal]]
+    ) -> Candidate | None:
+        """Adds to `refused` as it goes."""
         for size in batches:
-            for ruling in self._oracle.judge(list(islice(recipes, size))):
-                if isinstance(ruling, Candidate) and (ruling.split or not self._oracle.operator.kernel):
-                    return ruling
-                refusal = ruling if isinstance(ruling, Refusal) else Refusal("operator", ruling.trouble)
-                reasons[refusal] += 1
-                self._refusals.append(refusal)
-            if self._oracle.is_late or _is_hopeless(reasons):
+            if refused and (self._oracle.is_late or _is_hopeless(refused)):
                 break
+            batch = list(islice(recipes, size))
+            for recipe, ruling in zip(batch, self._judge(batch), strict=True):
+                if isinstance(ruling, Candidate):
+                    return ruling
+                refused.append((recipe, ruling))
+                self._refusals.append(ruling)
         return None
+
+    def _approach(self, interface: Interface, refused: Sequence[tuple[Recipe, Refusal]]) -> Candidate | None:
+        options = [option for choice in choices(interface, self._stated) for option in choice.options]
+
+        def neighbours(recipe: Recipe) -> Iterator[Recipe]:
+            yield from map(recipe.with_rules, options)
+            yield from (replace(recipe, shape=shape, sizes=_sizes_for(shape)) for shape in _SHAPES)
+            yield from (replace(recipe, column=column) for column in _columns(interface))
+            yield from (replace(recipe, formats=formats) for formats in IMAGE_FORMATS)
+
+        approach = Approach(self._judge, neighbours)
+        found = approach.search(refused, lambda: self._oracle.is_late)
+        self._progress |= approach.progress
+        return found
+
+    def _judge(self, recipes: Sequence[Recipe]) -> list[Ruling]:
+        """A row that the tiling crashes on is valid, but none to start from."""
+        has_tiling = self._oracle.operator.kernel
+        return [
+            Refusal("operator", each.trouble) if isinstance(each, Candidate) and has_tiling and not each.split else each
+            for each in self._oracle.judge(recipes)
+        ]
+
+    def _furthest(self, by: str) -> str:
+        """The commonest refusal is that of the first check, which says little about what is still needed."""
+        refusals = [refusal for refusal in self._progress if refusal.by == by]
+        return max(refusals, key=self._progress.__getitem__).reason if refusals else self._commonest(by)
 
     def _commonest(self, by: str) -> str:
         reasons = Counter(refusal.reason for refusal in self._refusals if refusal.by == by)
         return reasons.most_common(1)[0][0] if reasons else ""
 
 
-def _is_hopeless(reasons: Counter[Refusal]) -> bool:
+def _is_hopeless(refused: Sequence[tuple[Recipe, Refusal]]) -> bool:
     """There is no golden, or it gives one and the same answer to a great many guesses."""
-    kinds = [refusal.by for refusal in reasons]
-    return "no golden" in kinds or (kinds.count("golden") == 1 and reasons.total() >= _HOPELESS_AFTER)
+    kinds = [refusal.by for refusal in {refusal for _, refusal in refused}]
+    return "no golden" in kinds or (kinds.count("golden") == 1 and len(refused) >= _HOPELESS_AFTER)
 
 
 def _flags_with_shapes(options: Sequence[Option], valid: set[Option]) -> list[Option]:
@@ -220,8 +257,11 @@ def _likeliest_first(
     counts = [len(shapes), len(columns), *(len(choice.options) for choice in ways)]
     for shape, column, *picks in _cheapest_first(counts, [1, 3, *(choice.reluctance for choice in ways)]):
         rules = {rule.target: rule for choice, at in zip(ways, picks, strict=True) for rule in choice.options[at]}
-        sizes = _ALIGNED if shapes[shape][-1] % 32 == 0 else {}
-        yield Recipe(interface, rules, conditions, columns[column], shapes[shape], sizes=sizes)
+        yield Recipe(interface, rules, conditions, columns[column], shapes[shape], sizes=_sizes_for(shapes[shape]))
+
+
+def _sizes_for(shape: Shape) -> dict[str, int]:
+    return _ALIGNED if shape[-1] % 32 == 0 else {}
 
 
 def _cheapest_first(counts: Sequence[int], weights: Sequence[float]) -> Iterator[tuple[int, ...]]:

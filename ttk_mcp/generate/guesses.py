@@ -19,6 +19,8 @@ _VECTOR_NAME = re.compile(r"(?i)(\w*_)?(gamma|beta|bias|mean|variance|scale|offs
 _SCALAR_NAME = re.compile(r"(?i)lr|alpha|beta\d|eps(ilon)?|momentum|rho|step|l[12]|\w+_(power|decay|rate)")
 _SMALL_NAME = re.compile(r"(?i)(\w*_)?eps(ilon)?|\w*tol")
 _SIZE_NAME = re.compile(r"(?i)(?!kernel|window|block)(\w*_)?(shape|sizes?|length|k|n)|num_\w+")
+_WINDOW_NAME = re.compile(r"(?i)ksizes?|(kernel|window|output)_?size|strides?|dilations?")
+_PADDING_NAME = re.compile(r"(?i)pad(ding)?s?")
 _DTYPE_NAME = re.compile(r"(?i)(\w*_)?dtype|(dst|out|output|y)_?type")
 
 _SAME = ("{previous}.shape", "{lead}.shape")
@@ -53,6 +55,13 @@ _INTEGER_LISTS = (
     "(2, 2)", "(1,) * {lead}.rank", "(2,) * {lead}.rank", "(2,)", "(1, 1)", "(1, 2)", "(0,) * {lead}.rank",
     "((1, 2),) * {lead}.rank",
 )  # fmt: skip
+# A window has a size for each axis of an image, alone or with those of the batch and the channels.
+_WINDOWS = tuple(
+    window.replace("IMAGE", f"({size},) * ({{lead}}.rank - 2)")
+    for size in (2, 1)
+    for window in ("(1, 1) + IMAGE", "(1,) + IMAGE + (1,)", "IMAGE")
+)
+_PADDINGS = tuple(f"({size},) * ({{lead}}.rank - 2) * {sides}" for size in (0, 1) for sides in (2, 1))
 _SIZES = ("{lead}.shape[-1]",)
 _SIZE_LISTS = ("{lead}.shape[-1:]", "{lead}.shape", "({lead}.size,)", "(N,) + {lead}.shape", "(M, N)")
 _FLOATS = ("0.5", "2.0", "-1.5", "0.0", "1.0")
@@ -191,6 +200,9 @@ class _Guesser:
             case "int":
                 is_size = bool(_SIZE_NAME.fullmatch(name))
                 numbers, lists = _INTEGERS + _SIZES * is_size, _SIZE_LISTS * is_size + _INTEGER_LISTS
+                if self._interface.combinations:
+                    lists = _WINDOWS * bool(_WINDOW_NAME.fullmatch(name)) + lists
+                    lists = _PADDINGS * bool(_PADDING_NAME.fullmatch(name)) + lists
                 return [*numbers * (not attribute.is_list), *lists * (attribute.is_list is not False)]
             case "float" | "number" if _SMALL_NAME.fullmatch(name):
                 singles = ["1e-05", "0.01"]

@@ -21,6 +21,8 @@ TRIED_DTYPES = (
 
 MOST_RANK = 8
 
+IMAGE_FORMATS = (("NCHW", "NCDHW"), ("NHWC", "NDHWC"))
+
 _MOST_SPELT_OUT = 1024
 _AXIS_FORMATS = ("NCHW", "NHWC", "HWCN", "CHWN", "NCL", "NCDHW", "NDHWC", "DHWCN")
 _DEFAULT = object()
@@ -46,6 +48,8 @@ class Recipe:
     values: str = data.PLAIN
     indices: str = data.INDICES[0]
     view: str = ""
+    formats: tuple[str, ...] = ()
+    """For tensors of their rank, in place of ND. Some operators declare ND, and then ask where the channels are."""
     seed: int = 0
 
     @property
@@ -236,6 +240,8 @@ class _Following:
 
     def _spec(self, at: int, shape: Shape, dtype: str, values: DataRange) -> TensorSpec:
         format = self._recipe.combination.formats[at] if self._recipe.combination else "ND"
+        if format == "ND":
+            format = next((each for each in self._recipe.formats if len(each) == len(shape)), format)
         if "C0" in format or "FRACTAL" in format:
             raise Unfit("tiled formats are not generated; write such rows yourself, with their ori shapes")
         if format in _AXIS_FORMATS and at == 0 and len(shape) != len(format):

@@ -48,7 +48,10 @@ def consult(promote: bool, settings: Settings, device: Device, job: Job) -> Gold
         is_missing = trial is not None and trial.golden_source == "none"
         return Refusal("no golden" if is_missing else "golden", str(error) or "out of memory")
     arrays = [array for array in goldens if array is not None]
-    weakness = _weakness(arrays, [spec.dtype for spec in trial.output_specs if spec])
+    declared = [spec.dtype for spec in trial.output_specs if spec]
+    if job.row.mode == "kernel" and any(map(_is_no_integer, arrays, declared)):
+        return Refusal("golden", "the golden gives floats that its integer output cannot hold")
+    weakness = _weakness(arrays, declared)
     allowed = _LEAST_SECONDS + _SECONDS_PER_BYTE * trial.context.case.nbytes
     is_slow = time.process_time() - started > allowed and len(sys.modules) == modules  # Imports happen only once.
     return GoldenOutputs(tuple(array.shape for array in arrays), tuple(map(dtype_name, arrays)), weakness, is_slow)
@@ -93,6 +96,11 @@ def _wrong_shape(trial: Trial, goldens: Arrays) -> Fault | None:
             message = f"the golden gives output {index} the shape {golden.shape}; the row says {spec.shape}"
             return Fault("wrong_shape", message, "Correct the golden or the row.")
     return None
+
+
+def _is_no_integer(golden: Array, declared: str) -> bool:
+    """A kernel's golden has become integers by now, if its values allow."""
+    return golden.dtype.kind == "f" and DTYPES[declared].kind in ("int", "uint") and DTYPES[declared].bits >= 8
 
 
 def _weakness(goldens: list[Array], declared: list[str]) -> Literal["", "not finite", "all zeros"]:
