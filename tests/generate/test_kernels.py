@@ -59,11 +59,12 @@ def pooling(workspace, last_check=""):
     """An operator that checks its attributes one after another, and that asks for a format that it does not declare."""
     names = ("ksize", "strides", "dilations", "pads")
     declared = "".join(f'Attr("{name}").AttrType(REQUIRED).ListInt();' for name in names)
+    declared += 'Attr("data_format").AttrType(OPTIONAL).String("NDHWC");'
     directory = edited_copy(workspace, "trace", "op_host/trace_def.cpp", "AICore()", f"{declared} AICore()")
     shutil.rmtree(directory / "tests")
     checks = {
         "x.GetDimNum() != 5": "x must have five axes",
-        "context->GetInputDesc(0)->GetStorageFormat() != ge::FORMAT_NDHWC": "the channels must come last",
+        "context->GetInputDesc(0)->GetStorageFormat() == ge::FORMAT_ND": "x must say where its channels are",
         "list(0)->GetSize() != 5 || list(0)->GetData()[4] != 1 || list(0)->GetData()[1] < 2": "a bad window",
         "list(1)->GetSize() != 3 || list(1)->GetData()[0] != 1": "bad strides",
         "list(2)->GetSize() != 1": "bad dilations",

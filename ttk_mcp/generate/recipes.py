@@ -211,6 +211,8 @@ class _Following:
     def _input(self, operand: Operand) -> Slot:
         name, recipe = operand.name, self._recipe
         if (shape := self._shape(name)) is None or (name in recipe.rules and self._get(name) is None):
+            if recipe.combination and not operand.optional:
+                raise Unfit(f"{name} is required, and the rules omit it")
             return None
         dtype = self._dtype(name)
         spec = self._spec(self._places[name][0], shape, dtype, self._range(name, dtype))
@@ -246,6 +248,8 @@ class _Following:
             raise Unfit("tiled formats are not generated; write such rows yourself, with their ori shapes")
         if format in _AXIS_FORMATS and at == 0 and len(shape) != len(format):
             raise Unfit(f"the format {format} has {len(format)} axes")
+        if format in _AXIS_FORMATS and at == 0 and self.read("data_format") in _other_formats(format):
+            raise Unfit(f"the attribute data_format contradicts the format {format}")
         return TensorSpec(shape, dtype, values, format, ori_format=format)
 
     def _range(self, name: str, dtype: str) -> DataRange:
@@ -274,6 +278,10 @@ class _Following:
             return spec
         stays_dense = len(recipe.interface.inputs) + operand.is_list > 1 and self._random.random() < 0.3
         return spec if stays_dense else replace(spec, view=data.view(recipe.view, spec.shape))
+
+
+def _other_formats(format: str) -> list[str]:
+    return [other for other in _AXIS_FORMATS if other != format]
 
 
 def _spliced(shape: Shape, axis: int | tuple[int], sizes: Shape) -> Shape:
