@@ -87,10 +87,11 @@ class CpuToolchain:
     def kernel(self, call: Call, key: int) -> Kernel:
         column = column_of(self.definition, call)
         parameters = (*self.definition.inputs, *self.definition.outputs)
-        firsts = (next(filter(None, flatten([slot])), None) for slot in (*call.inputs, *call.outputs))
+        firsts = [next(filter(None, flatten([slot])), None) for slot in (*call.inputs, *call.outputs)]
         formats = (spec.format if spec else p.formats[column] for p, spec in zip(parameters, firsts, strict=True))
         reports_shapes = any(call.reports_shape(self.definition, output) for output in range(len(call.outputs)))
-        variant = Variant(tuple(p.dtypes[column] for p in parameters), tuple(formats), key, reports_shapes)
+        omitted = tuple(p.name for p, spec in zip(parameters, firsts, strict=True) if not spec)
+        variant = Variant(tuple(p.dtypes[column] for p in parameters), tuple(formats), key, reports_shapes, omitted)
         structs = tuple(self.host.tiling_structs.values())
         struct_name = (self.host.tiling_struct(self.definition.op_type, key) or {}).get("name")
         build = KernelBuild(

@@ -7,25 +7,8 @@ from pathlib import Path
 
 from ttk_mcp.operators.chip_arrays import compile_with_chip_arrays
 from ttk_mcp.operators.compiler import run
+from ttk_mcp.operators.exports import VARIABLE_FLAGS, export, gather_variables
 from ttk_mcp.operators.socs import Soc
-
-_LINKER_SCRIPT = """
-SECTIONS {
-  .variables : {
-    HIDDEN(ttk_variables = .);
-    *cube.o(.data._Z* .data.[!_]* .bss._Z* .bss.[!_]*)
-    *vec.o(.data._Z* .data.[!_]* .bss._Z* .bss.[!_]*)
-    HIDDEN(ttk_variables_end = .);
-  }
-} INSERT AFTER .data;
-"""
-"""Gathers the kernel's variables, so that each core can have its own. gcov's counters, named `__gcov...`, stay out."""
-
-
-def export(symbol: str, soc: Soc, *cube_fields: str) -> str:
-    """The line by which a library names its kernel to the emulator."""
-    fields = ", ".join([f'"{soc.name}"', "ttk_call_entry", *cube_fields])
-    return f'extern "C" [[gnu::visibility("default")]] const ttk::emulator::Kernel {symbol} = {{{fields}}};'
 
 
 @dataclass(frozen=True)
@@ -42,13 +25,7 @@ class CubeBuild:
         """Makes kernel.so in the folder, and gives the user's files that it was made from."""
         cube_entry = 'extern "C" void ttk_cube_entry(uint8_t* const* slots)'
         defined = f"{cube_entry} {{ ttk_call_entry(slots); }}"
-        exported = [
-            f"{cube_entry};",
-            'extern "C" uint8_t ttk_variables[], ttk_variables_end[];',
-            export(
-                symbol, self.soc, "ttk_cube_entry", str(self.vectors_per_cube), "ttk_variables", "ttk_variables_end"
-            ),
-        ]
+        exported = [f"{cube_entry};", export(symbol, self.soc, "ttk_cube_entry", self.vectors_per_cube)]
         if self.vectors_per_cube:
             inputs = self._compile("CUBE", [defined]) + self._compile("VEC", exported)
             # Both objects define the kernel's functions, each differently, so the cube's are made private.
@@ -56,8 +33,7 @@ class CubeBuild:
         else:
             inputs = self._compile("CUBE", [*exported, defined])
         objects = sorted(self.folder.glob("*.o"))
-        (self.folder / "kernel.ld").write_text(_LINKER_SCRIPT, encoding="utf-8")
-        run([*map(str, objects), "-Tkernel.ld", "-o", "kernel.so", *link_flags], self.folder)
+        run([*map(str, objects), gather_variables(self.folder), "-o", "kernel.so", *link_flags], self.folder)
         for file in objects:
             file.unlink()
         return inputs
@@ -68,6 +44,4 @@ class CubeBuild:
             *(["#undef g_coreType", "#define g_coreType 1"] if core == "CUBE" else []),
         ]
         lines, output = [*opening, *self.lines, *closing], self.folder / f"{core.lower()}.o"
-        return compile_with_chip_arrays(
-            lines, self.flags, output, self.cwd, ("-fno-gnu-unique", "-fdata-sections", "-c")
-        )
+        return compile_with_chip_arrays(lines, self.flags, output, self.cwd, (*VARIABLE_FLAGS, "-c"))

@@ -15,9 +15,10 @@ from ttk_mcp.operators.chip_arrays import compile_with_chip_arrays
 from ttk_mcp.operators.cmake_lists import CmakeLists
 from ttk_mcp.operators.codes import DTYPE_CODES, DTYPE_NAMES, FORMAT_CODES, HOST_DIR, KERNEL_DIR
 from ttk_mcp.operators.compiler import Precompiled, builder_identity, compile_file
-from ttk_mcp.operators.cube_build import CubeBuild, export
+from ttk_mcp.operators.cube_build import CubeBuild
 from ttk_mcp.operators.definition import Definition
 from ttk_mcp.operators.description import Json
+from ttk_mcp.operators.exports import VARIABLE_FLAGS, export, gather_variables
 from ttk_mcp.operators.locate import plain_name, repository_of, siblings_of, side_files
 from ttk_mcp.operators.options import BuildOptions
 from ttk_mcp.operators.socs import Soc
@@ -58,6 +59,8 @@ class Variant:
     formats: tuple[str, ...]
     key: int
     reports_shapes: bool
+    omitted: tuple[str, ...] = ()
+    """The names of the optional tensors that the call leaves out."""
 
 
 @cache
@@ -95,7 +98,7 @@ class KernelBuild:
             builder_identity(),
             *kernel_header(self.soc, self.counts_lines).recipe,
             *(self.soc.name, self.options, entry_file, files, self.definition.kernel_function, self._slot_count),
-            *(*self._macros(), self.tiling_structs, self.tiling_struct),
+            *(*self._macros(), self.variant.omitted, self.tiling_structs, self.tiling_struct),
         )
         return cached("kernel", recipe, lambda folder: self._build(entry_file, folder))
 
@@ -115,7 +118,11 @@ class KernelBuild:
             "#define TTK_SURVEY",
             *(f"#undef __{name}__" for name in ("global", "ubuf", "simt_vf", "simt_callee")),
         ]
-        inputs = compile_lines([*markers, *opening, kernel], "survey.ii", "-E", "-P", "-fpch-preprocess")
+        surveying = "survey.ii", "-E", "-P", "-fpch-preprocess"
+        inputs = compile_lines([*markers, *opening, kernel], *surveying)
+        if absent := self._absent_macros(inputs):
+            opening += (f"#undef {macro}" for macro in absent)
+            inputs += compile_lines([*markers, *opening, kernel], *surveying)
         survey = Survey((folder / "survey.ii").read_text(encoding="utf-8", errors="replace"))
         (folder / "survey.ii").unlink()
         try:
@@ -134,6 +141,7 @@ class KernelBuild:
             cube = CubeBuild(self.soc, vectors, lines, [*flags, *renames], folder, self.directory)
             return inputs + cube.link(SYMBOL, link_flags)
         lines.append(export(SYMBOL, self.soc))
+        link_flags += [*VARIABLE_FLAGS, gather_variables(folder)]
         if survey.threads_share_an_array:  # On the stack, each thread would have a copy of its own.
             library = folder / "kernel.so"
             return inputs + compile_with_chip_arrays(lines, [*flags, *renames], library, self.directory, link_flags)
@@ -174,6 +182,17 @@ class KernelBuild:
         for macro in self.options.macros:
             name, equals, value = " ".join(macro.split()).partition("=")
             yield f"#define {name} {value if equals else 1}"
+
+    def _absent_macros(self, sources: list[str]) -> list[str]:
+        """Those of omitted tensors whose presence the kernel tests: CANN's compiler would not define them.
+
+        The others stay, since a kernel that is built ahead of time has them all, and may rely on that.
+        """
+        if not self.variant.omitted:
+            return []
+        names = "|".join(re.escape(name.upper()) for name in self.variant.omitted)
+        test = re.compile(rf"\b(?:ifn?def|defined)[\s(]+((?:DTYPE|ORIG_DTYPE|FORMAT)_(?:{names}))\b")
+        return sorted({macro for file in sources for macro in test.findall(Path(file).read_text(encoding="latin-1"))})
 
     @property
     def _slot_count(self) -> int:
