@@ -112,8 +112,9 @@ def test_a_wrong_kernel_gets_the_same_suite_and_fails_it(workspace):
     assert len(trouble(run(workspace, suite))) > 16
 
 
-def test_a_row_that_crashes_the_tiling_is_kept(workspace):
-    crash = "if (tiling->length == 0) __builtin_trap();\n  tiling->stride ="
+@pytest.mark.parametrize("fault", ["__builtin_trap()", "*static_cast<volatile int*>(nullptr) = 1"])
+def test_a_row_that_crashes_the_tiling_is_kept(workspace, fault):
+    crash = f"if (tiling->length == 0) {fault};\n  tiling->stride ="
     suite = generate(
         workspace, edited_copy(workspace, "trace", "op_host/trace_tiling.cpp", "tiling->stride =", crash), 20
     )

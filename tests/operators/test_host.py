@@ -32,6 +32,24 @@ def prepare_keep_above(**attributes):
     return toolchain(KEEP_ABOVE).prepare(bind_keep_above({"threshold": 0.25} | attributes), "dyn")
 
 
+def test_a_tiling_that_uses_a_null_pointer_is_shown_at_its_line_and_can_be_called_again(tmp_path):
+    operator = copy_of(ADD, tmp_path)
+    fault = (
+        "if (context->GetInputShape(0)->GetStorageShape()[0] == 3) return *context->GetInputTensor(0)->GetData<int>();"
+    )
+    edit(source := operator / "op_host/add_tiling.cpp", "  context->SetBlockDim", f"{fault}\n  context->SetBlockDim")
+    add = toolchain(operator)
+
+    def prepare(length):
+        return add.prepare(bind(add.definition, [tensor(length)] * 2, [tensor(length)], {}), "dyn")
+
+    for _ in range(2):
+        error = refusal(prepare, 3)
+        expected = f"the operator's tiling used a null pointer (add_tiling.cpp:{line_of(source, fault)})"
+        assert (error.status, error.fault.message) == ("crash", expected)
+    assert prepare(4).tiling.block_dim == 1
+
+
 def test_dtype_lists_and_follow_are_spelt_out_into_combinations():
     x, exponent, bias = toolchain(LDEXP).definition.inputs
     assert list(zip(x.dtypes, exponent.dtypes, strict=True)) == [

@@ -2,13 +2,16 @@
 
 import ctypes
 import json
+import re
+import subprocess
 from functools import cache
 from pathlib import Path
 
 from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.operators.codes import HOST_DIR
 from ttk_mcp.operators.definition import Definition
 from ttk_mcp.operators.description import Json, read_definition
-from ttk_mcp.operators.host_abi import DONE, NOT_REGISTERED, REFUSED, TtkCall, TtkInference, TtkTiling
+from ttk_mcp.operators.host_abi import CRASHED, DONE, NOT_REGISTERED, REFUSED, TtkCall, TtkInference, TtkTiling
 from ttk_mcp.operators.host_build import LIBRARY, WARNINGS
 from ttk_mcp.operators.struct_layout import Layout, described_layout, plain_layout, read_fields
 from ttk_mcp.operators.toolchain import Tiling
@@ -55,6 +58,8 @@ class HostLibrary:
         if reply.status == NOT_REGISTERED:
             next_step = f"Register one in op_host/, with IMPL_OP_OPTILING({op_type}).Tiling(function)."
             raise CaseError("error", Fault("compile_error", f"{op_type} has no tiling function", next_step))
+        if reply.status == CRASHED:
+            raise _crash("tiling", reply.log, self.path)
         if reply.status == REFUSED or reply.key == _INVALID_KEY:
             raise CaseError("error", _refusal("tiling", reply.log, directory))
         data = ctypes.string_at(reply.data, reply.data_bytes)
@@ -77,6 +82,8 @@ class HostLibrary:
     def infer_shapes(self, exported: TtkCall, directory: Path) -> list[tuple[int, ...]] | Fault | None:
         """The shape of each output tensor, or the refusal; None if the operator has no shape inference."""
         reply = self._library.ttk_infer_shapes(ctypes.byref(exported)).contents
+        if reply.status == CRASHED:
+            raise _crash("shape inference", reply.log, self.path)
         if reply.status != DONE:
             return _refusal("shape inference", reply.log, directory) if reply.status == REFUSED else None
         return [tuple(shape.dims[: shape.rank]) for shape in reply.shapes[: exported.output_count]]
@@ -85,6 +92,30 @@ class HostLibrary:
 @cache
 def load_host(folder: Path) -> HostLibrary:
     return HostLibrary(folder)
+
+
+def _crash(stage: str, report: bytes, library: Path) -> CaseError:
+    what, _, offsets = report.decode().partition("\n")
+    file, line = _users_line(library, offsets)
+    next_step = (
+        "Check the divisor, which an empty tensor or an axis that the row lacks may make 0."
+        if "zero" in what
+        else "An omitted tensor or attribute is null, and so is the data of an input without ValueDepend."
+    )
+    message = f"the operator's {stage} {what}" + f" ({Path(file).name}:{line})" * bool(file)
+    return CaseError("crash", Fault("crash", message, next_step, facts={"file": file, "line": line} if file else {}))
+
+
+@cache
+def _users_line(library: Path, offsets: str) -> tuple[str, int]:
+    """The innermost place that is neither in our headers nor in the system's."""
+    found = subprocess.run(
+        ["addr2line", "-ie", library], input=offsets.replace(" ", "\n"), capture_output=True, text=True
+    )
+    for file, line in re.findall(r"^(/.*):([1-9]\d*)", found.stdout, re.MULTILINE):
+        if not file.startswith((str(HOST_DIR), "/usr/")):
+            return file, int(line)
+    return "", 0
 
 
 def _refusal(stage: str, log: bytes, directory: Path) -> Fault:

@@ -15,7 +15,7 @@ from ttk_mcp.operators.toolchain import Call
 from ttk_mcp.tensors.spec import Shape, Slot
 
 MAX_RANK = 25
-DONE, REFUSED, NOT_REGISTERED = range(3)
+DONE, REFUSED, NOT_REGISTERED, CRASHED = range(4)
 
 _SYSTEM_WORKSPACE_BYTES = 16 << 20
 _ITEM_TYPES: dict[str, Any] = {"bool": ctypes.c_bool, "int": c_int64, "float": ctypes.c_float}

@@ -39,6 +39,8 @@ def tile(search: str, settings: Settings, device: Device, job: Job) -> Split | R
         toolchain, call = _export(search, settings, device, job)
         tiling = toolchain.host.tile(call, toolchain.directory)
     except CaseError as error:
+        if error.status == "crash":  # No refusal: the row has found a fault.
+            raise
         return Refusal("operator", str(error))
     fields: dict[str, int] = {}
     for name, value in tiling.values.items():

@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "crashes.h"
 #include "registry.h"
 #include "ttk/log.h"
 
@@ -46,7 +47,12 @@ TtkStatus Run(const TtkCall& call, Body body) {
   fe::PlatFormInfos infos(*call.platform);
   current_call() = {&infos, "", ""};
   try {
-    return body(node, infos) == ge::GRAPH_SUCCESS ? kTtkDone : kTtkRefused;
+    ge::graphStatus status = ge::GRAPH_FAILED;
+    if (const auto crash = CrashOf([&] { status = body(node, infos); })) {
+      current_call().errors = *crash;
+      return kTtkCrashed;
+    }
+    return status == ge::GRAPH_SUCCESS ? kTtkDone : kTtkRefused;
   } catch (const std::exception& exception) {
     current_call().errors += std::string("it threw an exception: ") + exception.what() + '\n';
     return kTtkRefused;

@@ -53,7 +53,7 @@ struct TtkCall {
   int64_t deterministic;
 };
 
-enum TtkStatus : int64_t { kTtkDone, kTtkRefused, kTtkNotRegistered };
+enum TtkStatus : int64_t { kTtkDone, kTtkRefused, kTtkNotRegistered, kTtkCrashed };
 
 struct TtkTiling {
   TtkStatus status;
