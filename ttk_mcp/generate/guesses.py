@@ -34,6 +34,8 @@ _CONTRACTIONS = (
     "(N, {lead}.shape[1]) + (3,) * ({lead}.rank - 2)",
 )
 _PARTS = ("{lead}.shape[:-1]", "{lead}.shape[:-1] + (1,)", "{lead}.shape[1:]", "drop({lead}.shape, {axis})")
+_GATED = ("{lead}.shape[:-1] + (2 * {lead}.shape[-1],)", "{lead}.shape[:-1] + ({lead}.shape[-1] // 2,)")
+"""A gated activation's input is twice as wide as its output."""
 _FREE = ("(N,)", "(M, N)", "replace({lead}.shape, {axis}, N)")
 _AFTER_INDICES = (
     "{index}.shape + {lead}.shape[1:]",
@@ -61,7 +63,11 @@ _WINDOWS = tuple(
     for size in (2, 1)
     for window in ("(1, 1) + IMAGE", "(1,) + IMAGE + (1,)", "IMAGE")
 )
-_PADDINGS = tuple(f"({size},) * ({{lead}}.rank - 2) * {sides}" for size in (0, 1) for sides in (2, 1))
+_PADDINGS = (
+    *(f"({size},) * ({{lead}}.rank - 2) * {sides}" for size in (0, 1) for sides in (2, 1)),
+    "(0, 0, 0, 0) + (1, 2) * ({lead}.rank - 2)",
+    "(1, 2) * {lead}.rank",
+)
 _SIZES = ("{lead}.shape[-1]",)
 _SIZE_LISTS = ("{lead}.shape[-1:]", "{lead}.shape", "({lead}.size,)", "(N,) + {lead}.shape", "(M, N)")
 _FLOATS = ("0.5", "2.0", "-1.5", "0.0", "1.0")
@@ -161,7 +167,8 @@ class _Guesser:
         same, third = (_SAME, _THIRD) if len(earlier) > 1 else (_SAME[1:], ())
         likely = (*_VECTORS, *same) if _VECTOR_NAME.fullmatch(operand.name) else (*same, *_VECTORS)
         scalar = ["(1,)"] * bool(_SCALAR_NAME.fullmatch(operand.name))
-        return [*scalar, *_AFTER_INDICES, *likely, *_CONTRACTIONS, *third, *_BROADCASTS, *_PARTS, *_FREE]
+        gated = _GATED * bool(self._interface.combinations)
+        return [*scalar, *_AFTER_INDICES, *likely, *_CONTRACTIONS, *third, *_BROADCASTS, *_PARTS, *_FREE, *gated]
 
     def _roles(self, operand: Operand) -> list[Option]:
         """A tensor holds data, which may have a narrow domain, or indices, or a mask."""
