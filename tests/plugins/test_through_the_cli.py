@@ -62,3 +62,22 @@ def test_tensorflow_can_be_the_golden_and_the_third_party(project):
     case = project.run("--plugin", "golden.py").cases["tanh"]
     assert (case["status"], case["method"].split()[0]) == ("pass", "cross_check"), case
     assert "tf.math.tanh" in case["golden_source"]
+
+
+@pytest.mark.skipif(not find_spec("tensorflow"), reason="needs the tensorflow extra")
+def test_a_golden_in_graph_mode_does_not_meet_the_nodes_of_earlier_cases(project):
+    project.write(
+        "golden.py",
+        """\
+        __golden__ = {"e2e": {"torch.tanh": "tanh"}}
+        def tanh(x):
+            import tensorflow.compat.v1 as tf
+            tf.disable_eager_execution()
+            assert not tf.get_default_graph().get_operations()
+            with tf.Session() as session:
+                return session.run(tf.tanh(x.numpy()))
+        """,
+    )
+    project.write_cases(row("first", "torch.tanh"), row("second", "torch.tanh"))
+    done = project.run("--plugin", "golden.py", "--pc", "1")
+    assert done.statuses == {"first": "pass", "second": "pass"}, done.stdout

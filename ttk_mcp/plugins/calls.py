@@ -139,9 +139,10 @@ class Hook:
     def _dispatch(self, arguments: Arguments, by_name: bool) -> Any:
         function = self.function
         seed_generators(arguments.seed, arguments.case)
-        if self.library or by_name or isinstance(function, type):
-            return self.bound(arguments)()
-        return self._call_by_position(arguments)
+        with libraries.passing_graph():
+            if self.library or by_name or isinstance(function, type):
+                return self.bound(arguments)()
+            return self._call_by_position(arguments)
 
     def _instance(self, arguments: Arguments) -> Any:
         """What is called by name: the function, or an instance of the class."""

@@ -2,7 +2,8 @@
 
 import inspect
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import reduce
 from importlib import import_module
 from typing import Any, Literal
@@ -59,6 +60,22 @@ def to_numpy(value: Any) -> Any:
     if (tensorflow := sys.modules.get("tensorflow")) and tensorflow.is_tensor(value):
         return np.asarray(value)
     return value
+
+
+@contextmanager
+def passing_graph() -> Iterator[None]:
+    """Drops what a hook adds to TensorFlow 1's empty default graph, which every later session would have to load."""
+    had_nodes = _default_graph_has_nodes()
+    try:
+        yield
+    finally:
+        if not had_nodes and _default_graph_has_nodes():
+            sys.modules["tensorflow"].compat.v1.reset_default_graph()
+
+
+def _default_graph_has_nodes() -> bool:
+    compat = getattr(sys.modules.get("tensorflow"), "compat", None)
+    return compat is not None and compat.v1.get_default_graph().version > 0
 
 
 def to_library(library: Library, value: Any) -> Any:
