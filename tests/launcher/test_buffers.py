@@ -13,6 +13,14 @@ from ttk_mcp.tensors.spec import TensorSpec
 HUNDRED_BYTES = TensorSpec((25,), "float32")
 
 
+def test_the_emulators_time_limit_grows_with_the_tensors_unless_one_is_given(card):
+    with Job(card, Ascend()) as job:
+        job.allocate("x", HUNDRED_BYTES, "output")
+        job.workspace(1 << 20)
+        assert job.timeout_ms == 60_100
+    assert Job(card, Ascend(launch_timeout_ms=5)).timeout_ms == 5
+
+
 def outcome_of_writing(card, role, first, count):
     with Job(card, Ascend()) as job:
         memory = job.allocate("x", HUNDRED_BYTES, role, np.ones(25, np.float32))

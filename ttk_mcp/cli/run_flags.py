@@ -105,4 +105,10 @@ def _add_ascend_flags(parser: ArgumentParser) -> None:
     add("--force-block-dim", type=values.at_least(1), metavar="N", help="kernel: launch this many cores")
     add("--clear-atomic", nargs="?", const="d,c,b", metavar="d,c,b", help="zero outputs and workspace before a launch")
     add("--clear-ub", type=values.fill_value, metavar="V", help="fill the UB first: 7, 0.5 or float16(1)")
-    add("--npu-timeout", type=values.at_least(0), default=0, metavar="MS", help="the time limit of one launch")
+    add(
+        "--npu-timeout",
+        type=values.at_least(0),
+        default=0,
+        metavar="MS",
+        help="the time limit of one launch (default: none on a card; on the emulator, a minute and 1 ms a byte)",
+    )

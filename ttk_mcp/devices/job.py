@@ -24,6 +24,7 @@ from ttk_mcp.tensors.views import storage_shape
 Role = Literal["input", "output", "workspace"]
 
 _ROLE_CODES = {role: code for code, role in enumerate(get_args(Role))}
+_LEAST_TIMEOUT_MS, _MOST_TIMEOUT_MS = 60_000, 2**31 - 1
 _UNFINISHED: dict[Kind, Status] = {"unsupported_api": "error", "crash": "crash", "timeout": "timeout"}
 
 
@@ -106,10 +107,18 @@ class Job:
     def workspace(self, size: int, name: str = "workspace") -> Memory | None:
         return self.allocate(name, TensorSpec((size,), "uint8"), "workspace") if size else None
 
+    @property
+    def timeout_ms(self) -> int:
+        """Unless one is given, the emulator has a generous one, so that an endless loop is soon shown at its line."""
+        if self.settings.launch_timeout_ms or not self.card.is_emulator:
+            return self.settings.launch_timeout_ms
+        nbytes = sum(memory.buffer.size for memory in self.memories if memory.role != "workspace")
+        return min(_LEAST_TIMEOUT_MS + nbytes, _MOST_TIMEOUT_MS)
+
     def wait(self) -> None:
         """A kernel that fails an emulator's check is stopped there; `finish` says why."""
         try:
-            self.card.stream.synchronize(self.settings.launch_timeout_ms)
+            self.card.stream.synchronize(self.timeout_ms)
         except AclError:
             self._take_reports()
             if not self.stopped:
@@ -120,7 +129,7 @@ class Job:
     def abandon(self) -> None:
         """Queued work must not outlive what it uses, nor its findings this job."""
         with suppress(AclError):
-            self.card.stream.synchronize(self.settings.launch_timeout_ms)
+            self.card.stream.synchronize(self.timeout_ms)
         self.card.runtime.take_reports()
 
     @property

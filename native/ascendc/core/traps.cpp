@@ -81,7 +81,8 @@ std::optional<Finding> Traps::finding() const {
                "Check the divisor; a field of the tiling data may be 0 for this shape."};
   } else if (caught_ == timer_signal_) {
     finding = {"timeout", text("the kernel was still running after ", timeout_seconds_, " s"),
-               "Look for a loop whose bound never comes, such as an unsigned count that went below 0."};
+               "Look for a loop whose bound never comes, such as an unsigned count that went below 0. "
+               "If the kernel is only slow, raise --npu-timeout."};
   }
   finding.site = site_;
   finding.core = this_core().index;
