@@ -104,6 +104,12 @@ def test_rows_whose_golden_does_not_fit_an_integer_output_are_left_out(workspace
     assert any("int32" in gap and "cannot hold" in gap for gap in suite.not_covered)
 
 
+def test_an_optional_output_that_the_golden_leaves_out_is_omitted(workspace):
+    extra = 'Output("extra").ParamType(OPTIONAL).DataType(dtypes).Format(formats); AICore()'
+    suite = generate(workspace, edited_copy(workspace, "add", "op_host/add_def.cpp", "AICore()", extra), 4)
+    assert [case.outputs[1:] for case in cases_of(suite)] == [(None,)] * 4
+
+
 def test_a_wrong_kernel_gets_the_same_suite_and_fails_it(workspace):
     honest = cases_of(generate(workspace, OPERATORS / "add", 32, rules=("x1.dtype = 'float32'",)))
     directory = edited_copy(workspace, "add", "op_kernel/add.cpp", "Add(y, x1, x2,", "Sub(y, x1, x2,")

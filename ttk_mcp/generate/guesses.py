@@ -123,6 +123,9 @@ class _Guesser:
             others = [value for value in self._values(attribute) if not has_default or value != repr(attribute.default)]
             guesses = ["DEFAULT"] * has_default + others
             yield self._choice(attribute.name, guesses or ["None"], 2.5 if has_default else 1)
+        for output in self._interface.outputs:
+            if output.optional and output.shares is None and self._interface.combinations:
+                yield Choice(((), (rule(f"{output.name}.shape", "None"),)), 2, is_varied=False)
 
     def _spelt_out(self, operand: Operand) -> Iterator[Choice]:
         name = operand.name
