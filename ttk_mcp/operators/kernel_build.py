@@ -186,7 +186,7 @@ class KernelBuild:
     def _absent_macros(self, sources: list[str]) -> list[str]:
         """Those of omitted tensors whose presence the kernel tests: CANN's compiler would not define them.
 
-        The others stay, since a kernel that is built ahead of time has them all, and may rely on that.
+        The others stay, so that a kernel that names them without asking still compiles.
         """
         if not self.variant.omitted:
             return []
