@@ -72,6 +72,12 @@ def test_a_library_is_reached_through_the_options_that_the_errors_name(tmp_path)
     assert build(add, f"-I{library}", f"host_source={library}").tiling.block_dim == 3
 
 
+def test_the_host_side_takes_macros_of_its_own(tmp_path):
+    add = copy_of(ADD, tmp_path)
+    edit(add / TILING, "  return ge::GRAPH_SUCCESS;\n}\n\n}", "  return context->SetBlockDim(CORES);\n}\n\n}")
+    assert [build(add, f"host_macros=SPARE,CORES={cores}").tiling.block_dim for cores in (3, 5)] == [3, 5]
+
+
 def test_a_launcher_that_only_cann_can_compile_is_left_out_by_its_guard(tmp_path):
     add = copy_of(ADD, tmp_path)
     launcher = "#ifndef ASCENDC_CPU_DEBUG\nvoid launch() { add<<<8, nullptr, nullptr>>>(); }\n#endif"

@@ -97,6 +97,7 @@ class HostBuild:
 
     def _object(self, source: str, folders: Iterable[str], files: tuple[str, ...], base: Path) -> Artifact | BuildError:
         flags = [*(f"-I{folder}" for folder in folders), *self.options.include_flags]
+        flags += (f"-D{macro}" for macro in self.options.host_macros)
 
         def build(folder: Path) -> list[str]:
             arguments, output = [*_HEADER.arguments(), *flags, "-c"], folder / "object.o"

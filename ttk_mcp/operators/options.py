@@ -7,6 +7,8 @@ from pathlib import Path
 
 from ttk_mcp.settings import Ascend
 
+_KNOWN = "-IDIR, -DNAME, macros=, host_macros= and host_source="
+
 
 class CountingLines(Ascend):
     """Asks for kernels with gcov's counters, which they write out when unloaded. No flag or stored run can say so."""
@@ -19,6 +21,7 @@ class BuildOptions:
     """Files, or folders of them, that the host side may take what it lacks from."""
     macros: tuple[str, ...] = ()
     """For the kernel, as `NAME` or `NAME=VALUE`."""
+    host_macros: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
 
     @property
@@ -29,7 +32,7 @@ class BuildOptions:
 @lru_cache
 def parse_options(options: tuple[str, ...]) -> BuildOptions:
     """Only known options reach the compiler, since others could make it write or run anything."""
-    includes, sources, macros, unused = [], [], [], []
+    includes, sources, macros, host_macros, unused = [], [], [], [], []
     for option in (part for joined in options for part in re.split(r",(?=-)", joined)):
         key, _, value = option.partition("=")
         if option.startswith("-I") and option[2:]:
@@ -37,13 +40,18 @@ def parse_options(options: tuple[str, ...]) -> BuildOptions:
         elif re.match(r"-D\w", option):
             macros.append(option[2:])
         elif key == "macros":
-            macros += [macro.removeprefix("-D") for macro in re.split(r"[\s,;]+", value) if macro]
+            macros += _listed_macros(value)
+        elif key == "host_macros":
+            host_macros += _listed_macros(value)
         elif key == "host_source":
             sources.append(str(Path(value).resolve()))
         else:
             unused.append(option)
     warnings = tuple(
-        f"--compile-opts {option} has no effect on the CPU build, which takes -IDIR, -DNAME, macros= and host_source="
-        for option in unused
+        f"--compile-opts {option} has no effect on the CPU build, which takes {_KNOWN}" for option in unused
     )
-    return BuildOptions(tuple(includes), tuple(sources), tuple(macros), warnings)
+    return BuildOptions(tuple(includes), tuple(sources), tuple(macros), tuple(host_macros), warnings)
+
+
+def _listed_macros(text: str) -> list[str]:
+    return [macro.removeprefix("-D") for macro in re.split(r"[\s,;]+", text) if macro]
