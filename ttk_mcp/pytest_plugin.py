@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import pytest
 
-from ttk_mcp.cases.suffixes import TABLES
-
 if TYPE_CHECKING:
     from ttk_mcp.python import Session
     from ttk_mcp.runs.result import Result
     from ttk_mcp.runs.store import Record
 
+_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm")
+"""As in cases/suffixes.py, which is not imported before a case file is met."""
 _SESSION = pytest.StashKey["Session"]()
 _EXAMINED_FAILURES = 3
 """Of each file. Later ones are diagnosed from their stored evidence alone, as reruns take seconds."""
@@ -31,7 +31,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "CaseFile | None":
-    if file_path.suffix.lower() not in TABLES:
+    if file_path.suffix.lower() not in _TABLES:
         return None
     matches = any(map(file_path.match, parent.config.getini("ttk_files"))) and not file_path.stem.endswith("_result")
     if matches or parent.session.isinitpath(file_path):

@@ -1,4 +1,4 @@
-"""The endings of the files that hold cases. This imports nothing, as every pytest run loads it."""
+"""The endings of the files that hold cases."""
 
 WORKBOOKS = (".xlsx", ".xlsm")
 TABLES = (".csv", ".tsv", *WORKBOOKS)
