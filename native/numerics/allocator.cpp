@@ -15,6 +15,11 @@ void KeepFreedMemory() {
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, -1);
   mallopt(M_MXFAST, 0);  // Small freed chunks would keep large neighbours from merging.
+  // A fenced-off hole, for the small objects that outlive a case. Among its tensors they would split the heap for good.
+  constexpr size_t kHoleBytes = 1 << 22;
+  void* volatile hole = std::malloc(kHoleBytes);
+  [[maybe_unused]] static void* volatile fence = std::malloc(kHoleBytes);
+  std::free(hole);
 }
 
 void TrimHeap() { malloc_trim(0); }

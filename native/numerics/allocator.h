@@ -6,8 +6,7 @@
 
 namespace ttk {
 
-// Serves everything from one heap that never shrinks. It asks for no huge pages: on a virtual machine they
-// proved slower to fault in for the first time, and a kept page is faulted in only once.
+// Serves everything from one heap that never shrinks.
 void KeepFreedMemory();
 
 void TrimHeap();

@@ -10,6 +10,7 @@ from ttk_mcp.tensors.arrays import Array
 _HUGE_PAGES_PAY_FROM = 1 << 26
 _ALIGNMENT = 64
 _SLACK = 1 << 17
+"""Without it, any small object that is put in a freed block would spoil the fit."""
 
 
 def keep_freed_memory() -> None:
@@ -24,12 +25,9 @@ def prefer_huge_pages(size: int) -> None:
             np.empty(size, np.uint8)  # numpy advises the kernel so, and the advice outlasts the untouched array.
 
 
-def aligned_copy(array: Array) -> Array:
-    """Aligned as torch's memory is, but two such copies, once freed, leave room for an array of twice the size.
-
-    torch's allocator leaves crumbs between its blocks, and without slack any small object would spoil the fit.
-    """
-    block = np.empty(array.nbytes + _SLACK, np.uint8)
+def aligned_copy(array: Array, room: int) -> Array:
+    """Aligned as torch's memory is, in a block that can hold an array of `room` bytes once it is freed."""
+    block = np.empty(room + _SLACK, np.uint8)
     copy: Array = np.ndarray(array.shape, array.dtype, block.data, -block.ctypes.data % _ALIGNMENT)
     copy[...] = array
     return copy

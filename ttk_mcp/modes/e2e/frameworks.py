@@ -13,6 +13,7 @@ from ttk_mcp.errors import invalid_case
 from ttk_mcp.modes.e2e.values import GeneratorValue
 from ttk_mcp.tensors import arrays
 from ttk_mcp.tensors.arrays import Array
+from ttk_mcp.tensors.dtypes import DTYPES
 from ttk_mcp.tensors.memory import aligned_copy, poisoned_malloc
 from ttk_mcp.tensors.spec import Shape, TensorSpec
 from ttk_mcp.tensors.torch_bridge import TORCH_DTYPES, to_numpy, to_torch
@@ -90,7 +91,8 @@ class Torch(Framework):
     def upload_to_read(self, storage: Array, dtype: str) -> torch.Tensor:
         if self.card.module or storage.nbytes < _WORTH_REUSING:
             return self.upload(storage, dtype)
-        return self.adopt(aligned_copy(storage), dtype)  # Once freed, these make room for the promoted inputs.
+        room = storage.nbytes * (2 if DTYPES[dtype].promoted else 1)  # The golden's input will take its place.
+        return self.adopt(aligned_copy(storage, room), dtype)
 
     def adopt(self, storage: Array, dtype: str) -> torch.Tensor:
         return to_torch(storage, dtype)

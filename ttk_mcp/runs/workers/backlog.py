@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from ttk_mcp.devices.model import Device
 
-_BATCH_BYTES = 1 << 26
+SMALL_BYTES = 1 << 26
+"""Tasks travel together up to this much, and any worker may as well hold it."""
 _memory = attrgetter("memory")
 
 
@@ -87,14 +88,14 @@ def ceilings(tasks: Sequence[Task], workers: int) -> list[int]:
     sizes = sorted(map(_memory, tasks), reverse=True) or [0]
     totals = list(accumulate(sizes))
     starts = (bisect_left(totals, totals[-1] * worker // workers) for worker in range(workers))
-    return [max(sizes[start], _BATCH_BYTES) for start in starts]
+    return [max(sizes[start], SMALL_BYTES) for start in starts]
 
 
 def _pop_batch(queue: list[Task], memory: float, most: int) -> list[Task]:
     """The largest tasks within `memory`."""
     start = end = bisect_right(queue, memory, key=_memory)
     total = 0
-    while start > max(0, end - most) and total < _BATCH_BYTES:
+    while start > max(0, end - most) and total < SMALL_BYTES:
         start -= 1
         total += queue[start].memory
     batch = queue[start:end]

@@ -27,7 +27,7 @@ class Nursery:
     def __init__(self, mode: str) -> None:
         self._lock = threading.Lock()
         self._control, theirs = socket.socketpair(socket.AF_UNIX, socket.SOCK_SEQPACKET)
-        self._has_answered = False
+        self.has_answered = False
         with theirs:
             # Started by exec, so that it inherits no protocol pipe; in its own session, so that Ctrl-C reaches only us.
             self._process = subprocess.Popen(
@@ -62,7 +62,7 @@ class Nursery:
 
     def dismiss(self) -> None:
         """Have it end with its workers, without waiting for that."""
-        if not self._has_answered:
+        if not self.has_answered:
             self._process.kill()
         self._control.shutdown(socket.SHUT_RDWR)
 
@@ -77,7 +77,7 @@ class Nursery:
             reply = self._control.recv(32)
         if not reply:
             raise ChildProcessError(f"the process that starts workers ended with status {self._process.wait()}")
-        self._has_answered = True
+        self.has_answered = True
         return int(reply)
 
 

@@ -12,10 +12,11 @@ from itertools import chain
 from typing import Any, Literal, NamedTuple, Protocol
 
 from ttk_mcp.devices.model import Device
-from ttk_mcp.runs.workers.backlog import Backlog, Group, Task, ceilings
+from ttk_mcp.runs.workers.backlog import SMALL_BYTES, Backlog, Group, Task, ceilings
 from ttk_mcp.runs.workers.batch import Batch
 from ttk_mcp.runs.workers.nursery import usable_cpus
 from ttk_mcp.runs.workers.pool import Pool
+from ttk_mcp.runs.workers.priming import priming_memory
 from ttk_mcp.runs.workers.worker import Worker
 
 _TICK_MS = 50
@@ -90,7 +91,8 @@ class Scheduler:
         self._lanes = list(map(_Lane, devices, ceilings(tasks, len(devices))))
         self._threads = self.limits.threads or max(1, usable_cpus() // max(1, min(len(devices), len(tasks))))
         try:
-            self._feed()
+            with priming_memory(self._fresh_memory(len(tasks))):
+                self._feed()
             while (running := [lane for lane in self._lanes if lane.running]) and not self.cancelled.is_set():
                 ready = _wait(running)
                 answers = [answer for lane in running for answer in self._attend(lane, ready)]
@@ -101,6 +103,13 @@ class Scheduler:
         finally:
             for lane in self._lanes:
                 self._vacate(lane)
+
+    def _fresh_memory(self, tasks: int) -> float:
+        """What the workers are about to need, if they must wait for their nursery first."""
+        if not tasks or usable_cpus() == 1 or self.pool.warm(self.mode).has_answered:
+            return 0
+        needs = (lane.ceiling for lane in self._lanes[:tasks] if lane.ceiling > SMALL_BYTES)
+        return min(sum(needs), self.limits.memory / 2)
 
     def _feed(self) -> None:
         for lane in self._lanes:
