@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
@@ -32,8 +32,7 @@ def in_c_order(arrays: Iterable[NDArray[Any] | None]) -> Arrays:
     return [None if array is None else contiguous(array) for array in arrays]
 
 
-@dataclass(frozen=True)
-class Context:
+class Context(NamedTuple):
     """Everything that one case is run with."""
 
     case: Case

@@ -95,9 +95,10 @@ def _performance_cells(leg: Leg) -> dict[str, str]:
 def _e2e_cells(result: Result) -> dict[str, str]:
     cells = {}
     for leg in result.legs:
-        for prefix in (f"{leg.name}_", "") if leg.name == "eager" else (f"{leg.name}_",):
-            cells[f"{prefix}precision"] = _figures(leg)
-            cells[f"{prefix}device_perf_us"] = f"{mean(leg.times_us):.3f}" if leg.times_us else NOT_TIMED
+        figures, time = _figures(leg), f"{mean(leg.times_us):.3f}" if leg.times_us else NOT_TIMED
+        cells[f"{leg.name}_precision"], cells[f"{leg.name}_device_perf_us"] = figures, time
+        if leg.name == "eager":
+            cells["precision"], cells["device_perf_us"] = figures, time
     return cells
 
 
@@ -136,7 +137,7 @@ _MODE_CELLS = {"e2e": _e2e_cells, "aclnn": _aclnn_cells, "kernel": _kernel_cells
 
 
 def _figures(leg: Leg) -> str:
-    return ",".join(verdict.figure for verdict in leg.verdicts) or "SUPPRESSED"
+    return ",".join([verdict.figure for verdict in leg.verdicts]) or "SUPPRESSED"
 
 
 def _word(passed: bool) -> str:

@@ -112,16 +112,19 @@ class Attempt:
         execution = self._execute(trial, inputs, name)
         dump.offer("output", execution.outputs, name)
         deterministic = self._repeats_itself(trial, inputs, name, execution)
-        self._legs.append(Leg(name, facts=execution.facts))
-        verdicts = judge.verdicts(execution.outputs)
+        try:
+            verdicts = judge.verdicts(execution.outputs)
+        except Exception:
+            self._legs.append(Leg(name, facts=execution.facts))
+            raise
         self._golden_source = judge.golden_source
         self._warnings += (warning for verdict in verdicts for warning in verdict.warnings)
         enabled = self._settings.timing.enabled
         timed = not self._faults and (self._device.is_card if enabled is None else enabled)
-        leg = Leg(name, verdicts, deterministic, facts=execution.facts)
+        self._legs.append(leg := Leg(name, verdicts, deterministic, facts=execution.facts))
         if timed or self._job.row.mode == "kernel":
             leg = sized(leg, trial, execution.outputs)
-        self._legs[-1] = measured(leg, trial, inputs) if timed else leg
+            self._legs[-1] = measured(leg, trial, inputs) if timed else leg
 
     def _execute(self, trial: Trial, inputs: Arrays, leg: str) -> Execution:
         self.was_launched = True

@@ -15,6 +15,7 @@ from ttk_mcp.tensors.dtypes import DTYPES
 from ttk_mcp.tensors.spec import TensorSpec
 
 _UNTRACKABLE = re.compile(r"not differentiable with respect to argument '(\w+)'")
+_NESTED = (list, tuple, Mapping)
 
 KeyOrders = dict[frozenset[Any], tuple[Any, ...]]
 """For each set of keys, their order in the first dict that had them, so that a golden's dict is read by name."""
@@ -30,7 +31,7 @@ class Results:
     gradients: list[Any] = field(default_factory=list)
 
     def add(self, result: Any, key_orders: KeyOrders) -> None:
-        if isinstance(result, list | tuple | Mapping):
+        if isinstance(result, _NESTED):
             members = _flat(result, key_orders)
             self.values += members
             self.groups.append(len(members))
@@ -82,9 +83,9 @@ class Call:
     def value(self, argument: Any) -> Any:
         """What is passed for one argument of the plan."""
         match argument:
-            case SlotValue(slot):
-                span = self.plan.spans[slot]
-                is_list = isinstance(self.plan.structure[slot], int)
+            case SlotValue():
+                span = self.plan.spans[argument.index]
+                is_list = isinstance(self.plan.structure[argument.index], int)
                 return self.tensors[span.start : span.stop] if is_list else self.tensors[span.start]
             case DTypeValue(name):
                 return self.framework.dtype(self.widened.get(name, name))

@@ -221,6 +221,8 @@ class Golden:
         if self.sources is None:
             appended = () if self._plan.appended or not read_back else self._operator.appended
             return values + leaves([call.value(SlotValue(slot)) for slot in appended])
+        if len(values) >= len(self.sources):
+            return values
         returned = dict(zip(self.sources, values, strict=False))
         rest = []
         for source in self.sources[len(values) :]:
