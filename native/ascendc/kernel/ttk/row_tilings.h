@@ -24,3 +24,20 @@
 TTK_ROW_TILINGS(TTK_TILING, TTK_FIELD)
 #undef TTK_TILING
 #undef TTK_FIELD
+
+namespace AscendC {
+
+enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL };
+enum class TopKAlgo { RADIX_SELECT, MERGE_SORT };
+enum class TopKOrder { UNSET, LARGEST, SMALLEST };
+
+// The results are always sorted here.
+struct TopKConfig {
+  TopKAlgo algo = TopKAlgo::MERGE_SORT;
+  TopKOrder order = TopKOrder::UNSET;
+  bool sorted = true;
+
+  constexpr operator TopKOrder() const { return order; }
+};
+
+}  // namespace AscendC

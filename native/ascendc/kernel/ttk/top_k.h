@@ -7,18 +7,6 @@
 
 namespace AscendC {
 
-enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL };
-enum class TopKAlgo { RADIX_SELECT, MERGE_SORT };
-enum class TopKOrder { UNSET, LARGEST, SMALLEST };
-
-// The results are always sorted here.
-struct TopKConfig {
-  TopKAlgo algo = TopKAlgo::MERGE_SORT;
-  TopKOrder order = TopKOrder::UNSET;
-  bool sorted = true;
-
-  constexpr operator TopKOrder() const { return order; }
-};
 constexpr TopKConfig defaultTopKConfig;
 
 // `outter` rows of `n` elements, each padded to `inner`.

@@ -37,16 +37,6 @@ inline AscendC::tiling::SoftMaxTiling AsRows(const ge::Shape& shape) {
 
 namespace AscendC {
 
-enum class TopKMode { TOPK_NORMAL, TOPK_NSMALL };
-enum class TopKAlgo { RADIX_SELECT, MERGE_SORT };
-enum class TopKOrder { UNSET, LARGEST, SMALLEST };
-
-struct TopKConfig {
-  TopKAlgo algo = TopKAlgo::MERGE_SORT;
-  TopKOrder order = TopKOrder::UNSET;
-  bool sorted = true;
-};
-
 template <typename Tiling>
 void SoftMaxTilingFunc(const ge::Shape& shape, uint32_t, uint32_t, Tiling& tiling) {
   ttk::host::Assign(tiling, ttk::host::AsRows(shape));
