@@ -20,6 +20,7 @@ from ttk_mcp.devices.programs import Operation, run_operation
 from ttk_mcp.operators.binding import bind
 from ttk_mcp.operators.compiler import run
 from ttk_mcp.operators.cpu import CpuToolchain
+from ttk_mcp.operators.exports import VARIABLE_FLAGS, gather_variables
 from ttk_mcp.operators.kernel_build import LINK_FLAGS, kernel_header
 from ttk_mcp.operators.socs import soc_named
 from ttk_mcp.settings import Ascend
@@ -75,7 +76,8 @@ def time_edit_loop(folder: Path, soc: str, rounds: int) -> None:
 
     variant = operation_on(operator, Ascend(soc=soc), 1).program.kernel.binary.with_name("variant.cpp")
     header = kernel_header(soc_named(soc))
-    plain = best(lambda: run([*header.flags, "-include", header.header, str(variant), *LINK_FLAGS], folder), rounds)
+    flags = [*header.flags, "-include", header.header, *VARIABLE_FLAGS, gather_variables(folder)]
+    plain = best(lambda: run([*flags, str(variant), *LINK_FLAGS], folder), rounds)
 
     print(f"compile without precompiled headers  {plain[0]:5.2f} s")
     print(f"edited kernel to verdict, cold CLI   {edited[0]:5.2f} s, {edited[0] / plain[0]:.2f}x that compile")
