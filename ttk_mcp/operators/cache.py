@@ -4,18 +4,17 @@ A recipe says what to build, and the build reports which files it read. Each rec
 of files that its builds have read, and one result for each state of those files. Nothing in it ever changes.
 """
 
-import fcntl
 import json
 import os
 import shutil
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from hashlib import blake2b
 from pathlib import Path
 
 from ttk_mcp.errors import CaseError, Fault
+from ttk_mcp.files import locked
 
 _UNUSED_SECONDS = 14 * 24 * 3600
 _SETTLED_NS = 2 * 10**9
@@ -110,7 +109,7 @@ def _find_or_build(home: Path, build: Build, base: Path) -> tuple[str, Artifact 
     os.utime(home)
     if found := _find(home, base):
         return found
-    with _locked(home):
+    with locked(home / "lock"):
         return _find(home, base) or _build(home, build, base)
 
 
@@ -159,13 +158,6 @@ def _changed_since(time_ns: int, file: str) -> bool:
         return Path(file).stat().st_ctime_ns >= time_ns
     except OSError:
         return True
-
-
-@contextmanager
-def _locked(home: Path) -> Iterator[None]:
-    with (home / "lock").open("wb") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
 
 
 def _forget_unused(root: Path) -> None:
