@@ -30,6 +30,9 @@ class Timing:
     enabled: bool | None = None
     """None times a case on a real card only."""
 
+    def is_wanted(self, *, on_card: bool) -> bool:
+        return on_card if self.enabled is None else self.enabled
+
 
 @dataclass(frozen=True)
 class Dumps:

@@ -90,7 +90,7 @@ def backend_named(mode: Mode, name: str) -> str:
 
 def times_cases(timing: Timing, backend: str) -> bool:
     """If so, workers that shared a device would time each other, and a pool of threads would time the host's load."""
-    return backend != "emulator" and (backend != "cpu" if timing.enabled is None else timing.enabled)
+    return backend != "emulator" and timing.is_wanted(on_card=Device(backend).is_card)
 
 
 def lanes(devices: list[Device], workers_per_device: int | None, cpus: int | None = None) -> list[Device]:

@@ -119,8 +119,7 @@ class Attempt:
             raise
         self._golden_source = judge.golden_source
         self._warnings += (warning for verdict in verdicts for warning in verdict.warnings)
-        enabled = self._settings.timing.enabled
-        timed = not self._faults and (self._device.is_card if enabled is None else enabled)
+        timed = not self._faults and self._settings.timing.is_wanted(on_card=self._device.is_card)
         self._legs.append(leg := Leg(name, verdicts, deterministic, facts=execution.facts))
         if timed or self._job.row.mode == "kernel":
             leg = sized(leg, trial, execution.outputs)
