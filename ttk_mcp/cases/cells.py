@@ -8,6 +8,7 @@ from ttk_mcp.cases.entries import EntryReader
 from ttk_mcp.cases.literal import LiteralError
 from ttk_mcp.cases.model import Problem
 from ttk_mcp.cases.slots import Layout, is_per_member, members, spread
+from ttk_mcp.reply import counted
 
 T = TypeVar("T")
 
@@ -56,7 +57,7 @@ def _per_tensor(text: str, reader: EntryReader, layout: Layout, exact: bool) -> 
     entries = reader(text, warnings)
     is_surplus = len(entries) > max(len(layout), 1) and not is_per_member(entries, layout)
     if is_surplus and any(members(entries[len(layout) :])):
-        message = f"there are {len(entries)} entries for {len(layout)} tensor parameter{'s' * (len(layout) != 1)}"
+        message = f"there are {len(entries)} entries for {counted(len(layout), 'tensor parameter')}"
         if exact:
             raise LiteralError(message, "give one for all, or one for each shape")
         warnings.append(f"{message}; the rest are ignored")

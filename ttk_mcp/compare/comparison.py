@@ -10,6 +10,7 @@ from ttk_mcp._native import numerics
 from ttk_mcp.compare.references import References, Results
 from ttk_mcp.compare.rules import Rule
 from ttk_mcp.errors import Kind
+from ttk_mcp.reply import counted
 from ttk_mcp.tensors.arrays import Array, as_pairs, contiguous, dtype_name
 from ttk_mcp.tensors.dtypes import DTYPES
 
@@ -120,4 +121,4 @@ def percent(share: float) -> str:
 
 
 def count_of(count: int, total: int) -> str:
-    return f"{count} of {total} element{'s' * (total != 1)}"
+    return f"{count} of {counted(total, 'element')}"
