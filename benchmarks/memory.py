@@ -42,6 +42,28 @@ class Subject(NamedTuple):
     failing: tuple[Row, dict[str, Any]]
     """Each a row and the options of its run."""
 
+    @property
+    def held(self) -> int:
+        """Bytes for each element: the inputs and outputs, as they are and as the golden has them."""
+        is_promoted = self.passing[1].get("compare") != "binary"
+        return self.tensors * (self._width + (self._promoted_width if is_promoted else self._width))
+
+    @property
+    def held_for_noise(self) -> int:
+        """What `auto` adds after a miss: an unpromoted golden, or else jittered inputs and their golden."""
+        if self.failing[1].get("compare", "auto") != "auto" or DTYPES[self.dtype].is_integral:
+            return 0
+        is_own_golden = self.failing[0].keys().isdisjoint(("golden_api", "op_name"))
+        return (self.tensors - 1) * self._width + self._promoted_width if is_own_golden else self._width
+
+    @property
+    def _width(self) -> int:
+        return DTYPES[self.dtype].itemsize
+
+    @property
+    def _promoted_width(self) -> int:
+        return DTYPES[promoted_name(self.dtype)].itemsize
+
 
 def e2e_subjects(side: int, _: Path) -> Iterator[Subject]:
     def subject(
@@ -61,6 +83,9 @@ def e2e_subjects(side: int, _: Path) -> Iterator[Subject]:
     yield subject("`exp`", "float32", "torch.exp", "torch.sin", [square])
     yield subject("`clone`", "float8_e4m3fn", "torch.clone", "torch.zeros_like", [square])
     yield subject("`mul` of a column and a row", "float32", "torch.mul", "torch.add", [(side, 1), (1, side)])
+    own = {"api_name": "torch.exp", "tensor_view_shapes": [square], "tensor_dtypes": ["float32"]}
+    too_strict = own | {"precision_tolerances": [(0, 0)], "absolute_precision": 0}
+    yield Subject("`exp`, as its own golden", "float32", 2, (own, {}), (too_strict, {}))
 
 
 def kernel_subjects(side: int, folder: Path) -> Iterator[Subject]:
@@ -79,7 +104,7 @@ def resident_bytes(pid: int, field: str) -> int:
     return int(re.findall(rf"{field}:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0]) << 10
 
 
-def peak_bytes(session: Session, tiny: Row, row: Row, options: dict[str, Any], status: str) -> int:
+def peak_bytes(session: Session, tiny: Row, row: Row, options: dict[str, Any], *statuses: str) -> int:
     """What the row adds to a worker that the tiny one has warmed."""
     session.run([{"testcase_name": "tiny", **tiny}], cpu=True, seed=0, **options)
     time.sleep(IDLE_SECONDS)
@@ -89,27 +114,24 @@ def peak_bytes(session: Session, tiny: Row, row: Row, options: dict[str, Any], s
     for worker in before:
         Path(f"/proc/{worker}/clear_refs").write_text("5")  # Resets its peak.
     results = session.run([{"testcase_name": "large", **row}], cpu=True, seed=0, **options)
-    if results.status[0] != status:
-        sys.exit(f"{row} should {status}, but is {results.status[0]}: {results.reason[0]}")
+    if results.status[0] not in statuses:
+        sys.exit(f"{row} should {statuses[0]}, but is {results.status[0]}: {results.reason[0]}")
     return max(resident_bytes(worker, "VmHWM") - size for worker, size in before.items())
 
 
 def main(folder: Path) -> None:
     (folder / "wrong.py").write_text(WRONG_GOLDEN, encoding="utf-8")
     (folder / "functions.py").write_text(FUNCTIONS, encoding="utf-8")
-    print("| Case | Dtype | Must hold | Passing | Failing |\n|---|---|---|---|---|")
+    print("| Case | Dtype | Must hold | Passing | Failing | Failing, noise run counted |\n|---|---|---|---|---|---|")
     for mode in sys.argv[1:] or ["e2e", "kernel"]:
         subjects = {"e2e": e2e_subjects, "kernel": kernel_subjects}[mode]
         with Session(folder) as session:
             for tiny, large in zip(subjects(8, folder), subjects(SIDE, folder), strict=True):
-                is_promoted = large.passing[1].get("compare") != "binary"
-                dtypes = large.dtype, promoted_name(large.dtype) if is_promoted else large.dtype
-                held = large.tensors * SIDE**2 * sum(DTYPES[dtype].itemsize for dtype in dtypes)
-                passing = peak_bytes(session, tiny.passing[0], *large.passing, "pass") / held
-                failing = peak_bytes(session, tiny.failing[0], *large.failing, "fail") / held
-                print(
-                    f"| {large.name} | {large.dtype} | {held >> 20} MiB | {passing:.2f} | {failing:.2f} |", flush=True
-                )
+                held, for_noise = large.held * SIDE**2, large.held_for_noise * SIDE**2
+                passing = peak_bytes(session, tiny.passing[0], *large.passing, "pass")
+                failing = peak_bytes(session, tiny.failing[0], *large.failing, "fail", "skip")
+                ratios = (f"{each:.2f}" for each in (passing / held, failing / held, failing / (held + for_noise)))
+                print(f"| {large.name} | {large.dtype} | {held >> 20} MiB | {' | '.join(ratios)} |", flush=True)
 
 
 if __name__ == "__main__":

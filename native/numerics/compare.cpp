@@ -5,6 +5,7 @@
 #include <tuple>
 #include <vector>
 
+#include "hash.h"
 #include "isa.h"
 
 namespace ttk {
@@ -327,6 +328,20 @@ size_t CountUnequal(const Pair& pair, uint8_t* wrong) {
     if (wrong) std::memcpy(wrong + start / lanes, unequal, n / lanes);
   });
   return count;
+}
+
+uint64_t Digest(const char* bytes, size_t size) {
+  const size_t words = size / sizeof(uint64_t);
+  const auto mixed = [bytes](size_t index, size_t length) {
+    uint64_t word = 0;
+    std::memcpy(&word, bytes + index * sizeof word, length);
+    return DeriveKey(word, index);
+  };
+  return mixed(words, size % sizeof(uint64_t)) + size + Vectorised([=] {
+           uint64_t sum = 0;
+           for (size_t i = 0; i < words; ++i) sum += mixed(i, sizeof(uint64_t));
+           return sum;
+         });
 }
 
 StepTally TallySteps(const Pair& pair, Distance distance, double far_steps, uint8_t* wrong) {

@@ -61,6 +61,9 @@ std::array<double, 3> DotProducts(const Pair& pair);
 // Elements whose bits differ, any two NaNs being equal. The formats must be the same, or both integers.
 size_t CountUnequal(const Pair& pair, uint8_t* wrong);
 
+// Changes if any byte does, or if any two words change places.
+uint64_t Digest(const char* bytes, size_t size);
+
 enum class Distance { kValue, kTruncated, kByteCode };
 
 struct StepTally {

@@ -241,6 +241,11 @@ void BindMachine(py::module_& module) {
     const size_t size = first.nbytes();
     return first.nbytes() == second.nbytes() && Unlocked(size, std::memcmp, first.data(), second.data(), size) == 0;
   });
+  module.def("digest", [](const py::array& array) {
+    Require(array.flags() & py::array::c_style, "the array must be contiguous");
+    const size_t size = array.nbytes();
+    return Unlocked(size, Digest, static_cast<const char*>(array.data()), size);
+  });
   module.def("instruction_sets", [] { return static_cast<int>(BestIsa()) + 1; });
   module.def("use_instruction_set", [](int level) { active_isa = std::min(static_cast<Isa>(level), BestIsa()); });
   module.def("keep_freed_memory", KeepFreedMemory);

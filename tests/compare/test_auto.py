@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pytest
 
@@ -185,6 +187,20 @@ def test_a_miss_against_the_same_function_is_a_skip_when_rounding_explains_it():
     assert (verdict.outcome, verdict.evidence) == ("skip", None)
     assert "golden_api" in verdict.reason
     assert against_itself(running_sum, -running_sum(x), x).outcome == "fail"
+
+
+def test_jitters_are_run_once_for_all_outputs_and_held_one_at_a_time():
+    x, earlier = data("bfloat16", (64, 50)), []
+
+    def jittered(attempt):
+        assert all(result() is None for result in earlier)
+        result = running_sum(promote(jitter(x, 1, 0, attempt)))
+        earlier.append(weakref.ref(result))
+        return [result, result]
+
+    references = References([running_sum(promote(x))] * 2, True, False, jittered=jittered)
+    verdicts = judge([running_sum(x), -running_sum(x)], resolve_rules(["bfloat16"] * 2), references)
+    assert ([verdict.outcome for verdict in verdicts], len(earlier)) == (["skip", "fail"], 3)
 
 
 def test_a_comparison_that_promotion_flips_is_a_skip_against_itself():

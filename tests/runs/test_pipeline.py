@@ -1,3 +1,4 @@
+import pytest
 from project import row
 
 
@@ -112,6 +113,53 @@ def test_a_golden_that_is_not_repeatable_is_granted_no_rounding(project):
     run = project.run()
     assert set(run.statuses.values()) == {"fail"}
     assert "the golden gave other values" in run.cases["float32_0"]["warnings"][0]
+
+
+UNSTEADY_GOLDENS = """
+import torch
+calls = []
+
+def twice(x): return x * 2
+
+def right_but_once(x):
+    calls.append(x.dtype)
+    return x * 2 + (len(calls) == 1)
+
+def shuffled(x): return (x * 2).flatten()[torch.randperm(x.numel(), generator=unseeded)].view(x.shape)
+unseeded = torch.Generator()
+"""
+
+
+@pytest.mark.parametrize("golden", ["right_but_once", "shuffled"])
+def test_a_later_run_of_an_unsteady_golden_is_no_second_chance(project, golden):
+    project.write("ops.py", UNSTEADY_GOLDENS)
+    project.write_cases(row("a", "ops.twice", golden_api=f"ops.{golden}"))
+    case = project.run().cases["a"]
+    assert case["status"] == "fail"
+    assert "the golden gave other values" in case["warnings"][0]
+
+
+def test_a_golden_that_is_repeated_is_never_held_twice(project):
+    project.write(
+        "ops.py",
+        """
+        import weakref
+        promoted = []
+
+        def negated(x): return -x
+
+        def golden(x):
+            assert all(earlier() is None for earlier in promoted) or x.element_size() == 4
+            result = x.numpy().copy()
+            promoted.extend([weakref.ref(result)] * (x.element_size() == 8))
+            print(len(promoted), end="")
+            return result
+        """,
+    )
+    project.write_cases(row("a", "ops.negated", golden_api="ops.golden"))
+    assert project.run().statuses == {"a": "fail"}
+    (log,) = project.root.glob(".ttk/runs/*/logs/*")
+    assert log.read_text().endswith("2")
 
 
 def test_a_row_can_ask_for_the_determinism_check_itself(project):

@@ -7,7 +7,7 @@ import pytest
 
 from ttk_mcp._native import numerics
 from ttk_mcp.errors import CaseError
-from ttk_mcp.tensors.arrays import cast, contiguous, dtype_name, numpy_dtype, onto_range, promote, same_bytes
+from ttk_mcp.tensors.arrays import cast, contiguous, digest, dtype_name, numpy_dtype, onto_range, promote, same_bytes
 from ttk_mcp.tensors.dtypes import COMPLEX_PARTS, DTYPES, FLOAT_LIMITS
 from ttk_mcp.tensors.fill import draw
 from ttk_mcp.tensors.memory import poisoned_malloc
@@ -165,3 +165,14 @@ def test_a_dtype_of_a_missing_extra_says_what_to_install(monkeypatch):
     with pytest.raises(CaseError) as caught:
         numpy_dtype("hifloat8")
     assert "ttk-mcp[ascend-dtypes]" in caught.value.fault.next_step
+
+
+def test_a_digest_changes_with_any_bit_and_with_the_order():
+    rng = np.random.default_rng(0)
+    assert len({digest(np.zeros(size, np.uint8)) for size in range(100)}) == 100
+    for size in rng.integers(16, 3000, 200):
+        data = rng.integers(0, 256, size, np.uint8)
+        flipped = data.copy()
+        flipped[rng.choice([0, -1, rng.integers(size)])] ^= np.uint8(1 << rng.integers(8))
+        swapped = np.concatenate([data[8:16], data[:8], data[16:]])
+        assert digest(data) == digest(np.repeat(data, 2)[::2]) not in (digest(flipped), digest(swapped))

@@ -1,5 +1,6 @@
 """The default method, whose tolerance follows the size of the golden and the noise of an honest computation."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from math import inf
@@ -11,6 +12,7 @@ from ttk_mcp._native import numerics
 from ttk_mcp.compare.comparison import NO_WITNESSES, BandTally, Comparison, Misses, Score, Witnesses, count_of, percent
 from ttk_mcp.compare.defaults import FAR_FACTOR, REQUIRED_RATIO, defaults_for
 from ttk_mcp.compare.methods import by_share
+from ttk_mcp.compare.references import JITTERS, Results
 from ttk_mcp.compare.rules import Rule
 from ttk_mcp.tensors.arrays import Array, cast, dtype_name
 from ttk_mcp.tensors.dtypes import COMPLEX_PARTS, FLOAT_LIMITS
@@ -66,10 +68,14 @@ def auto(comparison: Comparison) -> Score:
     return score
 
 
-def rounding_explains(comparison: Comparison) -> bool:
+def rounding_explains(comparison: Comparison, all_outputs: Iterable[Comparison]) -> bool:
     """Whether a miss is within what the golden itself moves when its inputs move by one epsilon."""
-    changes = [_measure_noise(comparison, result, 0).largest for result in _jittered(comparison)]
-    absolute, rule = _NOISE_FACTOR * max(changes, default=0), comparison.rule
+    references, rule = comparison.references, comparison.rule
+    if comparison.index not in references.largest_changes:
+        comparisons = list(all_outputs)
+        for attempt in range(JITTERS):
+            _note_changes(comparisons, references.jittered_result(attempt))
+    absolute = _NOISE_FACTOR * references.largest_changes[comparison.index]
     if not absolute:
         return False
     if not rule.promotes:
@@ -77,6 +83,14 @@ def rounding_explains(comparison: Comparison) -> bool:
     if "atol" in rule.numbers:
         rule = replace(rule, numbers=rule.numbers | {"atol": max(rule.numbers["atol"], absolute)})
     return _score(replace(comparison, rule=rule), _Allowance(absolute, follows_rms=True))[0].passed
+
+
+def _note_changes(comparisons: Sequence[Comparison], results: Results) -> None:
+    """Of all outputs at once, so that each run can be let go before the next."""
+    for comparison in comparisons:
+        changes, result = comparison.references.largest_changes, comparison.counterpart(results)
+        change = 0 if result is None else _measure_noise(comparison, result, 0).largest
+        changes[comparison.index] = max(change, changes.get(comparison.index, 0))
 
 
 def _without_outliers(comparison: Comparison, tally: BandTally) -> float:

@@ -38,7 +38,7 @@ _GET_A_GOLDEN = "give the row a golden_api or a plugin's golden, or run it on an
 def judge(outputs: Results, rules: Sequence[Rule], references: References) -> tuple[Verdict, ...]:
     """A verdict for each output that is not omitted, and never none. Raises CaseError if a golden is lacking."""
     paired = _pair_up(outputs, rules, references)
-    return tuple([item if isinstance(item, Verdict) else _judge_values(item, rules) for item in paired])
+    return tuple([item if isinstance(item, Verdict) else _judge_values(item, rules, paired) for item in paired])
 
 
 def breaches(outputs: Results, rules: Sequence[Rule], references: References) -> tuple[Verdict, ...]:
@@ -90,7 +90,7 @@ def _pair(output: Array, golden: Array, rule: Rule, references: References, inde
     return _verdict("fail", breach, rule, index) if breach else comparison
 
 
-def _judge_values(comparison: Comparison, rules: Sequence[Rule]) -> Verdict:
+def _judge_values(comparison: Comparison, rules: Sequence[Rule], paired: list[Comparison | Verdict]) -> Verdict:
     rule, references, index = comparison.rule, comparison.references, comparison.index
     if not references.independent and not references.promoted:
         reason = f"the function would be its own golden, with nothing wider to compute in: {_GET_A_GOLDEN}"
@@ -105,7 +105,8 @@ def _judge_values(comparison: Comparison, rules: Sequence[Rule]) -> Verdict:
         if unpromoted is not None:
             comparison = replace(comparison, golden=unpromoted)
             score = _score(comparison)
-    if not references.independent and rule.guarded and score.kind is None and rounding_explains(comparison):
+    may_be_rounding = not references.independent and rule.guarded and score.kind is None
+    if may_be_rounding and rounding_explains(comparison, (item for item in paired if isinstance(item, Comparison))):
         score.reason = f"it differs from its own promoted run by no more than rounding explains: {_GET_A_GOLDEN}"
         return _verdict("skip", score, rule, index)
     verdict = _verdict("pass" if score.passed else "fail", score, rule, index)

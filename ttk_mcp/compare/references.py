@@ -1,7 +1,7 @@
 """The results that outputs are judged against: the goldens, and others that are computed only when needed."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from ttk_mcp.errors import CaseError
@@ -10,12 +10,12 @@ from ttk_mcp.tensors.arrays import Array
 Results = Sequence[Array | None]
 """By flat output."""
 
-_JITTERS = 3
+JITTERS = 3
 
 
 @dataclass
 class References:
-    """Each callback is called at most once, so share one value among the legs of a case."""
+    """What the callbacks show is kept, so share one value among the legs of a case."""
 
     goldens: Results
     promoted: bool = False
@@ -28,6 +28,8 @@ class References:
     jittered: Callable[[int], Results] | None = None
     """The promoted goldens of the inputs after the seeded jitter of this number."""
     third_party: Callable[[], Results | None] | None = None
+    largest_changes: dict[int, float] = field(default_factory=dict, init=False)
+    """By output, how far the jitters move its golden, once that has been measured."""
 
     @cached_property
     def unpromoted_results(self) -> Results:
@@ -36,11 +38,19 @@ class References:
 
     @cached_property
     def jittered_results(self) -> list[Results]:
-        return [_or_nothing(self.jittered, attempt) for attempt in range(_JITTERS)] if self.jittered else []
+        return list(map(self.jittered_result, range(JITTERS)))
 
     @cached_property
     def third_party_results(self) -> Results | None:
         return self.third_party() if self.third_party else None
+
+    def jittered_result(self, attempt: int) -> Results:
+        return _or_nothing(self.jittered, attempt) if self.jittered else ()
+
+    def forget_other_runs(self) -> None:
+        for name in ("unpromoted_results", "jittered_results"):
+            vars(self).pop(name, None)
+        self.largest_changes.clear()
 
 
 def _or_nothing(compute: Callable[..., Results], *arguments: int) -> Results:

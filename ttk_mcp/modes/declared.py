@@ -72,7 +72,7 @@ class DeclaredTrial(Trial):
         )
         return results and self._fitted(self._aligned(results, "the third party"))
 
-    def expected_dtypes(self, goldens: Arrays) -> list[str | None]:
+    def expected_dtypes(self, inputs: Arrays, goldens: Arrays) -> list[str | None]:
         return [spec.dtype if spec else None for spec in self.output_specs]
 
     @abstractmethod

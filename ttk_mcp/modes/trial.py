@@ -100,8 +100,8 @@ class Trial(ABC):
         """One reference for each output, computed from its own copy of the inputs."""
 
     @abstractmethod
-    def expected_dtypes(self, goldens: Arrays) -> list[str | None]:
-        """The dtype that each output must have, given the latest goldens; None where nothing says."""
+    def expected_dtypes(self, inputs: Arrays, goldens: Arrays) -> list[str | None]:
+        """The dtype that each output must have, given the latest goldens and their inputs; None where nothing says."""
 
     @abstractmethod
     def third_party(self, inputs: Arrays) -> Arrays | None:

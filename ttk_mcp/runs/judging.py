@@ -8,28 +8,27 @@ from ttk_mcp.compare import judge as judging
 from ttk_mcp.compare.references import References, Results
 from ttk_mcp.compare.rules import Rule, needs_promotion, resolve_rules
 from ttk_mcp.compare.verdict import Verdict
-from ttk_mcp.modes.trial import Arrays, Trial, identical, in_c_order
+from ttk_mcp.modes.trial import Arrays, Trial
 from ttk_mcp.plugins.comparing import CompareContext, Judgement, run_compare, run_pre_compare
 from ttk_mcp.plugins.loader import load_plugin
 from ttk_mcp.plugins.results import undone_promotion
 from ttk_mcp.runs.dumps import CaseDump
+from ttk_mcp.runs.goldens import GoldenRuns
 from ttk_mcp.tensors.arrays import dtype_name
 from ttk_mcp.tensors.dtypes import DTYPES
-from ttk_mcp.tensors.fill import case_key, jittered
-from ttk_mcp.tensors.memory import release_freed_memory
-
-_LARGE_BYTES = 1 << 24
-_NOT_REPEATABLE = "the golden gave other values for the same inputs when run again, so no rounding was allowed for"
 
 
 class Judge:
     def __init__(self, trial: Trial, inputs: Arrays, dump: CaseDump) -> None:
-        self._trial, self._inputs, self._dump = trial, inputs, dump
+        self._trial, self._inputs, self._runs = trial, inputs, GoldenRuns(trial, inputs, dump)
         self._case, self._settings = trial.context.case, trial.context.settings
         self._plugin = load_plugin(trial.context.hooks)
         self._references: References | None = None
         self.disabled = self._settings.golden_mode == "Disable" or (self._case.golden_api or "").lower() == "disable"
-        self.golden_source = ""
+
+    @property
+    def golden_source(self) -> str:
+        return self._runs.source
 
     def prepare(self) -> None:
         """Compute the goldens with no outputs to go by, so that they can be dumped."""
@@ -42,6 +41,15 @@ class Judge:
             return ()
         rules = self._rules(self._declared_dtypes() or _dtypes(outputs))
         references = self._references or self._refer(rules)
+        verdicts = self._judge(outputs, rules, references)
+        if not self._runs.owes_repeat:
+            return verdicts
+        unexcused = verdicts
+        if any(verdict.outcome != "fail" for verdict in verdicts):
+            unexcused = self._judge(outputs, rules, replace(references, unpromoted=None, jittered=None))
+        return verdicts if self._runs.repeat(references) else unexcused
+
+    def _judge(self, outputs: Arrays, rules: tuple[Rule, ...], references: References) -> tuple[Verdict, ...]:
         if self._plugin.pre_compare or self._plugin.compare:
             return self._judge_with_hooks(outputs, rules, references)
         verdicts = judging.judge(outputs, rules, references)
@@ -61,45 +69,9 @@ class Judge:
         return resolve_rules(dtypes, self._settings.method, case.tolerances, tolerance, has_float_input=has_float)
 
     def _refer(self, rules: tuple[Rule, ...]) -> References:
-        trial, inputs, dump = self._trial, self._inputs, self._dump
+        trial = self._trial
         wanted = needs_promotion(rules) or self._settings.golden_mode == "Promote" or not trial.golden_is_independent
-        promote = wanted and trial.can_promote
-        stored = dump.replayed("golden")
-        goldens = stored or in_c_order(trial.golden(inputs, promote=promote))
-        self.golden_source = "replayed data" if stored else trial.golden_source
-        dump.offer("golden", goldens)
-
-        repeated: list[bool] = []
-
-        # None of these may hold `self`: a cycle would keep the case's tensors until the next collection.
-        def rerun(arrays: Arrays, *, promote: bool) -> Arrays:
-            if sum(golden.nbytes for golden in goldens if golden is not None) >= _LARGE_BYTES:
-                release_freed_memory()  # These runs are the case's peak, and gaps that nothing fits would add to it.
-            return trial.golden(arrays, promote=promote)
-
-        def is_repeatable() -> bool:
-            """Other runs show a golden's rounding only if the same run gives the same bytes. A stored one's too."""
-            if not repeated:
-                repeated.append(identical(goldens, rerun(inputs, promote=promote)))
-                if not (repeated[0] or stored):
-                    trial.warnings.append(_NOT_REPEATABLE)
-            return repeated[0]
-
-        def unpromoted() -> Arrays:
-            return rerun(inputs, promote=False) if is_repeatable() else []
-
-        def jitter(attempt: int) -> Arrays:
-            key = case_key(trial.context.settings.seed, trial.context.case.name)
-            return rerun(jittered(inputs, key, attempt), promote=True) if is_repeatable() else []
-
-        def third_party() -> Arrays | None:
-            results = dump.replayed("xpu") or trial.third_party(inputs)
-            dump.offer("xpu", results or [])
-            return results
-
-        dtypes = (self._declared_dtypes() or None) if stored else trial.expected_dtypes(goldens)
-        independent = bool(stored) or trial.golden_is_independent
-        self._references = References(goldens, promote, independent, dtypes, unpromoted, jitter, third_party)
+        self._references = self._runs.references(self._declared_dtypes(), promote=wanted and trial.can_promote)
         return self._references
 
     def _judge_with_hooks(
@@ -123,7 +95,7 @@ class Judge:
                 goldens=goldens,
                 dtypes=dtypes,
                 unpromoted=lambda: treated(plain.unpromoted_results),
-                jittered=lambda attempt: treated(plain.jittered_results[attempt]),
+                jittered=lambda attempt: treated(plain.jittered_result(attempt)),
                 third_party=lambda: treated(plain.third_party_results) or None,
             )
         if plugin.compare is None:

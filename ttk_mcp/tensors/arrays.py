@@ -121,3 +121,8 @@ def onto_range(golden: Array, name: str) -> Array:
 
 def same_bytes(first: Array, second: Array) -> bool:
     return numerics.same_bytes(contiguous(first), contiguous(second))
+
+
+def digest(array: Array) -> int:
+    """64 bits that tell arrays' bytes apart, at the speed of memory. Not for use against an adversary."""
+    return numerics.digest(contiguous(array))

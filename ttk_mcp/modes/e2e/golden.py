@@ -60,7 +60,6 @@ class Golden:
     ) -> None:
         self._context, self._specs, self._seed, self._warnings = context, specs, seed, warnings
         self._setup, self._operator = setup, setup.operator
-        self._inputs: Arrays = []
         self._plan = setup.golden or setup.operator
         self.hook = None if setup.golden else hook
         self.api = self._plan.binding.api
@@ -90,7 +89,6 @@ class Golden:
             path = self._operator.binding.api.path
             message = f"{path} has no golden: only an API of torch or TensorFlow may be its own"
             raise CaseError("error", Fault("golden_error", message, _HOW_TO_GIVE_ONE))
-        self._inputs = inputs
         try:
             return self._run(inputs, WIDER if promote else {})
         except CaseError as error:
@@ -111,7 +109,7 @@ class Golden:
                 message = f"the golden ({self.source}) and output {at} lie in the same memory, so they cannot differ"
                 raise CaseError("error", Fault("golden_error", message, "Give the golden a tensor of its own."))
 
-    def expected_dtypes(self, goldens: Arrays, actual: Names) -> Names:
+    def expected_dtypes(self, inputs: Arrays, goldens: Arrays, actual: Names) -> Names:
         """Undo the promotion. Where that leaves doubt, ask the unpromoted golden, once for all rows of one kind."""
         specs, plan = self._specs, self._operator
         given = [spec.dtype for spec in specs if spec] + plan.dtype_arguments
@@ -131,7 +129,7 @@ class Golden:
         known, key = self._setup.golden_dtypes, (self.source, ranks, *given)
         if key not in known:
             try:
-                known[key] = dtypes_of(self.compute(self._inputs, promote=False))
+                known[key] = dtypes_of(self.compute(inputs, promote=False))
             except CaseError:  # such as a CPU kernel that exists only for the wider dtype
                 return [guessed or name for guessed, name in zip(guess, computed, strict=True)]
         return expectation.following(known[key], working)

@@ -106,10 +106,10 @@ class E2eTrial(Trial):
             self._golden.check_comparable(goldens, self._outputs)
         return goldens
 
-    def expected_dtypes(self, goldens: Arrays) -> list[str | None]:
+    def expected_dtypes(self, inputs: Arrays, goldens: Arrays) -> list[str | None]:
         actual = dtypes_of(self._outputs or [])
         if self.golden_is_independent or self._outputs is None:
-            return self._golden.expected_dtypes(goldens, actual)
+            return self._golden.expected_dtypes(inputs, goldens, actual)
         return actual
 
     def third_party(self, inputs: Arrays) -> Arrays | None:

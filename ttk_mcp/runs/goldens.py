@@ -1,0 +1,86 @@
+"""Runs a case's golden: once to judge by, and again in the ways that show its rounding."""
+
+from contextlib import nullcontext, suppress
+
+from ttk_mcp.compare.references import References, Results
+from ttk_mcp.errors import CaseError
+from ttk_mcp.modes.trial import Arrays, Trial, in_c_order
+from ttk_mcp.runs.dumps import CaseDump
+from ttk_mcp.tensors.arrays import digest
+from ttk_mcp.tensors.fill import case_key, jittered
+from ttk_mcp.tensors.memory import poisoned_malloc, release_freed_memory
+
+_LARGE_BYTES = 1 << 24
+_NOT_REPEATABLE = "the golden gave other values for the same inputs when run again, so its rounding excuses nothing"
+
+
+class GoldenRuns:
+    """It holds none of its results: a cycle with them would keep the case's tensors until the next collection."""
+
+    def __init__(self, trial: Trial, inputs: Arrays, dump: CaseDump) -> None:
+        self._trial, self._inputs, self._dump = trial, inputs, dump
+        self._promote = self._is_stored = self._is_large = self._was_repeated = False
+        self.source = ""
+        self.owes_repeat = False
+        """Other runs were made, and they show rounding only if the same run gives the same bytes."""
+
+    def references(self, declared_dtypes: list[str | None], *, promote: bool) -> References:
+        trial, stored = self._trial, self._dump.replayed("golden")
+        goldens = stored or in_c_order(trial.golden(self._inputs, promote=promote))
+        self._dump.offer("golden", goldens)
+        self._promote, self._is_stored = promote, bool(stored)
+        self._is_large = sum([golden.nbytes for golden in goldens if golden is not None]) >= _LARGE_BYTES
+        self.source = "replayed data" if stored else trial.golden_source
+        dtypes = (declared_dtypes or None) if stored else trial.expected_dtypes(self._inputs, goldens)
+        independent = self._is_stored or trial.golden_is_independent
+        return References(goldens, promote, independent, dtypes, self._unpromoted, self._jittered, self._third_party)
+
+    def repeat(self, references: References) -> bool:
+        """Whether the golden gives the same bytes again. Its results replace the old ones, which are let go first."""
+        self.owes_repeat, self._was_repeated = False, True
+        before, references.goldens = _digests(references.goldens), ()
+        references.forget_other_runs()
+        # It reuses the old results' memory, so without poison what it never wrote would agree.
+        with suppress(CaseError) if self._is_stored else nullcontext(), poisoned_malloc():
+            references.goldens = self._rerun(self._inputs, promote=self._promote)
+        if _digests(references.goldens) == before:
+            return True
+        references.unpromoted = references.jittered = None
+        if self._is_stored:
+            references.goldens = self._dump.replayed("golden")
+        else:
+            self._trial.warnings.append(_NOT_REPEATABLE)
+        return False
+
+    def _unpromoted(self) -> Arrays:
+        return self._vary(self._inputs, promote=False)
+
+    def _jittered(self, attempt: int) -> Arrays:
+        key = case_key(self._trial.context.settings.seed, self._trial.context.case.name)
+        return self._vary(jittered(self._inputs, key, attempt), promote=True)
+
+    def _third_party(self) -> Arrays | None:
+        results = self._dump.replayed("xpu") or self._trial.third_party(self._inputs)
+        self._dump.offer("xpu", results or [])
+        return results
+
+    def _vary(self, inputs: Arrays, *, promote: bool) -> Arrays:
+        results = self._rerun(inputs, promote=promote)
+        self.owes_repeat = not self._was_repeated
+        return results
+
+    def _rerun(self, inputs: Arrays, *, promote: bool) -> Arrays:
+        self._close_gaps()
+        results = self._trial.golden(inputs, promote=promote)
+        if not all(result is None or result.flags.c_contiguous for result in results):
+            self._close_gaps()
+        return in_c_order(results)
+
+    def _close_gaps(self) -> None:
+        """Reruns are the case's peak, and freed blocks that nothing fits would add to it."""
+        if self._is_large:
+            release_freed_memory()
+
+
+def _digests(results: Results) -> list[object]:
+    return [None if result is None else (result.shape, digest(result)) for result in results]
