@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from ttk_mcp.cases.model import Tolerance
 from ttk_mcp.compare.defaults import BYTE_CODED, CLOSE_ATOL, CROSS_CHECK_LEVELS, REQUIRED_RATIO, defaults_for
@@ -35,7 +35,7 @@ class Rule:
     level: str = "L1"
     warnings: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def promotes(self) -> bool:
         return self.method in ("auto", "mixed", "cross_check") or (self.guarded and self.method == "close")
 

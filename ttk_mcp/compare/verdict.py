@@ -98,7 +98,7 @@ def folded(shape: tuple[int, ...]) -> tuple[int, int]:
     return -(-size // width), width
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Verdict(Compact):
     outcome: Outcome
     method: Method | Literal["plugin"]

@@ -47,7 +47,7 @@ class Context(NamedTuple):
         return self.settings.deterministic_level or self.case.attributes.get(DETERMINISM_ATTRIBUTE)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Execution:
     """What one call of the operator left behind."""
 

@@ -1,7 +1,7 @@
 """Where one operator's plugin code lies. Found by parsing, so it can be sent to a worker that will load it."""
 
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from ttk_mcp.errors import CaseError, Fault
 
@@ -11,8 +11,7 @@ def place(file: str, line: int) -> str:
     return f"{Path(file).name}:{line}"
 
 
-@dataclass(frozen=True)
-class Symbol:
+class Symbol(NamedTuple):
     """A function or class in a plugin file."""
 
     file: str
@@ -24,8 +23,7 @@ class Symbol:
         return f"{place(self.file, self.line)} {self.name}"
 
 
-@dataclass(frozen=True)
-class Flaw:
+class Flaw(NamedTuple):
     """A mistake in a plugin file."""
 
     file: str
@@ -41,8 +39,7 @@ class Flaw:
         return CaseError("error", Fault("golden_error", str(self), self.fix, facts=facts))
 
 
-@dataclass(frozen=True)
-class Hooks:
+class Hooks(NamedTuple):
     spec: Symbol | None = None
     golden: Symbol | None = None
     input: Symbol | None = None
@@ -63,7 +60,7 @@ class Hooks:
             return self
         if self == NO_HOOKS:
             return lower
-        return replace(self, fallback=self.fallback.over(lower) if self.fallback else lower)
+        return self._replace(fallback=self.fallback.over(lower) if self.fallback else lower)
 
 
 NO_HOOKS = Hooks()

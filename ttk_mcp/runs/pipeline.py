@@ -2,7 +2,9 @@
 
 import importlib
 import traceback
+from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 
 from ttk_mcp.cases.rows import described
 from ttk_mcp.devices.model import Device
@@ -16,7 +18,7 @@ from ttk_mcp.runs.judging import Judge
 from ttk_mcp.runs.measuring import measured, sized
 from ttk_mcp.runs.result import VALIDATED, Leg, Result
 from ttk_mcp.runs.workers.batch import LastAnswer
-from ttk_mcp.settings import Settings
+from ttk_mcp.settings import Mode, Settings
 
 Conclusion = tuple[Status, str]
 
@@ -38,9 +40,13 @@ def open_trial(settings: Settings, device: Device, job: Job) -> Trial:
         row = described(row, *description)
     if row.case is None:
         raise invalid_case(row.describe_problems())
-    mode = importlib.import_module(f"ttk_mcp.modes.{row.mode}.trial")
-    trial: Trial = mode.open_trial(Context(row.case, row, job.hooks, settings, device))
-    return trial
+    return _opener(row.mode)(Context(row.case, row, job.hooks, settings, device))
+
+
+@cache
+def _opener(mode: Mode) -> Callable[[Context], Trial]:
+    opener: Callable[[Context], Trial] = importlib.import_module(f"ttk_mcp.modes.{mode}.trial").open_trial
+    return opener
 
 
 class Attempt:

@@ -13,7 +13,7 @@ VALIDATED = "the row is valid; it was not run"
 """The reason for the `skip` of a sound row, when rows are only validated."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Leg(Compact):
     """One way of building and calling the operator."""
 
@@ -28,7 +28,7 @@ class Leg(Compact):
     """The times of the API that `facts["reference"]` names, on the same device."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Result(Compact):
     position: int
     """Of the row, among those of its run."""

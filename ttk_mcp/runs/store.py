@@ -221,10 +221,9 @@ def _share_texts(result: Result) -> None:
     """A worker's results come with their own copies of the same few words, which are a third of their size."""
     for part in (result, *result.legs, *result.verdicts):
         for name in _RECURRING.intersection(part.__slots__):
-            object.__setattr__(part, name, sys.intern(str(getattr(part, name))))
+            setattr(part, name, sys.intern(str(getattr(part, name))))
     for verdict in result.verdicts:
-        metrics = {sys.intern(str(name)): value for name, value in verdict.metrics.items()}
-        object.__setattr__(verdict, "metrics", metrics)
+        verdict.metrics = {sys.intern(str(name)): value for name, value in verdict.metrics.items()}
 
 
 def _load(path: Path, kind: type[T]) -> list[T]:

@@ -76,9 +76,11 @@ class Call:
         self._untracked: set[int] = set()
 
     def _views(self) -> list[Any]:
-        view, written = self.framework.view, self.plan.written
-        pairs = enumerate(zip(self.specs, self.storages, strict=True))
-        return [spec and view(storage, spec, is_written=index in written) for index, (spec, storage) in pairs]
+        tensors = list(self.storages)
+        for index, spec in enumerate(self.specs):
+            if spec:
+                tensors[index] = self.framework.view(tensors[index], spec, is_written=index in self.plan.written)
+        return tensors
 
     def value(self, argument: Any) -> Any:
         """What is passed for one argument of the plan."""
@@ -87,6 +89,8 @@ class Call:
                 span = self.plan.spans[argument.index]
                 is_list = isinstance(self.plan.structure[argument.index], int)
                 return self.tensors[span.start : span.stop] if is_list else self.tensors[span.start]
+            case int() | float():
+                pass
             case DTypeValue(name):
                 return self.framework.dtype(self.widened.get(name, name))
             case GeneratorValue():

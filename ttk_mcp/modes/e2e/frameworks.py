@@ -86,7 +86,8 @@ class Torch(Framework):
     name = "torch"
 
     def upload(self, storage: Array, dtype: str) -> torch.Tensor:
-        return self.adopt(storage, dtype).to(self.card.device, copy=True)
+        tensor = to_torch(storage, dtype)
+        return tensor.to(self.card.device, copy=True) if self.card.module else tensor.clone()
 
     def upload_to_read(self, storage: Array, dtype: str) -> torch.Tensor:
         if self.card.module or storage.nbytes < _WORTH_REUSING:

@@ -16,7 +16,6 @@ from ttk_mcp.modes.e2e.frameworks import framework_for, to_array
 from ttk_mcp.modes.e2e.hooks import hook_arguments
 from ttk_mcp.modes.e2e.plan import Plan
 from ttk_mcp.modes.e2e.planning import Setup
-from ttk_mcp.modes.e2e.values import GeneratorValue
 from ttk_mcp.modes.inputs import own_copy
 from ttk_mcp.modes.trial import Arrays, Context
 from ttk_mcp.plugins.calls import Hook
@@ -158,8 +157,9 @@ class Golden:
     def _from_api(self, inputs: Arrays) -> Arrays:
         call = self.call(self._plan, inputs, self.widened)
         framework = call.framework
-        framework.seed(self._seed)
-        state = framework.random_state() if self.is_same_function else None
+        state = framework.random_state() if self.is_same_function else b""
+        if not state:  # Otherwise any draw makes the case a skip.
+            framework.seed(self._seed)
         try:
             with framework.running(is_own=self.api.is_own, deterministic=False):
                 results = call.run(self.api.function, self.upstream, self.key_orders)
@@ -169,13 +169,10 @@ class Golden:
             raise
         except USER_ERRORS as error:
             raise CaseError("error", fault_from(error, "golden_error", f"the golden {self.api.path}")) from None
-        if self.is_same_function and (state != framework.random_state() or self._takes_generator()):
+        if self.is_same_function and (state != framework.random_state() or self._plan.takes_generator):
             message = f"{self.api.path} draws random numbers, so it cannot be its own golden"
             raise CaseError("skip", Fault("golden_error", message, "Check its statistics in a plugin's `compare`."))
         return goldens
-
-    def _takes_generator(self) -> bool:
-        return any(isinstance(value, GeneratorValue) for value in self._plan.binding.values.values())
 
     def _after_promotion_failed(self, inputs: Arrays, error: CaseError) -> Arrays:
         """Some APIs take float16 beside float32, yet not float32 beside float64, and some have no wider kernel."""

@@ -10,7 +10,7 @@ from ttk_mcp.errors import CaseError, invalid_case
 from ttk_mcp.modes.e2e.binding import Binding, Form, SlotValue, bind
 from ttk_mcp.modes.e2e.resolve import Api
 from ttk_mcp.modes.e2e.signatures import overloads_of
-from ttk_mcp.modes.e2e.values import DTypeValue
+from ttk_mcp.modes.e2e.values import DTypeValue, GeneratorValue
 from ttk_mcp.tensors.spec import Slot, TensorSpec
 
 Structure = tuple[Form | int, ...]
@@ -56,6 +56,10 @@ class Plan:
     def dtype_arguments(self) -> list[str]:
         return [value.name for value in self.binding.values.values() if isinstance(value, DTypeValue)]
 
+    @cached_property
+    def takes_generator(self) -> bool:
+        return any(isinstance(value, GeneratorValue) for value in self.binding.values.values())
+
     def describe(self, index: int) -> str:
         """A flat tensor, as a message names it."""
         slot = next(slot for slot, span in enumerate(self.spans) if index in span)
@@ -65,7 +69,7 @@ class Plan:
 
 
 def structure_of(slots: tuple[Slot, ...]) -> Structure:
-    return tuple("tensor" if isinstance(s, TensorSpec) else "omitted" if s is None else len(s) for s in slots)
+    return tuple(["tensor" if isinstance(s, TensorSpec) else "omitted" if s is None else len(s) for s in slots])
 
 
 def plan_operator(

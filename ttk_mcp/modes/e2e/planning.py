@@ -10,6 +10,7 @@ from ttk_mcp.errors import CaseError, invalid_case
 from ttk_mcp.modes.e2e.binding import nearest_parameter, refusal
 from ttk_mcp.modes.e2e.plan import Plan, Structure, plan_golden, plan_operator, structure_of
 from ttk_mcp.modes.e2e.resolve import resolve
+from ttk_mcp.plugins.hooks import Hooks
 
 _RESERVED_ATTRIBUTES = (DETERMINISM_ATTRIBUTE, "CubeMathType")
 
@@ -24,48 +25,42 @@ class Setup:
     """What the unpromoted golden has returned, by its source and the dtypes that it was given."""
 
 
-@dataclass(frozen=True)
-class _Form:
-    api: str
-    golden_api: str | None
-    structure: Structure
-    output_indexes: tuple[int, ...]
-    inplace_indexes: tuple[int | None, ...]
-    has_plugin: bool
-    attribute_text: str
-    attributes: dict[str, Any] = field(compare=False)
+class _Attributes(str):
+    """A row's attributes, which are hashed and compared as their text: 1, 1.0 and True are different arguments."""
+
+    values: dict[str, Any]
 
 
-def setup_for(case: Case, *, has_plugin: bool) -> Setup:
-    return _setup(
-        _Form(
-            case.operator,
-            case.golden_api,
-            structure_of(case.tensors),
-            case.output_indexes,
-            case.inplace_indexes,
-            has_plugin,
-            repr(case.attributes),
-            case.attributes,
-        )
-    )
+def setup_for(case: Case, hooks: Hooks) -> Setup:
+    attributes = _Attributes(case.attributes)
+    attributes.values = case.attributes
+    slots = structure_of(case.tensors), case.output_indexes, case.inplace_indexes
+    return _setup(case.operator, case.golden_api, *slots, attributes, hooks)
 
 
 @lru_cache(maxsize=4096)
-def _setup(form: _Form) -> Setup:
+def _setup(
+    api_path: str,
+    golden_path: str | None,
+    structure: Structure,
+    output_indexes: tuple[int, ...],
+    inplace_cells: tuple[int | None, ...],
+    given: _Attributes,
+    hooks: Hooks,
+) -> Setup:
     # The golden comes first, as its module may be the one that registers a torch.ops operator.
-    golden_api = resolve(form.golden_api) if form.golden_api and form.golden_api.lower() != "disable" else None
-    api = resolve(form.api)
-    attributes = {key: value for key, value in form.attributes.items() if key not in _RESERVED_ATTRIBUTES}
-    warnings = ["the attribute CubeMathType has no effect"] if "CubeMathType" in form.attributes else []
-    inplace_indexes = tuple(index for index in form.inplace_indexes if index is not None)
-    operator = plan_operator(api, form.structure, attributes, form.output_indexes, inplace_indexes, warnings)
+    golden_api = resolve(golden_path) if golden_path and golden_path.lower() != "disable" else None
+    api = resolve(api_path)
+    attributes = {key: value for key, value in given.values.items() if key not in _RESERVED_ATTRIBUTES}
+    warnings = ["the attribute CubeMathType has no effect"] if "CubeMathType" in given.values else []
+    inplace_indexes = tuple(index for index in inplace_cells if index is not None)
+    operator = plan_operator(api, structure, attributes, output_indexes, inplace_indexes, warnings)
     try:
         golden = plan_golden(golden_api, operator, attributes) if golden_api else None
     except CaseError as error:
         _check_attributes(operator, None, has_plugin=True)  # a misspelling is the likelier cause
         raise invalid_case(f"golden_api: {error}", error.fault.next_step) from None
-    warnings += _check_attributes(operator, golden, has_plugin=form.has_plugin)
+    warnings += _check_attributes(operator, golden, has_plugin=bool(hooks.files))
     return Setup(operator, golden, tuple(warnings))
 
 

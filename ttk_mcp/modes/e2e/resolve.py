@@ -46,7 +46,7 @@ class Api:
 
     def is_same_as(self, other: "Api") -> bool:
         """`torch.add`, `torch.Tensor.add` and `torch.ops.aten.add` are one function under three names."""
-        if self.is_own and other.is_own:
+        if self is not other and self.is_own and other.is_own:
             return (self.library, self.name.strip("_")) == (other.library, other.name.strip("_"))
         return self.function == other.function
 

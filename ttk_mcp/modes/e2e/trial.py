@@ -1,7 +1,7 @@
 """An E2E case on a device: a Python API called through its framework."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 from zlib import crc32
 
@@ -30,6 +30,7 @@ from ttk_mcp.tensors.views import storage_shape
 
 _WARMUP_CALLS = 5
 _PRIVATE_FORMATS = ("FRACTAL", "NC1", "NDC1")
+_FORMAT_UNUSED = "tensor_formats has no effect: the function is given plain strided tensors"
 _BROKEN_CODE = (NameError, ImportError, SyntaxError)
 
 
@@ -43,7 +44,7 @@ class E2eTrial(Trial):
         case, legs = context.case, context.settings.legs
         card = select(context.device)
         self._plugin = plugin = load_plugin(context.hooks)
-        self._setup = setup_for(case, has_plugin=bool(context.hooks.files))
+        self._setup = setup_for(case, context.hooks)
         self._plan = self._setup.operator
         self._api = self._plan.binding.api
         self._framework = framework_for(self._api.library, card)
@@ -55,17 +56,17 @@ class E2eTrial(Trial):
         self._outputs: Arrays | None = None
         self._is_deterministic = bool(context.deterministic_level)
 
-        dtypes = [spec.dtype for index, spec in enumerate(self._specs) if spec and index not in self._plan.poisoned]
-        for spec in filter(None, self._specs):
-            self._framework.dtype(spec.dtype)  # Refuses one that the library lacks.
-        wanted = {"eager": legs.eager is not False, "graph_cst": legs.const, "graph_dyn": legs.dynamic}
-        self.legs = tuple(leg for leg, is_on in wanted.items() if is_on)
+        self.legs = _leg_names(legs.eager, legs.const, legs.dynamic)
         self.warnings += self._setup.warnings
-        if any(spec and spec.format.startswith(_PRIVATE_FORMATS) for spec in self._specs):
-            self.warnings.append("tensor_formats has no effect: the function is given plain strided tensors")
         self.golden_source = self._golden.source
-        self.golden_is_independent = not (self._golden.is_same_function and card is CPU and wanted["eager"])
-        self.can_promote = not WIDER.keys().isdisjoint((*dtypes, *self._plan.dtype_arguments))
+        self.golden_is_independent = not (self._golden.is_same_function and card is CPU and "eager" in self.legs)
+        self.can_promote = not WIDER.keys().isdisjoint(self._plan.dtype_arguments)
+        for index, spec in enumerate(self._specs):
+            if spec:
+                self._framework.dtype(spec.dtype)  # Refuses one that the library lacks.
+                self.can_promote |= spec.dtype in WIDER and index not in self._plan.poisoned
+                if spec.format.startswith(_PRIVATE_FORMATS) and _FORMAT_UNUSED not in self.warnings:
+                    self.warnings.append(_FORMAT_UNUSED)
 
     def make_inputs(self) -> Arrays:
         case, plan = self.context.case, self._plan
@@ -236,6 +237,12 @@ class E2eTrial(Trial):
             fullgraph = self.context.settings.legs.fullgraph
             self._legs[leg] = self._framework.compile(function, dynamic=leg == "graph_dyn", fullgraph=fullgraph), plan
         return self._legs[leg]
+
+
+@cache
+def _leg_names(eager: bool | None, const: bool | None, dynamic: bool | None) -> tuple[str, ...]:
+    wanted = {"eager": eager is not False, "graph_cst": const, "graph_dyn": dynamic}
+    return tuple(leg for leg, is_on in wanted.items() if is_on)
 
 
 def _copies(arrays: Arrays) -> Arrays:

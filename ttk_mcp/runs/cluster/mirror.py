@@ -67,11 +67,11 @@ class Mirror:
         if not hooks.files:
             return hooks
         spec, golden, input_hook = (
-            symbol and replace(symbol, file=self.place(symbol.file))
+            symbol and symbol._replace(file=self.place(symbol.file))
             for symbol in (hooks.spec, hooks.golden, hooks.input)
         )
         fallback = hooks.fallback and self._hooks(hooks.fallback)
-        return replace(hooks, spec=spec, golden=golden, input=input_hook, fallback=fallback)
+        return hooks._replace(spec=spec, golden=golden, input=input_hook, fallback=fallback)
 
 
 def without_roots(value: T, *roots: Path) -> T:

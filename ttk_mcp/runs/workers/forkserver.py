@@ -2,11 +2,15 @@
 
 import gc
 import importlib
+import inspect
 import os
 import signal
 import socket
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from types import ModuleType
+from typing import Any
 
 from ttk_mcp.devices.cann import worker_environment
 from ttk_mcp.runs.workers.nursery import SPAWN, TUNING
@@ -50,10 +54,27 @@ def _preload(*modules: str) -> None:
     # Libraries make no garbage as they load, and frozen objects stay shared with the forks.
     gc.disable()
     for module in modules:
-        with suppress(Exception):  # The worker that needs the module meets the same error, and reports it.
+        # The worker that needs the module meets the same error, and reports it.
+        with suppress(Exception), _frames_looked_up_by_name():
             importlib.import_module(module)
     gc.freeze()
     gc.enable()
+
+
+@contextmanager
+def _frames_looked_up_by_name() -> Iterator[None]:
+    """torch notes where it registers each operator, for which `inspect` would resolve the path of every module."""
+    search = inspect.getmodule
+
+    def getmodule(object: Any, _filename: str | None = None) -> ModuleType | None:
+        named = sys.modules.get(object.f_globals.get("__name__", "")) if inspect.isframe(object) else None
+        return named or search(object, _filename)
+
+    inspect.getmodule = getmodule
+    try:
+        yield
+    finally:
+        inspect.getmodule = search
 
 
 def _fork_worker(mode: str, control: socket.socket, descriptors: list[int]) -> int:
