@@ -7,7 +7,7 @@ from project import REPOSITORY, row
 
 from ttk_mcp.cases.select import Selection
 from ttk_mcp.reports.performance import Counted, Timed, measurement, trend_of_times
-from ttk_mcp.reports.result_csv import result_header, write_results
+from ttk_mcp.reports.result_csv import ResultFile, result_header
 from ttk_mcp.runs.request import DeviceChoice, Scheduling
 from ttk_mcp.runs.result import Leg
 from ttk_mcp.settings import Timing
@@ -17,7 +17,7 @@ TIMED = {"timing": Timing(5, enabled=True)}
 
 def result_file(project, workspace, summary):
     record = workspace.open_run(summary.run_id)
-    write_results(record, project.root / "out.csv", result_header(record))
+    ResultFile(record, project.root / "out.csv", result_header(record), append=False).write()
     return project.read_csv("out.csv")
 
 

@@ -51,7 +51,8 @@ def _dispatch(arguments: list[str], pool: Pool) -> int:
 
 def _print(text: str) -> None:
     try:
-        encoding = sys.stdout.encoding  # In an ASCII or GBK locale, it may lack a character of a case's name.
-        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+        # An ASCII or GBK locale may lack a character of a case's name.
+        sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+        print(text, flush=True)
     except BrokenPipeError:  # The reader, such as `head`, has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

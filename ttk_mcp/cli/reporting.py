@@ -11,7 +11,7 @@ from pathlib import Path
 from ttk_mcp.api import Workspace
 from ttk_mcp.errors import UsageError
 from ttk_mcp.reply import after
-from ttk_mcp.reports.result_csv import check_appendable, result_header, write_results
+from ttk_mcp.reports.result_csv import ResultFile, result_header
 from ttk_mcp.reports.summary import RunSummary, outcome
 from ttk_mcp.runs.store import Record, is_running
 
@@ -24,19 +24,22 @@ class Reports:
     def __init__(self, workspace: Workspace, flags: Namespace, record: Record, *, csv_by_default: bool = False) -> None:
         self._workspace, self._flags, self._record = workspace, flags, record
         self._baseline = workspace.open_baseline(flags.baseline, record) if flags.baseline else None
-        self._header = result_header(record, flags.title)
-        self._csv = _csv_path(flags, record, csv_by_default)
+        header, csv = result_header(record, flags.title), _csv_path(flags, record, csv_by_default)
         self._junit, self._html, progress_file = (
             Path(name) if name else None for name in (flags.junit, flags.html, vars(flags).get("po"))
         )
-        check_writable(record, self._csv, self._junit, self._html, progress_file)
-        if self._csv and flags.append:
-            check_appendable(self._csv, self._header)
+        check_writable(record, csv, self._junit, self._html, progress_file)
+        self._csv = ResultFile(record, csv, header, append=bool(flags.append)) if csv else None
+
+    def catch_up(self) -> None:
+        """During a run, so that less is left to do after it."""
+        if self._csv:
+            self._csv.catch_up()
 
     def write(self) -> RunSummary:
         record, flags = self._record, self._flags
         if self._csv:
-            write_results(record, self._csv, self._header, append=bool(flags.append))
+            self._csv.write()
         if self._junit:
             from ttk_mcp.reports.junit import write_junit  # Late: the XML library is slow to load.
 
@@ -47,7 +50,7 @@ class Reports:
         # A gate that gauged nothing is not passed.
         if summary.comparison and not summary.comparison.counts["measured"]:
             summary = replace(summary, exit_status=summary.exit_status or 3)
-        return replace(summary, result_file=str(self._csv or ""))
+        return replace(summary, result_file=str(self._csv.path) if self._csv else "")
 
     def outcome(self) -> tuple[RunSummary, int]:
         """Writes the files, and gives what to print and the exit status."""

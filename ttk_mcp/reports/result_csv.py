@@ -2,13 +2,23 @@
 
 import csv
 from collections.abc import Iterable
+from itertools import count, takewhile
 from pathlib import Path
+from shutil import copyfileobj
+from string import ascii_letters, digits
+from tempfile import TemporaryFile
+from typing import IO, Any
 
 from ttk_mcp.cases.columns import RESULT_COLUMNS
 from ttk_mcp.cases.formulas import escape_cell
 from ttk_mcp.errors import UsageError
 from ttk_mcp.reports.result_columns import NOT_TIMED, result_cells, result_columns
+from ttk_mcp.runs.result import Result
 from ttk_mcp.runs.store import Record
+
+_TEXT: dict[str, Any] = {"newline": "", "encoding": "utf-8", "errors": "backslashreplace"}
+_HARMLESS = frozenset(f"{ascii_letters}{digits}([{{")
+"""No formula starts with one of these."""
 
 
 def result_header(record: Record, titles: Iterable[str] = ()) -> list[str]:
@@ -23,25 +33,48 @@ def result_header(record: Record, titles: Iterable[str] = ()) -> list[str]:
     return [column for column in dict.fromkeys(header) if not titles or column in titles]
 
 
-def check_appendable(path: Path, header: list[str]) -> None:
+class ResultFile:
+    """Its lines are made while the run goes on, and wait in a file with no name until `write`."""
+
+    def __init__(self, record: Record, path: Path, header: list[str], *, append: bool) -> None:
+        if append:
+            _check_appendable(path, header)
+        self.path, self._record, self._header, self._append = path, record, header, append
+        self._places = {column: place for place, column in enumerate(header)}
+        self._echoed = {column: place for column, place in self._places.items() if column not in RESULT_COLUMNS}
+        self._spool: IO[str] | None = None
+        self._done = 0
+
+    def catch_up(self) -> None:
+        """As far as the first row that has no result yet."""
+        self._spool = self._spool or TemporaryFile("w+", dir=self._record.folder, **_TEXT)  # noqa: SIM115
+        results = map(self._record.finished.get, count(self._done))
+        csv.writer(self._spool).writerows(map(self._next_line, takewhile(bool, results)))
+
+    def write(self) -> None:
+        with self.path.open("a" if self._append else "w", **_TEXT) as file:
+            writer = csv.writer(file)
+            if not file.tell():
+                writer.writerow(map(escape_cell, self._header))
+            if self._spool:
+                with self._spool as spool:
+                    spool.seek(0)
+                    copyfileobj(spool, file)
+            writer.writerows(map(self._next_line, self._record.results[self._done :]))
+
+    def _next_line(self, result: Result) -> list[str]:
+        row, line = self._record.rows[self._done], [""] * len(self._header)
+        ours = result_cells(row, result, self._record.manifest.request.settings)
+        for cells, known in ((row.cells, self._echoed), (ours, self._places)):
+            for column, text in cells.items():
+                if text and column in known:
+                    line[known[column]] = text if text[0] in _HARMLESS or text is NOT_TIMED else escape_cell(text)
+        self._done += 1
+        return line
+
+
+def _check_appendable(path: Path, header: list[str]) -> None:
     if path.exists() and path.stat().st_size:
         with path.open(newline="", encoding="utf-8-sig", errors="replace") as file:
             if next(csv.reader(file)) != [escape_cell(column) for column in header]:
                 raise UsageError(f"cannot append to {path}: it has other columns. Name a new file.")
-
-
-def write_results(record: Record, path: Path, header: list[str], *, append: bool = False) -> None:
-    settings = record.manifest.request.settings
-    places = {column: place for place, column in enumerate(header)}
-    echoed = {column: place for column, place in places.items() if column not in RESULT_COLUMNS}
-    with path.open("a" if append else "w", newline="", encoding="utf-8", errors="backslashreplace") as file:
-        writer = csv.writer(file)
-        if not file.tell():
-            writer.writerow(map(escape_cell, header))
-        for row, result in zip(record.rows, record.results, strict=True):
-            line = [""] * len(header)
-            for cells, known in ((row.cells, echoed), (result_cells(row, result, settings), places)):
-                for column, text in cells.items():
-                    if text and column in known:
-                        line[known[column]] = text if text[0].isalnum() or text is NOT_TIMED else escape_cell(text)
-            writer.writerow(line)

@@ -167,7 +167,8 @@ class Planner:
             message = f"it needs about {need / _GIB:.1f} GiB of memory, and {self.memory / _GIB:.1f} GiB is available"
             step = "Use smaller shapes or a larger host. --no-memory-check tries it anyway."
             raise CaseError("error", Fault("environment", message, step))
-        return int(min(likely_peak(case, size, device), self.memory))
+        peak = likely_peak(case, size, device)
+        return int(min(peak, self.memory)) if peak > _MIB else 0  # The smallest keep the order of their rows.
 
 
 def file_hashes(files: Iterable[Path]) -> dict[str, str]:

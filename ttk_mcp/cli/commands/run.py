@@ -11,6 +11,7 @@ from ttk_mcp.cli.reporting import Reports
 from ttk_mcp.cli.run_flags import add_run_flags
 from ttk_mcp.errors import UsageError
 from ttk_mcp.runs.run import Run
+from ttk_mcp.runs.store import Record
 
 
 def add_flags(parser: ArgumentParser) -> None:
@@ -27,8 +28,13 @@ def run(workspace: Workspace, flags: Namespace) -> Outcome:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
-    with progress(started.record, show=flags.print, file=flags.po) as listener:
-        started.execute(listener)
+    with progress(started.record, show=flags.print, file=flags.po) as show_progress:
+
+        def listen(record: Record) -> None:
+            show_progress(record)
+            reports.catch_up()
+
+        started.execute(listen)
     workspace.engine.pool.wind_down()
     summary, status = reports.outcome()
     return summary, 128 + interruptions[0] if interruptions else status
