@@ -22,7 +22,7 @@ void KeepFreedMemory() {
   std::free(hole);
 }
 
-void TrimHeap() { malloc_trim(0); }
+void TrimHeap(size_t keep) { malloc_trim(keep); }
 
 // malloc fills with the complement of the low byte, and a plain zero would turn the feature off.
 void PoisonMalloc(bool enabled) { mallopt(M_PERTURB, enabled ? 0x100 : 0); }
@@ -30,7 +30,7 @@ void PoisonMalloc(bool enabled) { mallopt(M_PERTURB, enabled ? 0x100 : 0); }
 #else
 
 void KeepFreedMemory() {}
-void TrimHeap() {}
+void TrimHeap(size_t) {}
 void PoisonMalloc(bool) {}
 
 #endif

@@ -9,7 +9,7 @@ namespace ttk {
 // Serves everything from one heap that never shrinks.
 void KeepFreedMemory();
 
-void TrimHeap();
+void TrimHeap(size_t keep);
 
 // Fills fresh memory with 0xFF. It misses the blocks of up to 1 KiB that each thread keeps at hand.
 void PoisonMalloc(bool enabled);

@@ -134,3 +134,15 @@ def test_validation_calls_only_checked_rows_valid(project):
     project.write_cases(row("sound"), row("off", is_enabled="False"), row("unsound", attributes="{'dimm': 1}"))
     project.run("--validate", "-o", "checked.csv")
     assert [line["status"] for line in project.read_csv("checked.csv")] == ["VALID", "SKIP", "INVALID"]
+
+
+def test_the_file_that_a_run_writes_as_it_goes_equals_one_made_afterwards(project):
+    sizes = {index: 300_000 if index % 97 == 50 else 1 + index for index in range(600)}
+    remarks = ["two\r\nlines", "=1+1", "(x)", "\u00e9\r"]
+    project.write_cases(
+        *(row(f"c{index}", shapes=f"(({size},),)", remark=remarks[index % 4]) for index, size in sizes.items())
+    )
+    project.run("-o", "during.csv")
+    project.ttk("show", "last", "-o", "after.csv")
+    assert (project.root / "during.csv").read_bytes() == (project.root / "after.csv").read_bytes()
+    assert [line["testcase_name"] for line in project.read_csv("during.csv")] == [f"c{index}" for index in sizes]

@@ -5,7 +5,7 @@ import pytest
 
 from ttk_mcp.devices.model import Device
 from ttk_mcp.runs.hardware import lanes, times_cases
-from ttk_mcp.runs.workers.backlog import Backlog, Group, Task, ceilings
+from ttk_mcp.runs.workers.backlog import Backlog, Group, Task, memory_budget
 from ttk_mcp.settings import Timing
 
 CARDS = [Device("npu", index) for index in range(3)]
@@ -34,21 +34,25 @@ def test_workers_are_dealt_over_the_cards_in_turn():
     assert lanes(CARDS, 2) == CARDS + CARDS
 
 
-def test_a_second_worker_starts_halfway_down_and_then_helps_from_the_smallest_up():
-    tasks = [Task(gib, Group(), gib << 30) for gib in range(1, 9)]
-    backlog, (first, second) = Backlog(tasks), ceilings(tasks, 2)
-
-    def take(ceiling):
-        (task,) = backlog.take(CARDS[0], False, None, set(), most=1, memory=math.inf, ceiling=ceiling)
-        return task.item
-
-    assert [take(second) for _ in range(7)] == [6, 5, 4, 3, 2, 1, 7]
-    assert take(first) == 8
+def test_tasks_over_the_ceiling_are_taken_last_from_the_smallest_up():
+    backlog = Backlog([Task(gib, Group(), gib << 30) for gib in range(1, 9)])
+    batches = [backlog.take(CARDS[0], False, None, set(), most=1, memory=math.inf, ceiling=6 << 30) for _ in range(8)]
+    assert [task.item for (task,) in batches] == [6, 5, 4, 3, 2, 1, 7, 8]
 
 
-def test_a_few_huge_tasks_among_small_ones_all_start_at_once():
-    tasks = [Task(0, Group(), 1000)] * 500 + [Task(1, Group(), 1 << 32)] * 3
-    assert ceilings(tasks, 3) == [1 << 32] * 3
+@pytest.mark.parametrize(
+    ("sizes", "workers", "budget"),
+    [
+        ([], 2, 0),
+        ([100] + [10] * 200, 2, 100),
+        ([10] * 200, 8, 80),
+        ([1] * 500 + [10_000] * 3, 3, 30_000),
+        ([1] * 100 + [10] * 8, 16, 80),
+        ([3, 5], 64, 8),
+    ],
+)
+def test_the_budget_fits_the_largest_task_a_typical_round_and_all_that_cannot_wait(sizes, workers, budget):
+    assert memory_budget([Task(0, Group(), size) for size in sizes], workers) == budget
 
 
 @pytest.mark.parametrize(

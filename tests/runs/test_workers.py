@@ -130,6 +130,34 @@ def test_inputs_depend_on_the_seed_and_the_name_alone(project):
     assert inputs("c", "--seed", 1)["case_0"] != first["case_0"]
 
 
+def test_a_worker_gives_up_memory_that_no_case_is_left_to_use(project):
+    project.write(
+        "resident.py",
+        """
+        def noted(x):
+            print(int(open("/proc/self/statm").read().split()[1]) * 4096, file=open("sizes", "a"))
+            return x.abs()
+        """,
+    )
+    sizes = {"small": 1000, "large": 10_000_000}
+    project.write_cases(
+        *(row(name, "resident.noted", shapes=f"(({size},),)", golden_api="torch.abs") for name, size in sizes.items())
+    )
+    assert set(project.run("--pc", 1).statuses.values()) == {"pass"}
+    holding_two_inputs, afterwards = map(int, (project.root / "sizes").read_text().split())
+    assert afterwards < holding_two_inputs - 4 * sizes["large"]
+
+
+def test_small_cases_run_in_the_order_of_their_rows(project):
+    project.write("sized.py", "def noted(x):\n    print(len(x), file=open('order', 'a'))\n    return x.abs()\n")
+    sizes = [3, 900, 1, 40, 7000, 2]
+    project.write_cases(
+        *(row(f"n{size}", "sized.noted", shapes=f"(({size},),)", golden_api="torch.abs") for size in sizes)
+    )
+    project.run("--pc", 1)
+    assert list(map(int, (project.root / "order").read_text().split())) == sizes
+
+
 def test_a_large_case_that_raises_leaves_no_tensor_behind(project):
     project.write(
         "cyclic.py",

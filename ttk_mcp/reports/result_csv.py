@@ -2,7 +2,6 @@
 
 import csv
 from collections.abc import Iterable
-from itertools import count, takewhile
 from pathlib import Path
 from shutil import copyfileobj
 from string import ascii_letters, digits
@@ -48,8 +47,9 @@ class ResultFile:
     def catch_up(self) -> None:
         """As far as the first row that has no result yet."""
         self._spool = self._spool or TemporaryFile("w+", dir=self._record.folder, **_TEXT)  # noqa: SIM115
-        results = map(self._record.finished.get, count(self._done))
-        csv.writer(self._spool).writerows(map(self._next_line, takewhile(bool, results)))
+        writer = csv.writer(self._spool)
+        while result := self._record.finished.get(self._done):
+            writer.writerow(self._next_line(result))
 
     def write(self) -> None:
         with self.path.open("a" if self._append else "w", **_TEXT) as file:

@@ -33,9 +33,9 @@ def aligned_copy(array: Array, room: int) -> Array:
     return copy
 
 
-def release_freed_memory() -> None:
-    """Give the buffers kept so far back to the system, before a worker goes idle."""
-    numerics.trim_heap()
+def release_freed_memory(keep: int = 0) -> None:
+    """Give the buffers kept so far back to the system, except for `keep` bytes at the heap's end."""
+    numerics.trim_heap(keep)
 
 
 class poisoned_malloc:

@@ -12,6 +12,7 @@ from ttk_mcp.devices.model import Device
 
 SMALL_BYTES = 1 << 26
 """Tasks travel together up to this much, and any worker may as well hold it."""
+_URGENT_SHARE = 0.25
 _memory = attrgetter("memory")
 
 
@@ -47,6 +48,11 @@ class Backlog:
     def __len__(self) -> int:
         return self._count
 
+    @property
+    def largest(self) -> int:
+        """The most memory that a waiting task needs."""
+        return max((queue[-1].memory for queue in self._queues.values()), default=0)
+
     def put_back(self, tasks: Sequence[Task]) -> None:
         for task in reversed(tasks):
             insort(self._queues.setdefault((task.group, task.devices), []), task, key=_memory)
@@ -80,15 +86,14 @@ class Backlog:
         return []
 
 
-def ceilings(tasks: Sequence[Task], workers: int) -> list[int]:
-    """For each worker, the size of task to start at, if all are to get equal bytes.
-
-    A worker keeps the memory of its largest task, and fresh memory is slow to get, so they do not all start at the top.
-    """
+def memory_budget(tasks: Sequence[Task], workers: int) -> int:
+    """What the workers need to hold between them. Fresh memory is slow to get, so they do not all start at the top."""
     sizes = sorted(map(_memory, tasks), reverse=True) or [0]
-    totals = list(accumulate(sizes))
-    starts = (bisect_left(totals, totals[-1] * worker // workers) for worker in range(workers))
-    return [max(sizes[start], SMALL_BYTES) for start in starts]
+    totals, workers = list(accumulate(sizes)), max(1, min(workers, len(sizes)))
+    share = totals[-1] / workers
+    typical = (sizes[bisect_left(totals, (worker + 0.5) * share)] for worker in range(workers))
+    too_long_to_wait = (size for size in sizes[:workers] if size > share * _URGENT_SHARE)
+    return max(sizes[0], sum(typical), sum(too_long_to_wait))
 
 
 def _pop_batch(queue: list[Task], memory: float, most: int) -> list[Task]:

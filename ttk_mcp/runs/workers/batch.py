@@ -13,6 +13,8 @@ class Batch:
     threads: int
     memory: int
     """The bytes that its largest item is likely to need."""
+    keep: int | None = None
+    """If the worker holds more freed memory than any remaining task needs, the bytes to keep."""
 
 
 class LastAnswer(Exception):

@@ -12,7 +12,7 @@ from itertools import chain
 from typing import Any, Literal, NamedTuple, Protocol
 
 from ttk_mcp.devices.model import Device
-from ttk_mcp.runs.workers.backlog import SMALL_BYTES, Backlog, Group, Task, ceilings
+from ttk_mcp.runs.workers.backlog import SMALL_BYTES, Backlog, Group, Task, memory_budget
 from ttk_mcp.runs.workers.batch import Batch
 from ttk_mcp.runs.workers.nursery import usable_cpus
 from ttk_mcp.runs.workers.pool import Pool
@@ -62,13 +62,14 @@ class Dealer(Protocol):
 @dataclass
 class _Lane:
     device: Device
-    ceiling: int
     worker: Worker | None = None
     group: Group | None = None
     running: bool = False
     pending: deque[Task] = field(default_factory=deque)
     batch_size: int = 1
     memory: int = 0
+    kept_memory: int = 0
+    """What its worker holds, in use or freed."""
     peak_memory: int = 0
     sent_at: float = 0
     answered_at: float = 0
@@ -88,7 +89,8 @@ class Scheduler:
     def run(self, tasks: Sequence[Task], devices: Sequence[Device]) -> Generator[list[Answer], None, None]:
         """Yield answers as they come. `devices` has an entry for each worker, so it may repeat a device."""
         self._backlog = Backlog(tasks)
-        self._lanes = list(map(_Lane, devices, ceilings(tasks, len(devices))))
+        self._lanes = list(map(_Lane, devices))
+        self._budget = memory_budget(tasks, len(devices))
         self._threads = self.limits.threads or max(1, usable_cpus() // max(1, min(len(devices), len(tasks))))
         try:
             with priming_memory(self._fresh_memory(len(tasks))):
@@ -108,14 +110,14 @@ class Scheduler:
         """What the workers are about to need, if they must wait for their nursery first."""
         if not tasks or usable_cpus() == 1 or self.pool.warm(self.mode).has_answered:
             return 0
-        needs = (lane.ceiling for lane in self._lanes[:tasks] if lane.ceiling > SMALL_BYTES)
-        return min(sum(needs), self.limits.memory / 2)
+        return min(self._budget, self.limits.memory / 2)
 
     def _feed(self) -> None:
         for lane in self._lanes:
             if lane.running or not self._backlog:
                 continue
             others = [other for other in self._lanes if other.running]
+            unclaimed = self._budget - sum(other.kept_memory for other in others)
             fair_share = math.ceil(len(self._backlog) / (2 * len(self._lanes)))
             tasks = self._backlog.take(
                 lane.device,
@@ -124,7 +126,7 @@ class Scheduler:
                 {other.group for other in others if other.group is not None},
                 most=min(lane.batch_size, fair_share) if self.limits.reuse_workers else 1,
                 memory=self.limits.memory - sum(other.memory for other in others) if others else math.inf,
-                ceiling=lane.ceiling,
+                ceiling=max(unclaimed, lane.kept_memory, SMALL_BYTES),
             )
             if tasks:
                 self._start(lane, tasks)
@@ -137,10 +139,21 @@ class Scheduler:
             lane.batch_size = 1
         lane.running, lane.pending = True, deque(tasks)
         lane.memory = max(task.memory for task in tasks)
-        lane.peak_memory = max(lane.peak_memory, lane.memory)
+        lane.kept_memory, lane.peak_memory = max(lane.kept_memory, lane.memory), max(lane.peak_memory, lane.memory)
         items = [task.item for task in tasks]
-        lane.worker.send(Batch(self.function_for(lane.device), items, group.search_path, self._threads, lane.memory))
+        function, keep = self.function_for(lane.device), self._shrink(lane)
+        lane.worker.send(Batch(function, items, group.search_path, self._threads, lane.memory, keep))
         lane.sent_at = lane.answered_at = time.monotonic()
+
+    def _shrink(self, lane: _Lane) -> int | None:
+        """What to keep, if the worker holds more than any task is left to use. The others get the rest cheaply."""
+        if lane.kept_memory < SMALL_BYTES:
+            return None
+        useful = max(lane.memory, self._backlog.largest)
+        if lane.kept_memory - useful < SMALL_BYTES:
+            return None
+        lane.kept_memory = useful
+        return useful
 
     def _attend(self, lane: _Lane, ready: set[int]) -> list[Answer]:
         worker = lane.worker
@@ -183,7 +196,7 @@ class Scheduler:
         assert worker is not None
         self._backlog.put_back(lane.pending)
         lane.pending.clear()
-        lane.running, lane.peak_memory = False, 0
+        lane.running, lane.kept_memory, lane.peak_memory = False, 0, 0
         return worker.stop()
 
     def _vacate(self, lane: _Lane) -> None:
@@ -193,7 +206,7 @@ class Scheduler:
             self._dismiss(lane)
         else:
             self.pool.give_back(lane.worker)
-            lane.worker, lane.peak_memory = None, 0
+            lane.worker, lane.kept_memory, lane.peak_memory = None, 0, 0
 
 
 def next_batch_size(size: int, seconds: float, aim_seconds: float) -> int:

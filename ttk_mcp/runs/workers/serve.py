@@ -67,6 +67,8 @@ def _settle(parent: int, log: int) -> None:
 def _prepare(batch: Batch) -> None:
     sys.path[:0] = [folder for folder in batch.search_path if folder not in sys.path]
     importlib.invalidate_caches()
+    if batch.keep is not None:
+        release_freed_memory(batch.keep)
     prefer_huge_pages(batch.memory)
     if (torch := sys.modules.get("torch")) and torch.get_num_threads() != batch.threads:
         torch.set_num_threads(batch.threads)
