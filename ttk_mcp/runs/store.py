@@ -16,11 +16,12 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self, TypeVar
 from ttk_mcp.cases.model import Row
 from ttk_mcp.cases.unparse import case_cells
 from ttk_mcp.compact import field_values
+from ttk_mcp.compare.verdict import Verdict
 from ttk_mcp.errors import UsageError, did_you_mean
 from ttk_mcp.runs.history.fingerprints import Fingerprint
 from ttk_mcp.runs.names import file_name
 from ttk_mcp.runs.request import RunRequest
-from ttk_mcp.runs.result import Result
+from ttk_mcp.runs.result import Leg, Result
 from ttk_mcp.settings import Mode
 
 if TYPE_CHECKING:
@@ -34,7 +35,11 @@ _CLAIM_TRIES = 10
 _MANY_ROWS = 20_000
 _UNFINISHED_SECONDS = 600
 
-_RECURRING = frozenset(("status", "device", "soc", "golden_source", "outcome", "method", "tolerance_source", "figure"))
+_RECURRING: dict[type, tuple[str, ...]] = {
+    Result: ("status", "reason", "device", "soc", "golden_source"),
+    Leg: ("name",),
+    Verdict: ("outcome", "method", "tolerance_source", "figure", "reason"),
+}
 _RUN_ID = re.compile(r"[\w-]{1,100}")
 _encode = json.JSONEncoder(default=field_values, separators=(",", ":"), check_circular=False).encode
 
@@ -99,7 +104,7 @@ class Record:
         _append_lines(self.folder / "results.jsonl", results)
         if len(self.rows) > _MANY_ROWS:
             for result in results:
-                _share_texts(result)
+                _share_texts(result, self.rows[result.position])
         self.finished |= {result.position: result for result in results}
 
     def claim(self) -> BinaryIO:
@@ -217,13 +222,18 @@ def _append_lines(path: Path, values: Iterable[object]) -> None:
         file.writelines(f"{_encode(value)}\n" for value in values)
 
 
-def _share_texts(result: Result) -> None:
+def _share_texts(result: Result, row: StoredRow) -> None:
     """A worker's results come with their own copies of the same few words, which are a third of their size."""
+    result.name = row.name
     for part in (result, *result.legs, *result.verdicts):
-        for name in _RECURRING.intersection(part.__slots__):
-            setattr(part, name, sys.intern(str(getattr(part, name))))
+        for name in _RECURRING[type(part)]:
+            setattr(part, name, _shared(getattr(part, name)))
     for verdict in result.verdicts:
-        verdict.metrics = {sys.intern(str(name)): value for name, value in verdict.metrics.items()}
+        verdict.metrics = {_shared(name): _shared(value) for name, value in verdict.metrics.items()}
+
+
+def _shared(value: Any) -> Any:
+    return sys.intern(value) if type(value) is str else value
 
 
 def _load(path: Path, kind: type[T]) -> list[T]:
