@@ -224,7 +224,8 @@ def _append_lines(path: Path, values: Iterable[object]) -> None:
 
 def _share_texts(result: Result, row: StoredRow) -> None:
     """A worker's results come with their own copies of the same few words, which are a third of their size."""
-    result.name = row.name
+    if result.name == row.name:
+        result.name = row.name
     for part in (result, *result.legs, *result.verdicts):
         for name in _RECURRING[type(part)]:
             setattr(part, name, _shared(getattr(part, name)))
