@@ -9,11 +9,13 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 TTK = Path(sys.executable).with_name("ttk")
 APIS = {"torch.add": 2, "torch.mul": 2, "torch.maximum": 2, "torch.exp": 1, "torch.sigmoid": 1, "torch.abs": 1}
 DTYPES = ("float32", "float16", "bfloat16")
+ROUNDS = 3
 
 Row = dict[str, object]
 
@@ -21,7 +23,7 @@ Row = dict[str, object]
 class Usage(NamedTuple):
     seconds: float
     cpu_seconds: float
-    coordinator_bytes: int
+    coordinator_bytes: float
 
 
 def measure(rows: list[Row]) -> Usage:
@@ -53,12 +55,18 @@ def growth() -> None:
         api, shape = random.choice(list(APIS)), tuple(random.randint(1, 16) for _ in range(random.randint(1, 3)))
         return e2e_row(api, [shape] * APIS[api], random.choice(DTYPES))
 
-    start_up = measure([small_row()])
-    print("  cases  wall us/case  CPU us/case  coordinator MB  (less the start-up of a one-case run)")
+    def typical(count: int) -> Usage:
+        usages = [measure([small_row() for _ in range(count)]) for _ in range(ROUNDS)]
+        return Usage(*map(median, zip(*usages, strict=True)))
+
+    start_up = typical(1)
+    print("| Cases | Wall time a case | Less a one-case run | CPU time, less that run | Coordinator |")
+    print("|---|---|---|---|---|")
     for count in (10_000, 100_000):
-        usage = measure([small_row() for _ in range(count)])
-        wall, cpu = ((total - fixed) / count * 1e6 for total, fixed in zip(usage[:2], start_up, strict=False))
-        print(f"{count:7}{wall:14.0f}{cpu:13.0f}{usage.coordinator_bytes / 1e6:16.0f}")
+        usage = typical(count)
+        times = usage.seconds, usage.seconds - start_up.seconds, usage.cpu_seconds - start_up.cpu_seconds
+        each = " | ".join(f"{seconds / count * 1e6:.0f} µs" for seconds in times)
+        print(f"| {count:,} | {each} | {usage.coordinator_bytes / 1e6:.0f} MB |")
 
 
 if __name__ == "__main__":
