@@ -62,6 +62,8 @@ class CaseFile(pytest.File):
             rows = select_rows(rows, selection(flags), seed=flags.seed or 0)
         except UsageError as error:
             raise self.CollectError(str(error)) from error
+        if flags.shard:
+            rows = rows[flags.shard[0] - 1 :: flags.shard[1]]
         self._count = len(rows)
         for row in rows:
             yield CaseItem.from_parent(self, name=row.name, line=row.line)
@@ -95,10 +97,18 @@ class CaseFile(pytest.File):
         from ttk_mcp.errors import UsageError
 
         flags = copy(self._flags)
-        names = tuple(item.name for item in self.session.items if item.parent is self)
+        items = [item for item in self.session.items if isinstance(item, CaseItem)]
+        if (flags.output or flags.junit or flags.html) and any(item.path != self.path for item in items):
+            return (
+                "ttk: error: each case file is a run of its own, and would write over the others' -o, --junit or "
+                "--html. Name one file, or use --append or pytest's --junitxml."
+            )
+        names = tuple(item.name for item in items if item.parent is self)
         flags.input = str(self.path)
-        if len(names) < self._count or flags.tc:
-            flags.testcase, flags.tc = names, None
+        if len(names) < self._count or flags.tc or flags.failed_in:
+            if flags.shard and flags.seed is None and not flags.failed_in:
+                flags.seed = 0
+            flags.testcase, flags.tc, flags.shard = names, None, None
         try:
             record, summary = self._session.run_flags(flags)
         except UsageError as error:

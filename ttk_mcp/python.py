@@ -74,9 +74,12 @@ class Session:
 
     def run_flags(self, flags: Namespace) -> tuple[Record, RunSummary]:
         """Run what `flag_parser` has read, and write only the reports that it asks for."""
-        started, reports = run_command.start(self.workspace, flags, csv_by_default=False)
-        with progress(started.record, show=False, file=flags.po) as listener:
-            started.execute(listener)
+        try:
+            started, reports = run_command.start(self.workspace, flags, csv_by_default=False)
+            with progress(started.record, show=False, file=flags.po) as listener:
+                started.execute(listener)
+        except OSError as error:
+            raise UsageError(str(error)) from error
         return started.record, reports.write()
 
     def results(self, run_id: str = "last") -> "DataFrame":
@@ -91,10 +94,10 @@ class Session:
         if isinstance(cases, str | os.PathLike):
             return absolute(cases)
         if hasattr(cases, "notna"):
-            cases = cases.astype(object).where(cases.notna(), None).to_dict("records")
+            cases = cases.astype(object).to_dict("records")
         if not (isinstance(cases, Sequence) and all(isinstance(case, Mapping) for case in cases)):
             raise UsageError("the cases must be a path, a DataFrame, or a list of dicts keyed by CSV column")
-        given = [{column: value for column, value in case.items() if value is not None} for case in cases]
+        given = [{column: _plain(value) for column, value in case.items() if not _is_blank(value)} for case in cases]
         # Read as if they lay in the workspace, which makes the paths of their manual binaries absolute.
         imagined = self.workspace.root / f".{os.urandom(8).hex()}.csv"
         try:
@@ -136,6 +139,21 @@ def _arguments(parser: ArgumentParser, options: Mapping[str, Any]) -> Iterator[s
             yield from (f"{flag}={text}" for text in texts)
         else:
             yield f"{flag}={','.join(texts)}"
+
+
+def _is_blank(value: Any) -> bool:
+    import pandas  # Late, as in `_frame`.
+
+    return pandas.api.types.is_scalar(value) and bool(pandas.isna(value))
+
+
+def _plain(value: Any) -> Any:
+    """With numpy's numbers and arrays as Python's own."""
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return (list if isinstance(value, list) else tuple)(map(_plain, value))
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def _frame(record: Record, exit_status: int) -> "DataFrame":

@@ -39,6 +39,18 @@ def test_a_case_that_is_slower_than_its_baseline_fails_and_reports_lie_in_the_ro
     assert (project.root / "report.xml").exists()
 
 
+def test_a_shard_holds_the_same_rows_whatever_pytest_selects(project):
+    output = run_pytest(project, "abs_cases.csv", "-k", "wrong", "--ttk=--cpu --shard 2/2")
+    assert "1 failed, 1 deselected" in output
+    assert "--seed 0" in output
+
+
+def test_several_files_cannot_write_over_each_others_report(project):
+    project.write_cases(row("a"), name="more.csv")
+    assert "write over" in run_pytest(project, "abs_cases.csv", "more.csv", "--ttk=--cpu --junit out.xml")
+    assert not (project.root / "out.xml").exists()
+
+
 def test_a_file_that_is_named_is_collected_and_one_that_holds_no_cases_says_so(project):
     output = run_pytest(project, "abs_cases.csv", "data.csv", "--collect-only", "-q")
     assert "abs_cases.csv::wrong, so" in output

@@ -52,6 +52,18 @@ def test_rows_may_be_dicts_or_a_frame_and_find_their_files_from_the_workspace(se
     assert (root / "out.xml").exists()
 
 
+def test_cells_may_hold_what_pandas_and_numpy_give(session):
+    rows = [
+        row("blanks", golden_api=float("nan"), attributes=pandas.NA),
+        row("scalars", "torch.clamp", shapes=[(np.int64(4), 3)], attributes={"max": np.float32(0.5)}),
+        row("array", shapes=np.array([[4, 3]])),
+    ]
+    for cases in (rows, pandas.DataFrame(rows)):
+        frame = session.run(cases, cpu=True)
+        assert frame.status.tolist() == ["pass"] * 3
+        assert frame.tensor_view_shapes.tolist()[1:] == ["((4, 3),)"] * 2
+
+
 def test_options_are_the_commands_flags(session):
     rows = [row(name, golden_api="torch.absolute") for name in "abc"]
     frame = session.run(
@@ -68,6 +80,7 @@ def test_options_are_the_commands_flags(session):
         ({"seed": -1}, "a whole number of at least 0"),
         ({"testcase": []}, "testcase is empty"),
         ({"validate": "no"}, "must be True or False"),
+        ({"output": f"{__file__}/results.csv"}, "File exists"),
         ({"mode": "geir"}, "must be kernel, aclnn or e2e"),
     ],
 )
