@@ -72,10 +72,17 @@ class Workspace:
     def prepare_run(self, request: RunRequest) -> Run:
         if request.failed_in is not None:
             request = replace(request, failed_in=self._store.resolve(request.failed_in))
-        return new_run(request, self.engine, self._store)
+        with self._store.starting() as run_id:
+            return new_run(run_id, request, self.engine, self._store)
 
     def resume_run(self, run_id: str, asked: RunRequest) -> Run:
-        return resumed_run(self.open_run(run_id), asked, self.engine)
+        record = self.open_run(run_id)
+        if run_id == "last" and self._store.has_false_start_after(record.run_id):
+            raise UsageError(
+                "the latest run did not get as far as storing its rows, so start it anew. "
+                f"To resume the one before it, name it: {record.run_id}"
+            )
+        return resumed_run(record, asked, self.engine)
 
     def merge_runs(self, shards: Sequence[str]) -> Record:
         """Each shard is a run's id, or the folder of one."""

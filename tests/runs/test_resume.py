@@ -31,6 +31,13 @@ def stored_lines(project):
     return [line for path in project.root.glob(".ttk/runs/*/results.jsonl") for line in path.read_bytes().splitlines()]
 
 
+def on_a_full_disk(project, room, *command, **options):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (room, room))
+
+    return subprocess.run(command, cwd=project.root, preexec_fn=limit, capture_output=True, text=True, **options)
+
+
 def test_kills_at_random_moments_lose_and_double_no_result(project):
     expected, rng = suite(project, 400), random.Random(1)
     for kill in range(4):
@@ -45,11 +52,7 @@ def test_kills_at_random_moments_lose_and_double_no_result(project):
 
 def test_a_run_that_could_not_write_is_finished_later_unless_its_sources_changed(project):
     expected = suite(project, 100)
-
-    def fill_the_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (50_001, 50_001))
-
-    full = subprocess.run(COMMAND, cwd=project.root, preexec_fn=fill_the_disk, capture_output=True, text=True)
+    full = on_a_full_disk(project, 50_001, *COMMAND)
     assert full.returncode == 2
     assert "--resume" in full.stderr
     assert "keeps its own method" in project.run("--resume", "last", "--compare", "close").stderr
@@ -60,6 +63,47 @@ def test_a_run_that_could_not_write_is_finished_later_unless_its_sources_changed
     assert "helper.py has changed" in project.run("--resume", "last").stderr
     project.write("helper.py", HELPER)
     assert project.run("--resume", "last", "--pc", 1).statuses == expected
+
+
+@pytest.mark.parametrize("dump_format", ["bin", "npy", "pt"])
+def test_a_case_with_no_room_for_its_dump_is_left_to_a_resume(project, dump_format):
+    project.write_cases(row("large", shapes="((400,300),)"), row("small"))
+    full = on_a_full_disk(project, 100_000, *COMMAND, "--dump", "--dump-format", dump_format)
+    assert (full.returncode, "--resume" in full.stderr, len(stored_lines(project))) == (2, True, 1)
+    assert project.run("--resume", "last").statuses == {"large": "pass", "small": "pass"}
+
+
+def test_a_case_with_no_room_for_its_build_is_left_to_a_resume(project):
+    copy_of(ADD, project.root / "operators")
+    project.write_cases(add_row())
+    cold = os.environ | {"XDG_CACHE_HOME": str(project.root / "cache")}
+    assert on_a_full_disk(project, 20_000, BIN / "ttk", "kernel", "-i", "cases.csv", env=cold).returncode == 2
+    assert project.ttk("kernel", "--resume", "last", "--json").statuses == {"add": "pass"}
+
+
+def test_a_run_that_never_stored_its_rows_is_not_mistaken_for_the_one_before(project):
+    project.write_cases(*(row(f"c{i}") for i in range(50)))
+    earlier = project.run().json["run_id"]
+    assert project.run("-t", "misspelt").status == 2
+    assert project.run("--resume", "last").status == 0
+    assert on_a_full_disk(project, 2000, *COMMAND).returncode == 2
+    assert "start it anew" in project.run("--resume", "last").stderr
+    assert project.run("--resume", earlier).status == 0
+
+
+def test_a_run_appends_each_row_once_however_it_is_stopped(project):
+    expected, report = suite(project, 100), ["-a", "all.csv", "--title", "testcase_name,status"]
+    earlier = "testcase_name,status\n" + "old,pass\n" * 20_000 + "unended,pass"
+    path = project.write("all.csv", earlier)
+    with subprocess.Popen(COMMAND + report, cwd=project.root) as process:
+        wait_until(lambda: stored_lines(project))
+        process.send_signal(signal.SIGINT)
+    full = on_a_full_disk(project, len(earlier) + 100, *COMMAND, *report, "--resume", "last")
+    assert (full.returncode, "ttk show" in full.stderr, path.read_text()) == (2, True, earlier)
+    for _ in range(2):
+        project.run("--resume", "last", *report)
+        added = [tuple(line.values()) for line in project.read_csv("all.csv")[20_000:]]
+        assert added == [("unended", "pass"), *expected.items()]
 
 
 def test_a_live_run_can_be_neither_resumed_nor_pruned(project):
@@ -83,6 +127,9 @@ def test_shards_merge_into_the_run_that_one_machine_would_have_made(project, tmp
     assert "noise" in project.ttk("diagnose", "-t", "c7", "--json").json["log_tail"]
     reseeded = project.run("--shard", "3/3", "--seed", 5).json["run_id"]
     assert "seed" in project.ttk("merge", shards[0]["run_id"], shards[1]["run_id"], reseeded).stderr
+    for flags, difference in ((["--cpu", "--skip-over", 0], "selection"), (["--backend", "npu"], "backend")):
+        project.ttk("e2e", "-i", "cases.csv", "--shard", "3/3", *flags)
+        assert f"their {difference}" in project.ttk("merge", shards[0]["run_id"], shards[1]["run_id"], "last").stderr
 
 
 def test_old_runs_and_dumps_are_listed_and_pruned(project):

@@ -37,9 +37,15 @@ class Reports:
             self._csv.catch_up()
 
     def write(self) -> RunSummary:
+        try:
+            return self._write()
+        except OSError as error:
+            remedy = f"The run is stored, and `ttk show {self._record.run_id}` with the same report flags writes it."
+            raise UsageError(f"a report could not be written: {error}. {remedy}") from error
+
+    def _write(self) -> RunSummary:
         record, flags = self._record, self._flags
-        if self._csv:
-            self._csv.write()
+        result_file = self._write_csv(self._csv) if self._csv else ""
         if self._junit:
             from ttk_mcp.reports.junit import write_junit  # Late: the XML library is slow to load.
 
@@ -50,7 +56,21 @@ class Reports:
         # A gate that gauged nothing is not passed.
         if summary.comparison and not summary.comparison.counts["measured"]:
             summary = replace(summary, exit_status=summary.exit_status or 3)
-        return replace(summary, result_file=str(self._csv.path) if self._csv else "")
+        return replace(summary, result_file=result_file)
+
+    def _write_csv(self, csv: ResultFile) -> str:
+        """However often a run is stopped and resumed, it appends each row once: when it is finished."""
+        record, flags = self._record, self._flags
+        if flags.append and "resume" in flags and not record.complete:
+            csv.discard()
+            return ""
+        if flags.append and vars(flags).get("resume") and record.was_appended_to(csv.path):
+            csv.discard()
+        else:
+            csv.write()
+            if flags.append:
+                record.note_appended_to(csv.path)
+        return str(csv.path)
 
     def outcome(self) -> tuple[RunSummary, int]:
         """Writes the files, and gives what to print and the exit status."""

@@ -1,7 +1,10 @@
 """TTK's result file. It holds the rows' own cells too, so it can be run again."""
 
 import csv
-from collections.abc import Iterable
+import fcntl
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from shutil import copyfileobj
 from string import ascii_letters, digits
@@ -52,7 +55,7 @@ class ResultFile:
             writer.writerow(self._next_line(result))
 
     def write(self) -> None:
-        with self.path.open("a" if self._append else "w", **_TEXT) as file:
+        with _all_or_nothing(self.path, append=self._append) as file:
             writer = csv.writer(file)
             if not file.tell():
                 writer.writerow(map(escape_cell, self._header))
@@ -61,6 +64,11 @@ class ResultFile:
                     spool.seek(0)
                     copyfileobj(spool, file)
             writer.writerows(map(self._next_line, self._record.results[self._done :]))
+
+    def discard(self) -> None:
+        """In place of `write`."""
+        if self._spool:
+            self._spool.close()
 
     def _next_line(self, result: Result) -> list[str]:
         row, line = self._record.rows[self._done], [""] * len(self._header)
@@ -71,6 +79,22 @@ class ResultFile:
                     line[known[column]] = text if text[0] in _HARMLESS or text is NOT_TIMED else escape_cell(text)
         self._done += 1
         return line
+
+
+@contextmanager
+def _all_or_nothing(path: Path, *, append: bool) -> Iterator[IO[str]]:
+    """Runs that share the file take turns, and one that fails midway, as on a full disk, takes its lines back."""
+    with path.open("a+b", buffering=0) as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        start = held.seek(0, os.SEEK_END) if append else held.truncate(0)
+        try:
+            with path.open("a", **_TEXT) as file:
+                if start and os.pread(held.fileno(), 1, start - 1) not in b"\r\n":
+                    file.write("\r\n")
+                yield file
+        except BaseException:
+            held.truncate(start)
+            raise
 
 
 def _check_appendable(path: Path, header: list[str]) -> None:

@@ -1,6 +1,7 @@
 """Writes a case's tensors to files, in TTK's layout, and reads them back for a replay."""
 
 import re
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -86,17 +87,8 @@ class CaseDump:
             print(f"{stem} {array.shape}\n{array}")
             return
         path = self._folder() / f"{stem}.{self._dumps.format}"
-        if self._dumps.format == "bin":
-            to_device_bytes(array, dtype).tofile(path)
-        elif self._dumps.format == "npy":
-            # The format has no name for the narrow dtypes.
-            np.save(path, array.view(f"V{array.itemsize}") if array.dtype.isbuiltin == 2 else array)
-        else:
-            import torch
-
-            from ttk_mcp.tensors.torch_bridge import to_torch
-
-            torch.save(to_torch(array.copy(), dtype), path)
+        # Not by numpy or torch, whose errors do not tell that the disk is full.
+        path.write_bytes(_encoded(array, dtype, self._dumps.format))
 
     def _folder(self) -> Path:
         folder = Path(self._dumps.directory, self._name)
@@ -105,3 +97,19 @@ class CaseDump:
             ready_dump_folder(folder, self._dumps)
             self._trial.warnings.append(f"tensors were written under {self._dumps.directory}")
         return folder
+
+
+def _encoded(array: Array, dtype: str, file_format: str) -> memoryview:
+    if file_format == "bin":
+        return to_device_bytes(array, dtype).data
+    buffer = BytesIO()
+    if file_format == "npy":
+        # The format has no name for the narrow dtypes.
+        np.save(buffer, array.view(f"V{array.itemsize}") if array.dtype.isbuiltin == 2 else array)
+    else:
+        import torch
+
+        from ttk_mcp.tensors.torch_bridge import to_torch
+
+        torch.save(to_torch(array.copy(), dtype), buffer)
+    return buffer.getbuffer()

@@ -51,6 +51,7 @@ def _identity(shard: Record) -> dict[str, object]:
     settings = replace(request.settings, dumps=Dumps(), ascend=replace(request.settings.ascend, op_dir=None))
     return {
         "cases, plugins or sources": sorted(shard.manifest.hashes.values()),
-        "selection": (request.selection, request.failed_in, request.sheet),
+        "selection": (request.selection, request.failed_in, request.sheet, request.scheduling.skip_over_mib),
+        "backend": request.devices.backend,
         "seed or settings": settings,
     }

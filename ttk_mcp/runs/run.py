@@ -1,6 +1,9 @@
 """One stored run, from its request to a result for every row."""
 
+import errno
+import os
 import shutil
+import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -21,6 +24,9 @@ from ttk_mcp.runs.request import DeviceChoice, RunRequest, Scheduling
 from ttk_mcp.runs.result import UNWELL, Result
 from ttk_mcp.runs.store import Manifest, Record, Store, StoredRow
 
+_NO_ROOM = (*map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)), str(signal.strsignal(signal.SIGXFSZ)))
+"""As text, which is all that a compiler gives."""
+
 
 class Run:
     """A run that has been read and checked, and that no other process can take. `execute` does the work."""
@@ -33,12 +39,21 @@ class Run:
         planner.pass_over(record.finished)
 
     def execute(self, on_progress: Callable[[Record], None] = lambda _: None) -> None:
+        cramped = ""
         try:
             with self._claim, closing(self._outcomes()) as outcome_lists:
                 for outcomes in outcome_lists:
-                    self.record.append([self._with_log(result, log) if log else result for _, result, log in outcomes])
+                    results = []
+                    for _, result, log in outcomes:
+                        if result.status == "error" and _lacked_room(result):
+                            cramped = f"{result.name}: {result.reason}"  # No verdict, so it is left to a resume.
+                        else:
+                            results.append(self._with_log(result, log) if log else result)
+                    self.record.append(results)
                     on_progress(self.record)
                 settle(self.record, self._input_rows, self._engine.workspace)
+            if cramped:
+                raise OSError(f"there was no room for a dump or a build ({cramped})")
         except OSError as error:
             raise UsageError(f"the run stopped: {error}. `--resume {self.record.run_id}` will finish it.") from error
         finally:
@@ -69,10 +84,9 @@ class Run:
         return replace(result, log=self.record.write_log(result.position, log))
 
 
-def new_run(request: RunRequest, engine: Engine, store: Store) -> Run:
+def new_run(run_id: str, request: RunRequest, engine: Engine, store: Store) -> Run:
     input_rows = read_rows(request.path, encoding=request.encoding, sheet=request.sheet)
     rows = _selected_rows(input_rows, request, store)
-    run_id = store.new_id()
     request = _with_dump_folder(request, store.folder(run_id))
     planner = Planner(request, engine.workspace, rows)
     check_applicable(request, planner.modes)
@@ -110,6 +124,11 @@ def resumed_run(record: Record, asked: RunRequest, engine: Engine) -> Run:
     _check_cluster(planner)
     record.rows = [StoredRow.of(row) for row in planner.rows]
     return Run(record, planner, engine, list(by_place.values()))
+
+
+def _lacked_room(result: Result) -> bool:
+    ours = (fault for fault in result.faults if fault.kind in ("environment", "compile_error"))
+    return any(words in fault.message or words in fault.detail for fault in ours for words in _NO_ROOM)
 
 
 def _cluster_address(planner: Planner) -> str | None:

@@ -4,10 +4,11 @@ import fcntl
 import json
 import os
 import re
+import shutil
 import sys
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -121,6 +122,15 @@ class Record:
         file.close()
         raise UsageError(f"the run {self.run_id} is still going on in another process")
 
+    def note_appended_to(self, result_file: Path) -> None:
+        if self.complete:
+            with suppress(OSError):  # The lines are there, so an error would only get them appended again.
+                _append_lines(self.folder / "appended.jsonl", [str(result_file.resolve())])
+
+    def was_appended_to(self, result_file: Path) -> bool:
+        notes = self.folder / "appended.jsonl"
+        return notes.is_file() and result_file.is_file() and str(result_file.resolve()) in _load(notes, str)
+
     def read_log(self, result: Result) -> str:
         log = self.folder / "logs" / Path(result.log).name
         return log.read_text(encoding="utf-8") if log.is_file() else ""
@@ -140,6 +150,22 @@ class Store:
     def new_id() -> str:
         return f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}"
 
+    @contextmanager
+    def starting(self) -> Iterator[str]:
+        """A new run's id. If the process is stopped before `create`, a folder shows that the latest run is not it."""
+        run_id = self.new_id()
+        with suppress(FileNotFoundError):  # There is no earlier run to mistake it for.
+            self.folder(run_id).mkdir()
+        try:
+            yield run_id
+        except UsageError:
+            shutil.rmtree(self.folder(run_id), ignore_errors=True)
+            raise
+
+    def has_false_start_after(self, run_id: str) -> bool:
+        made = (self.folder(run_id) / "manifest.json").stat().st_mtime_ns
+        return any(folder.stat().st_mtime_ns > made for folder in self._unmade())
+
     def folder(self, run_id: str) -> Path:
         return self._root / run_id
 
@@ -149,7 +175,7 @@ class Store:
 
     def create(self, manifest: Manifest, rows: list[StoredRow]) -> Record:
         folder = self.folder(manifest.run_id)
-        folder.mkdir(parents=True)
+        folder.mkdir(parents=True, exist_ok=True)
         (self._root.parent / ".gitignore").write_text("*\n", encoding="utf-8")
         record = Record(folder, manifest, rows)
         _append_lines(folder / "rows.jsonl", record.rows)
@@ -173,9 +199,12 @@ class Store:
         for run_id in self.run_ids():
             with suppress(UsageError):
                 used.add(Path(self.manifest(self.folder(run_id)).request.path).name)
-        unused = [folder for folder in self._root.glob("*/") if not (folder / "manifest.json").exists()]
+        unused = self._unmade()
         unused += [file for file in self._root.parent.glob(self.rows_file("*").name) if file.name not in used]
         return [path for path in unused if time.time() - path.stat().st_mtime > _UNFINISHED_SECONDS]
+
+    def _unmade(self) -> list[Path]:
+        return [folder for folder in self._root.glob("*/") if not (folder / "manifest.json").exists()]
 
     def resolve(self, run_id: str) -> str:
         """`last` stands for the latest run."""
