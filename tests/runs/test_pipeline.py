@@ -102,6 +102,16 @@ def test_a_failure_against_a_golden_that_undoes_its_promotion_says_so(project):
     assert any("undoes the promotion" in warning for warning in case["warnings"])
 
 
+def test_a_pass_that_rounding_excuses_has_no_warning_of_an_undone_promotion(project):
+    project.write("ops.py", "def total(x): return sum(x.unbind())\n")
+    project.write(
+        "plugin.py", "__golden__ = {'e2e': {'ops.total': 'g'}}\ndef g(x, **_):\n    return sum(x.unbind()).half()\n"
+    )
+    project.write_cases(row("a", "ops.total", shapes="((2000,50),)", dtypes=("float16",)))
+    case = project.run("--plugin", "plugin.py").cases["a"]
+    assert (case["status"], case["warnings"]) == ("pass", [])
+
+
 def test_a_golden_that_is_not_repeatable_is_granted_no_rounding(project):
     project.write(
         "ops.py", "import random\ndef twice(x): return x * 2\ndef noisy(x): return x * 2 + random.uniform(0.5, 1)\n"
@@ -112,6 +122,7 @@ def test_a_golden_that_is_not_repeatable_is_granted_no_rounding(project):
     )
     run = project.run()
     assert set(run.statuses.values()) == {"fail"}
+    assert max(float(case["reason"].partition("atol ")[2]) for case in run.cases.values()) < 0.1
     assert "the golden gave other values" in run.cases["float32_0"]["warnings"][0]
 
 
@@ -125,12 +136,17 @@ def right_but_once(x):
     calls.append(x.dtype)
     return x * 2 + (len(calls) == 1)
 
+def refuses_the_repeat(x):
+    calls.append(x.dtype)
+    assert len(calls) not in (3, 4)  # promoted, and then as declared
+    return x * 2 + (len(calls) == 1)
+
 def shuffled(x): return (x * 2).flatten()[torch.randperm(x.numel(), generator=unseeded)].view(x.shape)
 unseeded = torch.Generator()
 """
 
 
-@pytest.mark.parametrize("golden", ["right_but_once", "shuffled"])
+@pytest.mark.parametrize("golden", ["right_but_once", "refuses_the_repeat", "shuffled"])
 def test_a_later_run_of_an_unsteady_golden_is_no_second_chance(project, golden):
     project.write("ops.py", UNSTEADY_GOLDENS)
     project.write_cases(row("a", "ops.twice", golden_api=f"ops.{golden}"))

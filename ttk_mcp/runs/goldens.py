@@ -1,6 +1,6 @@
 """Runs a case's golden: once to judge by, and again in the ways that show its rounding."""
 
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 
 from ttk_mcp.compare.references import References, Results
 from ttk_mcp.errors import CaseError
@@ -41,7 +41,7 @@ class GoldenRuns:
         before, references.goldens = _digests(references.goldens), ()
         references.forget_other_runs()
         # It reuses the old results' memory, so without poison what it never wrote would agree.
-        with suppress(CaseError) if self._is_stored else nullcontext(), poisoned_malloc():
+        with suppress(CaseError), poisoned_malloc():
             references.goldens = self._rerun(self._inputs, promote=self._promote)
         if _digests(references.goldens) == before:
             return True
@@ -50,6 +50,8 @@ class GoldenRuns:
             references.goldens = self._dump.replayed("golden")
         else:
             self._trial.warnings.append(_NOT_REPEATABLE)
+            if not references.goldens:  # It raised, perhaps at the poison, and later legs need results too.
+                references.goldens = self._rerun(self._inputs, promote=self._promote)
         return False
 
     def _unpromoted(self) -> Arrays:

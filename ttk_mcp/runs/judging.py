@@ -42,22 +42,35 @@ class Judge:
         rules = self._rules(self._declared_dtypes() or _dtypes(outputs))
         references = self._references or self._refer(rules)
         verdicts = self._judge(outputs, rules, references)
-        if not self._runs.owes_repeat:
-            return verdicts
-        unexcused = verdicts
-        if any(verdict.outcome != "fail" for verdict in verdicts):
-            unexcused = self._judge(outputs, rules, replace(references, unpromoted=None, jittered=None))
-        return verdicts if self._runs.repeat(references) else unexcused
+        if self._runs.owes_repeat:
+            verdicts = self._confirm(verdicts, outputs, rules, references)
+        if references.promoted and self._plugin.golden and any(verdict.evidence for verdict in verdicts):
+            self._check_promotion(rules, references)
+        return verdicts
 
     def _judge(self, outputs: Arrays, rules: tuple[Rule, ...], references: References) -> tuple[Verdict, ...]:
         if self._plugin.pre_compare or self._plugin.compare:
             return self._judge_with_hooks(outputs, rules, references)
-        verdicts = judging.judge(outputs, rules, references)
-        if references.promoted and self._plugin.golden and any(verdict.evidence for verdict in verdicts):
-            inputs = {spec.dtype for spec in flatten(self._case.tensors) if spec}
-            if warning := undone_promotion(references.goldens, [rule.dtype for rule in rules], inputs):
-                self._trial.warnings.append(warning)
-        return verdicts
+        return judging.judge(outputs, rules, references)
+
+    def _confirm(
+        self, verdicts: tuple[Verdict, ...], outputs: Arrays, rules: tuple[Rule, ...], references: References
+    ) -> tuple[Verdict, ...]:
+        """Verdicts that allow for the golden's rounding stand only if it repeats itself. That replaces its results."""
+        if not _all_fail(verdicts):
+            unexcused = self._judge(outputs, rules, replace(references, unpromoted=None, jittered=None))
+            return verdicts if self._runs.repeat(references) else unexcused
+        # Only the figures of a failure can change, so it is judged again only when that proves necessary.
+        if self._runs.repeat(references):
+            return verdicts
+        unexcused = self._judge(outputs, rules, references)
+        return unexcused if _all_fail(unexcused) else verdicts  # The repeat is no second chance.
+
+    def _check_promotion(self, rules: tuple[Rule, ...], references: References) -> None:
+        inputs = {spec.dtype for spec in flatten(self._case.tensors) if spec}
+        warning = undone_promotion(references.goldens, [rule.dtype for rule in rules], inputs)
+        if warning and not self._plugin.pre_compare:
+            self._trial.warnings.append(warning)
 
     def _declared_dtypes(self) -> list[str | None]:
         return [spec.dtype if spec else None for spec in self._trial.output_specs]
@@ -105,6 +118,10 @@ class Judge:
         context = CompareContext.of(self._case, self._trial.context.row, self._inputs, self._trial.scalars)
         judgements = run_compare(plugin.compare, outputs, references.goldens, groups, context)
         return tuple(_hook_verdict(judgement, index) for index, judgement in enumerate(judgements))
+
+
+def _all_fail(verdicts: tuple[Verdict, ...]) -> bool:
+    return all(verdict.outcome == "fail" for verdict in verdicts)
 
 
 def _dtypes(outputs: Arrays) -> list[str | None]:

@@ -89,7 +89,7 @@ class Call:
                 span = self.plan.spans[argument.index]
                 is_list = isinstance(self.plan.structure[argument.index], int)
                 return self.tensors[span.start : span.stop] if is_list else self.tensors[span.start]
-            case int() | float():
+            case int() | float():  # Most arguments, which are spared the slower patterns below.
                 pass
             case DTypeValue(name):
                 return self.framework.dtype(self.widened.get(name, name))

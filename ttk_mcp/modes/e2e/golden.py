@@ -158,7 +158,7 @@ class Golden:
         call = self.call(self._plan, inputs, self.widened)
         framework = call.framework
         state = framework.random_state() if self.is_same_function else b""
-        if not state:  # Otherwise any draw makes the case a skip.
+        if not state:  # Where the state is watched, any draw makes the case a skip, so no seed is needed.
             framework.seed(self._seed)
         try:
             with framework.running(is_own=self.api.is_own, deterministic=False):

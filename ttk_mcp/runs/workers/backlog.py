@@ -13,6 +13,7 @@ from ttk_mcp.devices.model import Device
 SMALL_BYTES = 1 << 26
 """Tasks travel together up to this much, and any worker may as well hold it."""
 _URGENT_SHARE = 0.25
+"""A task that is over this much of one worker's bytes starts at once, or it might be left to run alone at the end."""
 _memory = attrgetter("memory")
 
 

@@ -68,9 +68,11 @@ class _Lane:
     pending: deque[Task] = field(default_factory=deque)
     batch_size: int = 1
     memory: int = 0
+    """What its latest batch needs."""
     kept_memory: int = 0
     """What its worker holds, in use or freed."""
     peak_memory: int = 0
+    """The most that its worker has held."""
     sent_at: float = 0
     answered_at: float = 0
 
@@ -147,8 +149,6 @@ class Scheduler:
 
     def _shrink(self, lane: _Lane) -> int | None:
         """What to keep, if the worker holds more than any task is left to use. The others get the rest cheaply."""
-        if lane.kept_memory < SMALL_BYTES:
-            return None
         useful = max(lane.memory, self._backlog.largest)
         if lane.kept_memory - useful < SMALL_BYTES:
             return None
