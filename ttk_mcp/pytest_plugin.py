@@ -66,7 +66,8 @@ class CaseFile(pytest.File):
             rows = rows[flags.shard[0] - 1 :: flags.shard[1]]
         self._count = len(rows)
         for row in rows:
-            yield CaseItem.from_parent(self, name=row.name, line=row.line)
+            # As text, the id is parsed as --lf will parse it, even if the name holds brackets.
+            yield CaseItem.from_parent(self, name=row.name, nodeid=f"{self.nodeid}::{row.name}", line=row.line)
 
     @property
     def run(self) -> "_FileRun":

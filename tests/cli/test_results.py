@@ -53,6 +53,9 @@ def test_no_flag_loses_an_earlier_file(project):
     project.write_cases(row("a"))
     project.write("other.csv", "unrelated,columns\n1,2\n")
     assert "other columns" in project.run("-a", "other.csv").stderr
+    for text in ("x" * 300_000, "\ufeff"):
+        project.write("no_table.csv", text)
+        assert "other columns" in project.run("-a", "no_table.csv").stderr
     assert "is an input" in project.run("-o", "cases.csv").stderr
     assert project.run("-o", "other.csv", "--priority", 9).status == 3
     assert project.read_csv("other.csv") == [{"unrelated": "1", "columns": "2"}]

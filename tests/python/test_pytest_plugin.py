@@ -45,6 +45,12 @@ def test_a_shard_holds_the_same_rows_whatever_pytest_selects(project):
     assert "--seed 0" in output
 
 
+def test_a_failure_is_run_again_whatever_its_name_holds(project):
+    project.write_cases(row("right"), *(row(name, shapes="(") for name in ("plain", "abs[float16]", "a::b")))
+    run_pytest(project, "cases.csv", "--ttk=--cpu")
+    assert "3 failed, 1 deselected" in run_pytest(project, "cases.csv", "--ttk=--cpu", "--lf")
+
+
 def test_several_files_cannot_write_over_each_others_report(project):
     project.write_cases(row("a"), name="more.csv")
     assert "write over" in run_pytest(project, "abs_cases.csv", "more.csv", "--ttk=--cpu --junit out.xml")

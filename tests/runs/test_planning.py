@@ -40,3 +40,13 @@ def test_an_operators_sources_include_the_headers_of_its_siblings_and_repository
     sources = planner(project, ldexp_row("a"), op_dir=LIBRARY).sources
     beyond = {path.name for path in sources if not path.is_relative_to(LDEXP)}
     assert beyond == {"cases.csv", "global.h", "powers.h", "scaled.h"}
+
+
+def test_device_ids_pins_a_row_however_its_number_was_saved(project):
+    cells = {"plain": "0", "float": "0.0", "tuple": "(0,)", "absent": "999", "several": "0,1", "negative": "-1"}
+    project.write_cases(*(add_row(name) | {"device_ids": cell} for name, cell in cells.items()))
+    cases = project.ttk("kernel", "-i", "cases.csv", "--op-dir", ADD, "--json").cases
+    assert [(case["status"], case["device"]) for case in cases.values()] == [
+        *[("pass", "emulator:0")] * 3, ("error", ""), ("error", ""), ("invalid", ""),
+    ]  # fmt: skip
+    assert "several cards" in cases["several"]["reason"]

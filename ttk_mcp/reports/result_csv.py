@@ -4,7 +4,7 @@ import csv
 import fcntl
 import os
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from shutil import copyfileobj
 from string import ascii_letters, digits
@@ -99,6 +99,7 @@ def _all_or_nothing(path: Path, *, append: bool) -> Iterator[IO[str]]:
 
 def _check_appendable(path: Path, header: list[str]) -> None:
     if path.exists() and path.stat().st_size:
-        with path.open(newline="", encoding="utf-8-sig", errors="replace") as file:
-            if next(csv.reader(file)) != [escape_cell(column) for column in header]:
-                raise UsageError(f"cannot append to {path}: it has other columns. Name a new file.")
+        with path.open(newline="", encoding="utf-8-sig", errors="replace") as file, suppress(csv.Error):
+            if next(csv.reader(file), None) == [escape_cell(column) for column in header]:
+                return
+        raise UsageError(f"cannot append to {path}: it has other columns. Name a new file.")

@@ -2,6 +2,7 @@
 
 import hashlib
 import math
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
@@ -27,6 +28,8 @@ from ttk_mcp.settings import Mode
 
 _MIB, _GIB = 1 << 20, 1 << 30
 _SLOW_IMPORTS = ("torch", "tensorflow")
+_NUMBER = re.compile(r"(\d{1,9})(?:\.0+)?")
+"""pandas saves whole numbers as 1.0 in a column that has blanks."""
 
 
 @dataclass
@@ -192,9 +195,14 @@ def _python_files(starts: frozenset[str], folders: tuple[str, ...], apis: tuple[
 
 
 def _pinned(device_ids: str, devices: list[Device]) -> list[Device]:
-    if not device_ids.isdecimal():
+    numbers = _NUMBER.findall(device_ids)
+    if not numbers or _NUMBER.sub("", device_ids).strip("()[],; "):
+        raise invalid_case(
+            f"device_ids {device_ids!r} is not a card's number", "Write one such as 0, or leave it blank."
+        )
+    if numbers[1:]:
         message = f"device_ids {device_ids!r} asks for a case on several cards, which is not supported"
         raise CaseError("error", Fault("unsupported_api", message))
-    if pinned := [device for device in devices if device.index == int(device_ids)]:
+    if pinned := [device for device in devices if device.index == int(numbers[0])]:
         return pinned
-    raise CaseError("error", Fault("environment", f"device_ids names card {device_ids}, which this run lacks"))
+    raise CaseError("error", Fault("environment", f"device_ids names card {numbers[0]}, which this run lacks"))
