@@ -20,6 +20,9 @@ IDLE_SECONDS = 0.7
 FUNCTIONS = """
 def add(x, y): return x + y
 def mul(x, y): return x * y
+def tan(x): return (x * 3).tan_()
+def offset_tan(x): return tan(x).add_(0.5)
+def golden_tan(x): return tan(x)
 def exp(x): return x.exp()
 def clone(x): return x.clone()
 """
@@ -41,6 +44,7 @@ class Subject(NamedTuple):
     passing: tuple[Row, dict[str, Any]]
     failing: tuple[Row, dict[str, Any]]
     """Each a row and the options of its run."""
+    noise_runs: tuple[str, ...] = ("unpromoted",)
 
     @property
     def held(self) -> int:
@@ -50,11 +54,9 @@ class Subject(NamedTuple):
 
     @property
     def held_for_noise(self) -> int:
-        """What `auto` adds after a miss: an unpromoted golden, or else jittered inputs and their golden."""
-        if self.failing[1].get("compare", "auto") != "auto" or DTYPES[self.dtype].is_integral:
-            return 0
-        is_own_golden = self.failing[0].keys().isdisjoint(("golden_api", "op_name"))
-        return (self.tensors - 1) * self._width + self._promoted_width if is_own_golden else self._width
+        """What `auto` adds after a miss: an unpromoted golden, and jittered inputs with their golden."""
+        unpromoted = self._width * ("unpromoted" in self.noise_runs)
+        return unpromoted + ((self.tensors - 1) * self._width + self._promoted_width) * ("jittered" in self.noise_runs)
 
     @property
     def _width(self) -> int:
@@ -71,7 +73,8 @@ def e2e_subjects(side: int, _: Path) -> Iterator[Subject]:
     ) -> Subject:
         row = {"golden_api": api, "tensor_view_shapes": shapes, "tensor_dtypes": [dtype], **cells}
         runs = [(row | {"api_name": each}, {"compare": method}) for each in (f"functions.{api.split('.')[1]}", wrong)]
-        return Subject(name, dtype, 1 + shapes.count(square), *runs)
+        allows_noise = method == "auto" and not DTYPES[dtype].is_integral
+        return Subject(name, dtype, 1 + shapes.count(square), runs[0], runs[1], ("unpromoted",) * allows_noise)
 
     square = (side, side)
     add = "torch.add", "torch.sub", [square, square]
@@ -83,9 +86,12 @@ def e2e_subjects(side: int, _: Path) -> Iterator[Subject]:
     yield subject("`exp`", "float32", "torch.exp", "torch.sin", [square])
     yield subject("`clone`", "float8_e4m3fn", "torch.clone", "torch.zeros_like", [square])
     yield subject("`mul` of a column and a row", "float32", "torch.mul", "torch.add", [(side, 1), (1, side)])
+    tan = "functions.tan", "functions.offset_tan", [square]
+    near_poles = subject("`tan` near its poles", "float16", *tan, golden_api="functions.golden_tan")
+    yield near_poles._replace(noise_runs=("unpromoted", "jittered"))
     own = {"api_name": "torch.exp", "tensor_view_shapes": [square], "tensor_dtypes": ["float32"]}
     too_strict = own | {"precision_tolerances": [(0, 0)], "absolute_precision": 0}
-    yield Subject("`exp`, as its own golden", "float32", 2, (own, {}), (too_strict, {}))
+    yield Subject("`exp`, as its own golden", "float32", 2, (own, {}), (too_strict, {}), ("jittered",))
 
 
 def kernel_subjects(side: int, folder: Path) -> Iterator[Subject]:
@@ -93,7 +99,7 @@ def kernel_subjects(side: int, folder: Path) -> Iterator[Subject]:
         row = {"op_name": "add", "input_shapes": [(side, side)] * 2, "output_shapes": [(side, side)]}
         row |= {"input_dtypes": [dtype], "output_dtypes": [dtype]}
         runs = [(row, {"op_dir": ADD, "plugin": plugin}) for plugin in (None, folder / "wrong.py")]
-        yield Subject("The `add` kernel", dtype, 3, *runs)
+        yield Subject("The `add` kernel", dtype, 3, runs[0], runs[1])
 
 
 def children(pid: int) -> list[int]:
@@ -122,7 +128,7 @@ def peak_bytes(session: Session, tiny: Row, row: Row, options: dict[str, Any], *
 def main(folder: Path) -> None:
     (folder / "wrong.py").write_text(WRONG_GOLDEN, encoding="utf-8")
     (folder / "functions.py").write_text(FUNCTIONS, encoding="utf-8")
-    print("| Case | Dtype | Must hold | Passing | Failing | Failing, noise run counted |\n|---|---|---|---|---|---|")
+    print("| Case | Dtype | Must hold | Passing | Failing | Failing, noise runs counted |\n|---|---|---|---|---|---|")
     for mode in sys.argv[1:] or ["e2e", "kernel"]:
         subjects = {"e2e": e2e_subjects, "kernel": kernel_subjects}[mode]
         with Session(folder) as session:

@@ -62,7 +62,7 @@ class MissCounter {
   void Count(size_t start, size_t n, uint8_t* wrong, BandTally& tally) {
     block_.Read(pair_, start, n);
     std::fill_n(absolutes_.values, n, absolute_);
-    if (!witnesses_.results.empty()) HearWitnesses(start, n);
+    if (witnesses_.result) HearWitnesses(start, n);
     Buffer<uint8_t> unused;
     const bool fixed = band_.atol.has_value();
     const Real atol = band_.atol.value_or(0), follows = fixed ? 0 : kInfinity<Real>;
@@ -88,11 +88,13 @@ class MissCounter {
  private:
   void HearWitnesses(size_t start, size_t n) {
     const Real factor = witnesses_.factor, reach = std::min<double>(witnesses_.reach, std::numeric_limits<Real>::max());
-    for (const Elements& result : witnesses_.results) {
-      other_.Read({result, pair_.golden, pair_.overflow}, start, n);
-      for (size_t i = 0; i < n; ++i) absolutes_[i] = std::max(absolutes_[i], std::min(reach, factor * other_.error[i]));
-    }
-    other_.Read({pair_.actual, witnesses_.results.front()}, start, n);
+    const auto allow = [&](const Real* errors) {
+      for (size_t i = 0; i < n; ++i) absolutes_[i] = std::max(absolutes_[i], std::min(reach, factor * errors[i]));
+    };
+    if (witnesses_.sway) allow(Load<Real>(*witnesses_.sway, start, n, other_.error));
+    other_.Read({*witnesses_.result, pair_.golden, pair_.overflow}, start, n);
+    allow(other_.error);
+    other_.Read({pair_.actual, *witnesses_.result}, start, n);
     for (size_t i = 0; i < n; ++i) block_.error[i] = other_.error[i] == 0 ? 0 : block_.error[i];
   }
 
@@ -212,6 +214,18 @@ bool MarkSpecials(const Real* a, const Real* b, const Real* g, size_t n, Real* u
 BandTally TallyBand(const Pair& pair, const Band& band, const Witnesses& witnesses, uint8_t* wrong) {
   return InPrecision(pair.fits_float(),
                      [&](auto zero) { return TallyBandIn<decltype(zero)>(pair, band, witnesses, wrong); });
+}
+
+void WidenSway(const Pair& pair, const Elements& sway) {
+  Errors<double> block;
+  Buffer<double> buffer;
+  const auto widen_block = [&](size_t start, size_t n) {
+    block.Read(pair, start, n);
+    const double* before = Load<double>(sway, start, n, buffer);
+    for (size_t i = 0; i < n; ++i) block.error[i] = std::max(block.error[i], before[i]);
+    Store<double>(block.error, n, sway, start);
+  };
+  ForEachBlock(pair.count(), widen_block, pair.step());
 }
 
 Noise MeasureNoise(const Pair& pair, double rtol) {

@@ -4,7 +4,6 @@
 
 #include <array>
 #include <optional>
-#include <vector>
 
 #include "errors.h"
 
@@ -20,12 +19,15 @@ struct Band {
   double floor = 0, rms_share = 0, far_rtol = 0, far_factor = 1;
 };
 
-// Other honest results. An element that equals the first one matches. And `absolute` rises, for one element alone, to
-// `factor` times the largest of their errors there, though not beyond `reach`.
+// What other honest runs show. An element that equals `result` matches. And `absolute` rises, for one element alone, to
+// `factor` times the error of `result` there, or its `sway`, though not beyond `reach`.
 struct Witnesses {
-  std::vector<Elements> results;
+  std::optional<Elements> result, sway;
   double factor = 0, reach = 0;
 };
+
+// Raises each element of `sway` to the error at its place, so that many results take the room of one.
+void WidenSway(const Pair& pair, const Elements& sway);
 
 struct BandTally {
   size_t misses = 0, far = 0;

@@ -106,7 +106,14 @@ Pair PairOf(const py::array& actual, const py::array& golden, double overflow = 
   return {elements, ElementsLike(golden, elements), overflow, round};
 }
 
-using Mask = std::optional<py::array>;
+using OptionalArray = std::optional<py::array>;
+using Mask = OptionalArray;
+
+Elements SwayOf(const py::array& array, const Pair& pair) {
+  const Elements sway = FloatsOf(array);
+  Require(sway.size == pair.count(), "the sway needs a float for each element");
+  return sway;
+}
 
 uint8_t* MaskOf(const Mask& mask, const Pair& pair) {
   if (!mask) return nullptr;
@@ -159,15 +166,20 @@ void BindCompare(py::module_& module) {
            "cap"_a = kInfinity<double>, "floor"_a = 0, "rms_share"_a = 0, "far_rtol"_a = 0, "far_factor"_a = 1);
   module.def("tally_band",
              [](const py::array& actual, const py::array& golden, const Band& band, double overflow, bool round_golden,
-                const std::tuple<std::vector<py::array>, double, double>& others, const Mask& wrong) {
+                const std::tuple<OptionalArray, OptionalArray, double, double>& others, const Mask& wrong) {
                const Pair pair = PairOf(actual, golden, overflow, round_golden);
-               const auto& [results, factor, reach] = others;
-               Witnesses witnesses{{}, factor, reach};
-               for (const py::array& result : results) witnesses.results.push_back(ElementsLike(result, pair.actual));
+               const auto& [result, sway, factor, reach] = others;
+               Witnesses witnesses{{}, {}, factor, reach};
+               if (result) witnesses.result = ElementsLike(*result, pair.actual);
+               if (sway) witnesses.sway = SwayOf(*sway, pair);
                const BandTally t = Unlocked(pair.count(), TallyBand, pair, band, witnesses, MaskOf(wrong, pair));
                return py::make_tuple(t.misses, t.far, t.agreeing, t.disagreeing, t.largest_error, t.golden_at_largest,
                                      t.largest_golden, t.absolute, t.largest_excess);
              });
+  module.def("widen_sway", [](const py::array& result, const py::array& golden, const py::array& sway) {
+    const Pair pair = PairOf(result, golden);
+    Unlocked(pair.count(), WidenSway, pair, SwayOf(sway, pair));
+  });
   module.def("measure_noise", [](const py::array& result, const py::array& golden, double rtol, double overflow) {
     const Noise noise = Unlocked(result.size(), MeasureNoise, PairOf(result, golden, overflow), rtol);
     return py::make_tuple(noise.exact, noise.inside, noise.outside, noise.largest, noise.largest_in_bulk);

@@ -33,10 +33,11 @@ def tally_band(
     band: Band,
     overflow: float,
     round_golden: bool,
-    witnesses: tuple[Sequence[_Array], float, float],
+    witnesses: tuple[_Array | None, _Array | None, float, float],
     wrong: _Array | None,
     /,
 ) -> tuple[int, int, int, int, float, float, float, float, float]: ...
+def widen_sway(result: _Array, golden: _Array, sway: _Array, /) -> None: ...
 def measure_noise(
     result: _Array, golden: _Array, rtol: float, overflow: float, /
 ) -> tuple[int, int, int, float, float]: ...

@@ -122,20 +122,21 @@ def _allow_for_noise(comparison: Comparison, absolute: float, by_rms: float) -> 
         only_jumps = not noise.inside and noise.exact > noise.outside
         absolute = max(absolute, 0 if only_jumps else _NOISE_FACTOR * noise.largest_in_bulk)
         reach = max(reach, _NOISE_FACTOR * noise.largest)
-    witnesses = Witnesses((comparison.golden if unpromoted is None else unpromoted,), _NOISE_FACTOR, reach)
+    witnesses = Witnesses(comparison.golden if unpromoted is None else unpromoted, None, _NOISE_FACTOR, reach)
     allowance = _Allowance(absolute, witnesses=witnesses)
     score, tally = _score(comparison, allowance)
     if not score.passed and reach > absolute and _score(comparison, allowance._replace(absolute=reach))[0].passed:
         # One run may have been lucky at an ill-conditioned element; jittered inputs show which those are.
-        witnesses = witnesses._replace(results=(*witnesses.results, *_jittered(comparison)))
-        allowance = _Allowance(absolute, witnesses=witnesses)
+        allowance = _Allowance(absolute, witnesses=witnesses._replace(sway=_sway(comparison)))
         score, tally = _score(comparison, allowance)
     return allowance, score, tally
 
 
-def _jittered(comparison: Comparison) -> list[Array]:
-    results = map(comparison.counterpart, comparison.references.jittered_results)
-    return [result for result in results if result is not None]
+def _sway(comparison: Comparison) -> Array | None:
+    sway, shape = comparison.references.sways.get(comparison.index), comparison.actual.shape
+    if sway is not None and (*sway.shape, 2) == shape:  # complex32 is compared as pairs.
+        return sway.repeat(2)
+    return sway if sway is not None and sway.shape == shape else None
 
 
 def _scalar_dtype(rule: Rule) -> str:

@@ -11,7 +11,7 @@ from ttk_mcp.compare.references import References, Results
 from ttk_mcp.compare.rules import Rule
 from ttk_mcp.errors import Kind
 from ttk_mcp.reply import counted
-from ttk_mcp.tensors.arrays import Array, as_pairs, contiguous, dtype_name
+from ttk_mcp.tensors.arrays import Array, as_pairs, dtype_name, in_native_order
 from ttk_mcp.tensors.dtypes import DTYPES
 
 
@@ -31,9 +31,11 @@ class BandTally(NamedTuple):
 
 
 class Witnesses(NamedTuple):
-    """Other honest results. An element matches if it equals the first, or errs by up to `factor` times any of them."""
+    """An element matches if it equals another honest result, or errs by up to `factor` times that or its sway."""
 
-    results: tuple[Array, ...] = ()
+    result: Array | None = None
+    sway: Array | None = None
+    """How far jittered inputs move each element of the golden."""
     factor: float = 0
     reach: float = 0
     """The most that an element may err on their word."""
@@ -98,13 +100,12 @@ class Comparison:
 
 def comparable(array: Array, dtype: str | None) -> Array:
     """A result in the form in which outputs of `dtype` are compared, whether or not it was promoted."""
-    if not array.dtype.isnative:
-        array = array.astype(array.dtype.newbyteorder("="))
+    array = in_native_order(array)
     if dtype == "complex32" and array.dtype.kind == "c":
         return as_pairs(array)
     if dtype == "uint1":
         return np.packbits(array, bitorder="little") if array.dtype == np.bool_ else array.ravel()
-    return contiguous(array)
+    return array
 
 
 def agreeing(first: Array, second: Array, rtol: float = 0, atol: float = 0) -> Array:

@@ -4,8 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
+
+from ttk_mcp._native import numerics
 from ttk_mcp.errors import CaseError
-from ttk_mcp.tensors.arrays import Array
+from ttk_mcp.tensors.arrays import Array, dtype_name, in_native_order, numpy_dtype
+from ttk_mcp.tensors.dtypes import DTYPES
 
 Results = Sequence[Array | None]
 """By flat output."""
@@ -37,8 +41,12 @@ class References:
         return _or_nothing(self.unpromoted) if self.unpromoted and self.promoted and self.independent else ()
 
     @cached_property
-    def jittered_results(self) -> list[Results]:
-        return list(map(self.jittered_result, range(JITTERS)))
+    def sways(self) -> dict[int, Array]:
+        """By output, the most that the jitters move each element of its golden."""
+        sways: dict[int, Array] = {}
+        for attempt in range(JITTERS):
+            _widen(sways, self.jittered_result(attempt), self.goldens)
+        return sways
 
     @cached_property
     def third_party_results(self) -> Results | None:
@@ -48,9 +56,19 @@ class References:
         return _or_nothing(self.jittered, attempt) if self.jittered else ()
 
     def forget_other_runs(self) -> None:
-        for name in ("unpromoted_results", "jittered_results"):
+        for name in ("unpromoted_results", "sways"):
             vars(self).pop(name, None)
         self.largest_changes.clear()
+
+
+def _widen(sways: dict[int, Array], results: Results, goldens: Results) -> None:
+    for index, (result, golden) in enumerate(zip(results, goldens, strict=False)):
+        if result is None or golden is None or (result.shape, result.dtype) != (golden.shape, golden.dtype):
+            continue
+        if dtype_name(golden) in DTYPES:
+            if index not in sways:
+                sways[index] = np.zeros(golden.shape, numpy_dtype("bfloat16"))  # A tolerance needs few digits.
+            numerics.widen_sway(in_native_order(result), in_native_order(golden), sways[index])
 
 
 def _or_nothing(compute: Callable[..., Results], *arguments: int) -> Results:

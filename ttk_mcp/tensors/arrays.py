@@ -68,6 +68,11 @@ def contiguous(array: Array) -> Array:
     return copy
 
 
+def in_native_order(array: Array) -> Array:
+    """As the numerics read it: in C order, and with this machine's order of bytes."""
+    return contiguous(array if array.dtype.isnative else array.astype(array.dtype.newbyteorder("=")))
+
+
 def promote(array: Array, name: str | None = None) -> Array:
     """A new array of the next wider dtype, or the array itself where there is none. complex32 needs its `name`."""
     dtype = DTYPES.get(name or _name_of(array.dtype))
