@@ -61,7 +61,8 @@ class Reports:
     def _write_csv(self, csv: ResultFile) -> str:
         """However often a run is stopped and resumed, it appends each row once: when it is finished."""
         record, flags = self._record, self._flags
-        if flags.append and "resume" in flags and not record.complete:
+        is_running_it = "resume" in flags  # `show` and `merge` append whatever they are given.
+        if flags.append and is_running_it and not record.complete:
             csv.discard()
             return ""
         if flags.append and vars(flags).get("resume") and record.was_appended_to(csv.path):
