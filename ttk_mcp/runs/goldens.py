@@ -1,6 +1,6 @@
 """Runs a case's golden: once to judge by, and again in the ways that show its rounding."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from ttk_mcp.compare.references import References, Results
 from ttk_mcp.errors import CaseError
@@ -40,8 +40,8 @@ class GoldenRuns:
         self.owes_repeat, self._was_repeated = False, True
         before, references.goldens = _digests(references.goldens), ()
         references.forget_other_runs()
-        # It reuses the old results' memory, so without poison what it never wrote would agree.
-        with suppress(CaseError), poisoned_malloc():
+        # In the old results' memory, what it never wrote would agree. Large ones go back to the system first.
+        with suppress(CaseError), nullcontext() if self._is_large else poisoned_malloc():
             references.goldens = self._rerun(self._inputs, promote=self._promote)
         if _digests(references.goldens) == before:
             return True
