@@ -27,6 +27,10 @@ def identical(first: Arrays, second: Arrays) -> bool:
     )
 
 
+def total_bytes(arrays: Arrays) -> int:
+    return sum([array.nbytes for array in arrays if array is not None])
+
+
 def in_c_order(arrays: Iterable[NDArray[Any] | None]) -> Arrays:
     """Results are compared so, and if they are kept so no second copy is held meanwhile."""
     return [None if array is None else contiguous(array) for array in arrays]
@@ -110,6 +114,9 @@ class Trial(ABC):
     @abstractmethod
     def measure(self, inputs: Arrays, leg: str) -> list[float]:
         """Microseconds for each timed repeat; empty where there is no real time to report."""
+
+    def allow_redrawing(self, inputs: Arrays) -> None:  # noqa: B027
+        """A promise that nobody edits what `make_inputs` has just given, so that `golden` may draw it anew."""
 
     def measure_reference(self, inputs: Arrays) -> tuple[str, list[float]]:
         """The name and times of another API that does the same work on this device; no times if there is none."""

@@ -4,7 +4,7 @@ from contextlib import nullcontext, suppress
 
 from ttk_mcp.compare.references import References, Results
 from ttk_mcp.errors import CaseError
-from ttk_mcp.modes.trial import Arrays, Trial, in_c_order
+from ttk_mcp.modes.trial import Arrays, Trial, in_c_order, total_bytes
 from ttk_mcp.runs.dumps import CaseDump
 from ttk_mcp.tensors.arrays import digest
 from ttk_mcp.tensors.fill import case_key, jittered
@@ -29,7 +29,7 @@ class GoldenRuns:
         goldens = stored or in_c_order(trial.golden(self._inputs, promote=promote))
         self._dump.offer("golden", goldens)
         self._promote, self._is_stored = promote, bool(stored)
-        self._is_large = sum([golden.nbytes for golden in goldens if golden is not None]) >= _LARGE_BYTES
+        self._is_large = total_bytes(goldens) >= _LARGE_BYTES
         self.source = "replayed data" if stored else trial.golden_source
         dtypes = (declared_dtypes or None) if stored else trial.expected_dtypes(self._inputs, goldens)
         independent = self._is_stored or trial.golden_is_independent

@@ -93,7 +93,9 @@ class Attempt:
         if settings.validate_only:
             return "skip", VALIDATED
         dump = CaseDump(trial)
-        inputs = dump.replayed_inputs() or trial.make_inputs()
+        if not (inputs := dump.replayed_inputs()):
+            inputs = trial.make_inputs()
+            trial.allow_redrawing(inputs)
         dump.offer("input", inputs)
         if settings.ascend.compile_only:
             self._legs = [Leg(leg, facts=trial.build(inputs, leg)) for leg in trial.legs]

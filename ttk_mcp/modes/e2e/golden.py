@@ -16,6 +16,7 @@ from ttk_mcp.modes.e2e.frameworks import framework_for, to_array
 from ttk_mcp.modes.e2e.hooks import hook_arguments
 from ttk_mcp.modes.e2e.plan import Plan
 from ttk_mcp.modes.e2e.planning import Setup
+from ttk_mcp.modes.e2e.redrawing import Redrawable
 from ttk_mcp.modes.inputs import own_copy
 from ttk_mcp.modes.trial import Arrays, Context
 from ttk_mcp.plugins.calls import Hook
@@ -64,6 +65,7 @@ class Golden:
         self.api = self._plan.binding.api
         self.sources: list[int | None] | None = None
         """Set once the operator has run: for each of its forward outputs, the flat tensor that it is, if any."""
+        self.redrawable: Redrawable | None = None
         self.key_orders: KeyOrders = {}
         self.widened: dict[str, str] = {}
         """The promotion of the latest run."""
@@ -152,10 +154,20 @@ class Golden:
 
     def _run(self, inputs: Arrays, widened: dict[str, str]) -> Arrays:
         self.widened = widened
-        return self._from_hook(self.hook, inputs) if self.hook else self._from_api(inputs)
+        try:
+            return self._from_hook(self.hook, inputs) if self.hook else self._from_api(inputs)
+        finally:
+            if self.redrawable:
+                self.redrawable.restore()
+
+    def _call_to_run(self, plan: Plan, inputs: Arrays) -> Call:
+        call = self.call(plan, inputs, self.widened)
+        if self.redrawable and self.widened:
+            self.redrawable.let_go(inputs)
+        return call
 
     def _from_api(self, inputs: Arrays) -> Arrays:
-        call = self.call(self._plan, inputs, self.widened)
+        call = self._call_to_run(self._plan, inputs)
         framework = call.framework
         state = framework.random_state() if self.is_same_function else b""
         if not state:  # Where the state is watched, any draw makes the case a skip, so no seed is needed.
@@ -190,7 +202,7 @@ class Golden:
         return goldens
 
     def _from_hook(self, hook: Hook, inputs: Arrays) -> Arrays:
-        call = self.call(self._operator, inputs, self.widened)
+        call = self._call_to_run(self._operator, inputs)
 
         def forward() -> list[Any]:
             lean = hook.library is not None

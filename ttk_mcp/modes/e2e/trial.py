@@ -17,8 +17,9 @@ from ttk_mcp.modes.e2e.golden import WIDER, Golden
 from ttk_mcp.modes.e2e.hooks import build_graph, hook_arguments, run_input_hook, run_preprocess
 from ttk_mcp.modes.e2e.plan import Plan
 from ttk_mcp.modes.e2e.planning import setup_for
+from ttk_mcp.modes.e2e.redrawing import Redrawable
 from ttk_mcp.modes.inputs import draw_inputs, fix_values
-from ttk_mcp.modes.trial import Arrays, Context, Execution, Trial, in_c_order
+from ttk_mcp.modes.trial import Arrays, Context, Execution, Trial, in_c_order, total_bytes
 from ttk_mcp.plugins.calls import Arguments, Hook
 from ttk_mcp.plugins.faults import USER_ERRORS, fault_from
 from ttk_mcp.plugins.loader import load_plugin
@@ -29,6 +30,7 @@ from ttk_mcp.tensors.spec import TensorSpec
 from ttk_mcp.tensors.views import storage_shape
 
 _WARMUP_CALLS = 5
+_WORTH_REDRAWING = 1 << 26
 _PRIVATE_FORMATS = ("FRACTAL", "NC1", "NDC1")
 _FORMAT_UNUSED = "tensor_formats has no effect: the function is given plain strided tensors"
 _BROKEN_CODE = (NameError, ImportError, SyntaxError)
@@ -54,6 +56,7 @@ class E2eTrial(Trial):
         self._legs = {"eager": (self._api.function, self._plan)}
         self._inputs: Arrays | None = None
         self._outputs: Arrays | None = None
+        self._redrawable: Redrawable | None = None
         self._is_deterministic = bool(context.deterministic_level)
 
         self.legs = _leg_names(legs.eager, legs.const, legs.dynamic)
@@ -69,13 +72,14 @@ class E2eTrial(Trial):
                     self.warnings.append(_FORMAT_UNUSED)
 
     def make_inputs(self) -> Arrays:
-        case, plan = self.context.case, self._plan
-        inputs = draw_inputs(self.context, plan.outs, self.warnings)
-        if plan.binding.fixed:
-            fix_values(inputs, case, [plan.binding.fixed.get(slot) for slot in range(len(case.tensors))], self.warnings)
+        inputs = _drawn(self.context, self._plan, self.warnings)
         if self._plugin.input:
-            run_input_hook(self._plugin.input, plan, inputs, self.context, self.warnings)
+            run_input_hook(self._plugin.input, self._plan, inputs, self.context, self.warnings)
         return inputs
+
+    def allow_redrawing(self, inputs: Arrays) -> None:
+        if total_bytes(inputs) >= _WORTH_REDRAWING and not (self._plugin.input or any(self.context.case.input_files)):
+            self._redrawable = Redrawable(inputs, partial(_drawn, self.context, self._plan, None))
 
     def execute(self, inputs: Arrays, leg: str) -> Execution:
         function, plan = self._compiled(leg)
@@ -91,6 +95,8 @@ class E2eTrial(Trial):
             step = "Return the result, or name what it writes in output_tensor_indexes or inplace_input_indexes."
             faults += (Fault("wrong_shape", f"{self._api.path} returned no tensor", step),)
         self._inputs, self._outputs = inputs, outputs
+        if self._redrawable and _WORTH_REDRAWING <= 2 * total_bytes(outputs) <= total_bytes(inputs):
+            self._golden.redrawable = self._redrawable  # The promoted results fit where the inputs are.
         self._golden.sources = call.sources(results)
         self.output_groups = (*results.groups, *[None] * len(results.gradients))
         self._framework.release(results.values + results.gradients)
@@ -237,6 +243,13 @@ class E2eTrial(Trial):
             fullgraph = self.context.settings.legs.fullgraph
             self._legs[leg] = self._framework.compile(function, dynamic=leg == "graph_dyn", fullgraph=fullgraph), plan
         return self._legs[leg]
+
+
+def _drawn(context: Context, plan: Plan, warnings: list[str] | None) -> Arrays:
+    inputs, case = draw_inputs(context, plan.outs, warnings), context.case
+    if plan.binding.fixed:
+        fix_values(inputs, case, [plan.binding.fixed.get(slot) for slot in range(len(case.tensors))], warnings)
+    return inputs
 
 
 @cache
