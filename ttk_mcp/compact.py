@@ -1,6 +1,6 @@
 """For the dataclasses that a run holds one of for each row. With slots, they take half the memory.
 
-Those that every row has are not frozen, which would make them four times as slow to build. Nothing changes them.
+Those that every row has are not frozen, which would make them slower to build. Treat them as if they were.
 """
 
 from collections.abc import Callable

@@ -51,7 +51,7 @@ class CaseFile(pytest.File):
 
     def collect(self) -> Iterator["CaseItem"]:
         from ttk_mcp.cases.read import read_rows
-        from ttk_mcp.cases.select import select_rows
+        from ttk_mcp.cases.select import rows_of_shard, select_rows
         from ttk_mcp.cli.requests import selection
         from ttk_mcp.errors import UsageError
 
@@ -63,7 +63,7 @@ class CaseFile(pytest.File):
         except UsageError as error:
             raise self.CollectError(str(error)) from error
         if flags.shard:
-            rows = rows[flags.shard[0] - 1 :: flags.shard[1]]
+            rows = rows_of_shard(rows, flags.shard)
         self._count = len(rows)
         for row in rows:
             # As text, the id is parsed as --lf will parse it, even if the name holds brackets.

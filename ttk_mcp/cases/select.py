@@ -54,6 +54,11 @@ def parse_spans(text: str) -> tuple[Span, ...]:
     return tuple(spans)
 
 
+def rows_of_shard(rows: list[Row], shard: tuple[int, int]) -> list[Row]:
+    """(i, n) takes every n-th row, from the i-th on; i counts from 1."""
+    return rows[shard[0] - 1 :: shard[1]]
+
+
 def select_rows(rows: Sequence[Row], selection: Selection, *, seed: int = 0) -> list[Row]:
     """The chosen rows, in the order of the names or indexes if any are given. Disabled rows stay, unless drawing."""
     chosen = list(rows)

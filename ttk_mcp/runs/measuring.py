@@ -4,7 +4,7 @@ from dataclasses import replace
 from math import prod
 
 from ttk_mcp.cases.model import flatten
-from ttk_mcp.modes.trial import Arrays, Trial
+from ttk_mcp.modes.trial import Arrays, Trial, total_bytes
 from ttk_mcp.runs.result import Leg
 from ttk_mcp.tensors.dtypes import DTYPES
 from ttk_mcp.tensors.spec import TensorSpec
@@ -18,7 +18,7 @@ def sized(leg: Leg, trial: Trial, outputs: Arrays) -> Leg:
     read = flatten(slot for index, slot in enumerate(case.tensors) if index not in only_written)
     if case.mode == "aclnn" and not case.output_indexes:  # Its signature says which are outputs.
         read = [spec for spec in read if not any(spec is output for output in trial.output_specs)]
-    written = sum(map(_bytes, trial.output_specs)) or sum(output.nbytes for output in outputs if output is not None)
+    written = sum(map(_bytes, trial.output_specs)) or total_bytes(outputs)
     return replace(leg, facts=leg.facts | {"input_bytes": sum(map(_bytes, read)), "output_bytes": written})
 
 

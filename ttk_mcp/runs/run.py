@@ -13,7 +13,7 @@ from typing import Any
 
 from ttk_mcp.cases.model import Row
 from ttk_mcp.cases.read import read_rows
-from ttk_mcp.cases.select import select_rows
+from ttk_mcp.cases.select import rows_of_shard, select_rows
 from ttk_mcp.errors import UsageError
 from ttk_mcp.runs.applicability import check_applicable
 from ttk_mcp.runs.engine import Engine, Outcomes
@@ -94,7 +94,7 @@ def new_run(run_id: str, request: RunRequest, engine: Engine, store: Store) -> R
     hashes = file_hashes(planner.sources)
     manifest = Manifest(run_id, request, hashes, planner.warnings, code=fingerprints(planner.origins, hashes))
     if request.shard:  # After hashing, so that every shard records the same sources.
-        rows = rows[request.shard[0] - 1 :: request.shard[1]]
+        rows = rows_of_shard(rows, request.shard)
         planner = Planner(request, engine.workspace, rows)
     return Run(store.create(manifest, [StoredRow.of(row) for row in rows]), planner, engine, input_rows)
 
