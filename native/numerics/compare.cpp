@@ -132,8 +132,8 @@ BandTally TallyBandIn(const Pair& pair, const Band& band, const Witnesses& witne
   };
   ForEachBlock(pair.count(), survey_block, pair.step());
 
-  const double rms = std::sqrt(squares / std::max<size_t>(pair.count() - tally.agreeing, 1));
-  tally.absolute = std::max(band.floor, band.rms_share * rms);
+  tally.rms = std::sqrt(squares / std::max<size_t>(pair.count() - tally.agreeing, 1));
+  tally.absolute = std::max(band.floor, band.rms_share * tally.rms);
   const Real atol = band.atol.value_or(tally.absolute);
   MissCounter<Real> counter(pair, band, witnesses, tally.absolute);
   const auto count_block = [&](size_t start, size_t n) {

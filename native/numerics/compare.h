@@ -34,7 +34,7 @@ struct BandTally {
   size_t agreeing = 0, disagreeing = 0;  // Positions that hold NaN or an infinity.
   double largest_error = 0;              // Among finite pairs.
   double golden_at_largest = 0, largest_golden = 0;
-  double absolute = 0;
+  double rms = 0, absolute = 0;
   double largest_excess = 0;  // Of an error over rtol * |g|.
 };
 

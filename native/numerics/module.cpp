@@ -174,7 +174,7 @@ void BindCompare(py::module_& module) {
                if (sway) witnesses.sway = SwayOf(*sway, pair);
                const BandTally t = Unlocked(pair.count(), TallyBand, pair, band, witnesses, MaskOf(wrong, pair));
                return py::make_tuple(t.misses, t.far, t.agreeing, t.disagreeing, t.largest_error, t.golden_at_largest,
-                                     t.largest_golden, t.absolute, t.largest_excess);
+                                     t.largest_golden, t.absolute, t.largest_excess, t.rms);
              });
   module.def("widen_sway", [](const py::array& result, const py::array& golden, const py::array& sway) {
     const Pair pair = PairOf(result, golden);
@@ -251,7 +251,8 @@ void BindMachine(py::module_& module) {
   module.def("same_bytes", [](const py::array& first, const py::array& second) {
     Require(first.flags() & second.flags() & py::array::c_style, "the arrays must be contiguous");
     const size_t size = first.nbytes();
-    return first.nbytes() == second.nbytes() && Unlocked(size, std::memcmp, first.data(), second.data(), size) == 0;
+    if (first.nbytes() != second.nbytes()) return false;
+    return first.data() == second.data() || Unlocked(size, std::memcmp, first.data(), second.data(), size) == 0;
   });
   module.def("digest", [](const py::array& array) {
     Require(array.flags() & py::array::c_style, "the array must be contiguous");

@@ -144,35 +144,8 @@ def test_a_worker_gives_up_memory_that_no_case_is_left_to_use(project):
         *(row(name, "resident.noted", shapes=f"(({size},),)", golden_api="torch.abs") for name, size in sizes.items())
     )
     assert set(project.run("--pc", 1).statuses.values()) == {"pass"}
-    holding_two_inputs, afterwards = map(int, (project.root / "sizes").read_text().split())
-    assert afterwards < holding_two_inputs - 4 * sizes["large"]
-
-
-def test_large_inputs_that_make_way_for_the_golden_come_back_the_same(project):
-    project.write(
-        "seen.py",
-        """
-        def note(x, y):
-            print(x.element_size(), x.double().sum().item(), y.double().sum().item(), file=open("sums", "a"))
-
-        def added(x, y):
-            note(x, y)
-            return x + y
-
-        def spoils_and_subtracts(x, y):
-            note(x, y)
-            return x.sub_(y)
-        """,
-    )
-    cells = {"shapes": "((9000000,),(9000000,))", "dtypes": ("float32", "float32")}
-    project.write_cases(
-        row("right", "seen.added", golden_api="torch.add", **cells),
-        row("wrong", "seen.added", golden_api="seen.spoils_and_subtracts", **cells),
-    )
-    assert project.run("--pc", 1).statuses == {"right": "pass", "wrong": "fail"}
-    widths, *sums = zip(*map(str.split, (project.root / "sums").read_text().splitlines()[1:]), strict=True)
-    assert widths[:2] + widths[-2:] == ("4", "8", "4", "8")
-    assert [len(set(each)) for each in sums] == [1, 1]
+    holding_its_input, afterwards = map(int, (project.root / "sizes").read_text().split())
+    assert afterwards < holding_its_input - 3 * sizes["large"]
 
 
 def test_small_cases_run_in_the_order_of_their_rows(project):

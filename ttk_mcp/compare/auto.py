@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from math import inf
+from math import hypot, inf, sqrt
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +14,7 @@ from ttk_mcp.compare.defaults import FAR_FACTOR, REQUIRED_RATIO, defaults_for
 from ttk_mcp.compare.methods import by_share
 from ttk_mcp.compare.references import JITTERS, Results
 from ttk_mcp.compare.rules import Rule
+from ttk_mcp.compare.verdict import Verdict
 from ttk_mcp.tensors.arrays import Array, cast, dtype_name
 from ttk_mcp.tensors.dtypes import COMPLEX_PARTS, FLOAT_LIMITS
 from ttk_mcp.tensors.poison import poison_bits
@@ -68,6 +69,29 @@ def auto(comparison: Comparison) -> Score:
     return score
 
 
+def auto_in_blocks(blocks: Iterable[Comparison | Verdict], size: int, rule: Rule) -> Score | None:
+    """What `auto` gives for the whole, if the blocks make up `size` finite elements and surely none is a miss."""
+    band, overflow = _band(rule, 0, follows_rms=True)
+    tallies, weighted, remaining = [], [], size
+    for block in blocks:
+        if isinstance(block, Verdict):
+            return None
+        tally = block.tally(band, overflow)
+        if tally.misses or tally.agreeing or tally.disagreeing:
+            return None
+        tallies.append(tally)
+        weighted.append(tally.rms * sqrt(block.actual.size / size))
+        remaining -= block.actual.size
+    if remaining:
+        return None
+    dtype = _scalar_dtype(rule)
+    absolute = max(FLOAT_LIMITS[dtype].smallest, defaults_for(dtype).mixed_atol * hypot(*weighted))
+    whole = BandTally._make(map(max, zip(*tallies, strict=True)))._replace(absolute=absolute)
+    if whole.largest_excess >= absolute or _least_for_outliers(rule, whole) < absolute:
+        return None
+    return _score_of(whole, size, rule)
+
+
 def rounding_explains(comparison: Comparison, all_outputs: Iterable[Comparison]) -> bool:
     """Whether a miss is within what the golden itself moves when its inputs move by one epsilon."""
     references, rule = comparison.references, comparison.rule
@@ -95,19 +119,25 @@ def _note_changes(comparisons: Sequence[Comparison], results: Results) -> None:
 
 def _without_outliers(comparison: Comparison, tally: BandTally) -> float:
     """`absolute`, less what it owes to a few huge values: near a pole, they would leave all the others unchecked."""
-    dtype = _scalar_dtype(comparison.rule)
-    limits, share = FLOAT_LIMITS[dtype], defaults_for(dtype).mixed_atol
-    rms = tally.absolute / share
-    # What float32 arithmetic leaves, as in 1 - tanh(x)**2, is always allowed.
-    least = max(defaults_for("float32").mixed_atol * rms, limits.smallest_normal)
-    if min(tally.largest_excess, tally.absolute) <= least or tally.largest_golden < _STANDS_OUT * rms:
+    if (least := _least_for_outliers(comparison.rule, tally)) >= tally.absolute:
         return tally.absolute
+    share = defaults_for(_scalar_dtype(comparison.rule)).mixed_atol
     golden = comparison.golden.reshape(-1)
     sample = golden[(_SAMPLE_PLACES * golden.size).astype(np.intp)] if golden.size > _SAMPLE_PLACES.size else golden
     sizes = np.abs(cast(sample, "complex128"))
     sizes = np.sort(sizes[(sizes > 0) & (sizes < inf)])
     large = float(sizes[sizes.size * 9 // 10]) if sizes.size else inf
     return min(tally.absolute, max(share * _RMS_TO_LARGE * large, least))
+
+
+def _least_for_outliers(rule: Rule, tally: BandTally) -> float:
+    """How far outliers may bring `absolute` down. It stays as it is if there are none, or if no error would care."""
+    dtype = _scalar_dtype(rule)
+    rms = tally.absolute / defaults_for(dtype).mixed_atol
+    # What float32 arithmetic leaves, as in 1 - tanh(x)**2, is always allowed.
+    least = max(defaults_for("float32").mixed_atol * rms, FLOAT_LIMITS[dtype].smallest_normal)
+    stays = min(tally.largest_excess, tally.absolute) <= least or tally.largest_golden < _STANDS_OUT * rms
+    return tally.absolute if stays else least
 
 
 def _allow_for_noise(comparison: Comparison, absolute: float, by_rms: float) -> tuple[_Allowance, Score, BandTally]:
@@ -160,14 +190,17 @@ def _band(rule: Rule, absolute: float, follows_rms: bool) -> tuple[numerics.Band
 
 
 def _score(comparison: Comparison, allowance: _Allowance, mask: Array | None = None) -> tuple[Score, BandTally]:
-    rule, size = comparison.rule, comparison.actual.size
-    is_close = rule.method == "close"
+    rule = comparison.rule
     band, overflow = _band(rule, allowance.absolute, allowance.follows_rms)
-    rounded = is_close and comparison.actual.itemsize > 1
+    rounded = rule.method == "close" and comparison.actual.itemsize > 1
     tally = comparison.tally(band, overflow, rounded=rounded, witnesses=allowance.witnesses, mask=mask)
+    return _score_of(tally, comparison.actual.size, rule), tally
+
+
+def _score_of(tally: BandTally, size: int, rule: Rule) -> Score:
     rtol, atol = rule.numbers["rtol"], rule.numbers.get("atol", tally.absolute)
     outside = f"outside rtol {rtol:.3g} and atol {atol:.3g}" if tally.misses else ""
-    if is_close:
+    if rule.method == "close":
         score = by_share(tally.misses, size, rule.numbers["ptol"], outside)
     else:
         ratio = (size - tally.misses) / size
@@ -178,7 +211,7 @@ def _score(comparison: Comparison, allowance: _Allowance, mask: Array | None = N
         score.passed = False
         score.reason = f"{count_of(tally.misses, size)} {outside}, {tally.far} of them far outside"
     score.metrics.update(rtol=rtol, atol=atol, max_abs_error=inf if tally.disagreeing else tally.largest_error)
-    return score, tally
+    return score
 
 
 def _measure_noise(comparison: Comparison, result: Array, rtol: float) -> _Noise:

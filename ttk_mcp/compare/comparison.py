@@ -28,6 +28,7 @@ class BandTally(NamedTuple):
     absolute: float
     largest_excess: float
     """Of an error over `rtol * |g|`."""
+    rms: float
 
 
 class Witnesses(NamedTuple):

@@ -1,11 +1,9 @@
 """What a mode supplies to the one pipeline."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
-
-from numpy.typing import NDArray
 
 from ttk_mcp.cases.columns import DETERMINISM_ATTRIBUTE
 from ttk_mcp.cases.model import Case, Row
@@ -13,10 +11,10 @@ from ttk_mcp.devices.model import Device
 from ttk_mcp.errors import Fault
 from ttk_mcp.plugins.hooks import Hooks
 from ttk_mcp.settings import Settings
-from ttk_mcp.tensors.arrays import contiguous, same_bytes
+from ttk_mcp.tensors.arrays import Array, contiguous, same_bytes
 from ttk_mcp.tensors.spec import TensorSpec
 
-Arrays = list[NDArray[Any] | None]
+Arrays = list[Array | None]
 """Flat: the members of a tensor list stand side by side, and an omitted tensor is None."""
 
 
@@ -31,7 +29,7 @@ def total_bytes(arrays: Arrays) -> int:
     return sum([array.nbytes for array in arrays if array is not None])
 
 
-def in_c_order(arrays: Iterable[NDArray[Any] | None]) -> Arrays:
+def in_c_order(arrays: Iterable[Array | None]) -> Arrays:
     """Results are compared so, and if they are kept so no second copy is held meanwhile."""
     return [None if array is None else contiguous(array) for array in arrays]
 
@@ -83,7 +81,7 @@ class Trial(ABC):
     """False when no input has a wider dtype."""
     output_specs: Sequence[TensorSpec | None] = ()
     """Flat. Empty in a mode whose rows do not declare their outputs."""
-    scalars: Sequence[NDArray[Any] | None] = ()
+    scalars: Sequence[Array | None] = ()
     output_groups: tuple[int | None, ...] = ()
     """For each output, None for a tensor or the length of a list. Empty when none is a list."""
 
@@ -116,7 +114,11 @@ class Trial(ABC):
         """Microseconds for each timed repeat; empty where there is no real time to report."""
 
     def allow_redrawing(self, inputs: Arrays) -> None:  # noqa: B027
-        """A promise that nobody edits what `make_inputs` has just given, so that `golden` may draw it anew."""
+        """A promise that nobody edits what `make_inputs` has just given, so that `execute` may draw it anew."""
+
+    def golden_in_blocks(self, inputs: Arrays, output: Array) -> Iterator[tuple[Array, Array]]:
+        """The parts of the only output, each with its promoted golden, as far as that can be computed part by part."""
+        return iter(())
 
     def measure_reference(self, inputs: Arrays) -> tuple[str, list[float]]:
         """The name and times of another API that does the same work on this device; no times if there is none."""

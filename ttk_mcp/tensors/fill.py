@@ -11,6 +11,7 @@ from ttk_mcp._native import numerics
 from ttk_mcp.settings import Distribution
 from ttk_mcp.tensors.arrays import Array, cast, contiguous, dtype_name, host_shape, numpy_dtype
 from ttk_mcp.tensors.dtypes import COMPLEX_PARTS, DTYPES, FLOAT_LIMITS, DType
+from ttk_mcp.tensors.memory import empty
 from ttk_mcp.tensors.spec import DataRange, Shape, TensorSpec
 from ttk_mcp.tensors.views import storage_shape
 
@@ -94,7 +95,7 @@ def _integer_drawer(dtype: DType, values: DataRange, normal: bool) -> _Drawer:
     planted = np.array(list(dict.fromkeys([low, high, *extras])), drawn_as)
 
     def draw_integers(shape: Shape, key: int) -> Array:
-        array = np.empty(shape, drawn_as)
+        array = empty(shape, drawn_as)
         numerics.fill_integers(array, key, low % 2**64, high - low, normal)
         numerics.plant(array, key, planted, 0, 1)
         return array if dtype.bits >= 8 else cast(array, dtype.name)
@@ -117,7 +118,7 @@ def _float_drawer(name: str, values: DataRange, normal: bool) -> _Drawer:
     drawn_as = numpy_dtype(name)
 
     def draw_floats(shape: Shape, key: int) -> Array:
-        array = np.empty(host_shape(shape, name), drawn_as)
+        array = empty(host_shape(shape, name), drawn_as)
         if constant:
             scalars = array.reshape(-1).view(planted.dtype).reshape(-1, len(lanes))
             scalars[:] = planted[0]

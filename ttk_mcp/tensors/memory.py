@@ -1,16 +1,18 @@
 """Control of the allocators in a worker."""
 
 from contextlib import suppress
+from math import prod
+from typing import Any
 
 import numpy as np
 
 from ttk_mcp._native import numerics
 from ttk_mcp.tensors.arrays import Array
+from ttk_mcp.tensors.spec import Shape
 
+LARGE_BYTES = 1 << 22
 _HUGE_PAGES_PAY_FROM = 1 << 26
 _ALIGNMENT = 64
-_SLACK = 1 << 17
-"""Without it, any small object that is put in a freed block would spoil the fit."""
 
 
 def keep_freed_memory() -> None:
@@ -25,12 +27,17 @@ def prefer_huge_pages(size: int) -> None:
             np.empty(size, np.uint8)  # numpy advises the kernel so, and the advice outlasts the untouched array.
 
 
-def aligned_copy(array: Array, room: int) -> Array:
-    """Aligned as torch's memory is, in a block that can hold an array of `room` bytes once it is freed."""
-    block = np.empty(room + _SLACK, np.uint8)
-    copy: Array = np.ndarray(array.shape, array.dtype, block.data, -block.ctypes.data % _ALIGNMENT)
-    copy[...] = array
-    return copy
+def empty(shape: Shape, dtype: np.dtype[Any]) -> Array:
+    """A large one is aligned as torch's memory is, so that it can stand in for that."""
+    size = prod(shape) * dtype.itemsize
+    if size < LARGE_BYTES:
+        return np.empty(shape, dtype)
+    block = np.empty(size + _ALIGNMENT, np.uint8)
+    return np.ndarray(shape, dtype, block.data, -block.ctypes.data % _ALIGNMENT)
+
+
+def is_large_and_aligned(array: Array) -> bool:
+    return array.nbytes >= LARGE_BYTES and array.flags.c_contiguous and not array.ctypes.data % _ALIGNMENT
 
 
 def release_freed_memory(keep: int = 0) -> None:

@@ -13,8 +13,7 @@ from ttk_mcp.errors import invalid_case
 from ttk_mcp.modes.e2e.values import GeneratorValue
 from ttk_mcp.tensors import arrays
 from ttk_mcp.tensors.arrays import Array
-from ttk_mcp.tensors.dtypes import DTYPES
-from ttk_mcp.tensors.memory import aligned_copy, poisoned_malloc
+from ttk_mcp.tensors.memory import poisoned_malloc
 from ttk_mcp.tensors.spec import Shape, TensorSpec
 from ttk_mcp.tensors.torch_bridge import TORCH_DTYPES, to_numpy, to_torch
 from ttk_mcp.tensors.views import view_of
@@ -26,7 +25,6 @@ Gradients = Callable[[list[Any], Upstream], list[Any]]
 """From a call's results to the gradient of each tracked input."""
 
 NOT_DIFFERENTIABLE = "no output is differentiable with respect to an input"
-_WORTH_REUSING = 1 << 22
 
 
 class Framework:
@@ -40,10 +38,6 @@ class Framework:
     def upload(self, storage: Array, dtype: str) -> Any:
         """A copy of a storage, on the card."""
         return self.adopt(storage.copy(), dtype)
-
-    def upload_to_read(self, storage: Array, dtype: str) -> Any:
-        """The same, for a tensor that will not be resized."""
-        return self.upload(storage, dtype)
 
     def adopt(self, storage: Array, dtype: str) -> Any:
         """The storage itself, for a call on the CPU."""
@@ -88,12 +82,6 @@ class Torch(Framework):
     def upload(self, storage: Array, dtype: str) -> torch.Tensor:
         tensor = to_torch(storage, dtype)
         return tensor.to(self.card.device, copy=True) if self.card.module else tensor.clone()
-
-    def upload_to_read(self, storage: Array, dtype: str) -> torch.Tensor:
-        if self.card.module or storage.nbytes < _WORTH_REUSING:
-            return self.upload(storage, dtype)
-        room = storage.nbytes * (2 if DTYPES[dtype].promoted else 1)  # The golden's input will take its place.
-        return self.adopt(aligned_copy(storage, room), dtype)
 
     def adopt(self, storage: Array, dtype: str) -> torch.Tensor:
         return to_torch(storage, dtype)

@@ -1,6 +1,6 @@
 """The reference for an E2E case: `golden_api`, else the plugin's golden, else a framework's own API on the CPU."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -16,7 +16,7 @@ from ttk_mcp.modes.e2e.frameworks import framework_for, to_array
 from ttk_mcp.modes.e2e.hooks import hook_arguments
 from ttk_mcp.modes.e2e.plan import Plan
 from ttk_mcp.modes.e2e.planning import Setup
-from ttk_mcp.modes.e2e.redrawing import Redrawable
+from ttk_mcp.modes.e2e.pointwise import blocks, common_shape, parts
 from ttk_mcp.modes.inputs import own_copy
 from ttk_mcp.modes.trial import Arrays, Context
 from ttk_mcp.plugins.calls import Hook
@@ -65,7 +65,6 @@ class Golden:
         self.api = self._plan.binding.api
         self.sources: list[int | None] | None = None
         """Set once the operator has run: for each of its forward outputs, the flat tensor that it is, if any."""
-        self.redrawable: Redrawable | None = None
         self.key_orders: KeyOrders = {}
         self.widened: dict[str, str] = {}
         """The promotion of the latest run."""
@@ -96,6 +95,20 @@ class Golden:
             if not promote or error.status != "error":
                 raise
             return self._after_promotion_failed(inputs, error)
+
+    def in_blocks(self, inputs: Arrays, output: Array) -> Iterator[tuple[Array, Array]]:
+        """Each block of the output with its promoted golden, if that is a function which torch declares pointwise."""
+        if self.hook or self.is_stored or self.upstream or not self._plan.binding.overload.is_pointwise:
+            return
+        written = self._operator.written | self._plan.written
+        if common_shape(self._specs, self._operator.poisoned, written) != output.shape:
+            return
+        self.widened = WIDER
+        for block in blocks(output.shape):
+            golden, *others = self._from_api(parts(inputs, block))
+            if golden is None or others:
+                return
+            yield output[block], golden
 
     def check_comparable(self, goldens: Arrays, outputs: Arrays) -> None:
         """For an API that is its own golden: one that reinterprets bits computes something else on wider dtypes."""
@@ -154,20 +167,10 @@ class Golden:
 
     def _run(self, inputs: Arrays, widened: dict[str, str]) -> Arrays:
         self.widened = widened
-        try:
-            return self._from_hook(self.hook, inputs) if self.hook else self._from_api(inputs)
-        finally:
-            if self.redrawable:
-                self.redrawable.restore()
-
-    def _call_to_run(self, plan: Plan, inputs: Arrays) -> Call:
-        call = self.call(plan, inputs, self.widened)
-        if self.redrawable and self.widened:
-            self.redrawable.let_go(inputs)
-        return call
+        return self._from_hook(self.hook, inputs) if self.hook else self._from_api(inputs)
 
     def _from_api(self, inputs: Arrays) -> Arrays:
-        call = self._call_to_run(self._plan, inputs)
+        call = self.call(self._plan, inputs, self.widened)
         framework = call.framework
         state = framework.random_state() if self.is_same_function else b""
         if not state:  # Where the state is watched, any draw makes the case a skip, so no seed is needed.
@@ -202,7 +205,7 @@ class Golden:
         return goldens
 
     def _from_hook(self, hook: Hook, inputs: Arrays) -> Arrays:
-        call = self._call_to_run(self._operator, inputs)
+        call = self.call(self._operator, inputs, self.widened)
 
         def forward() -> list[Any]:
             lean = hook.library is not None

@@ -5,8 +5,9 @@ import inspect
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from itertools import takewhile
+from operator import attrgetter
 from typing import Any, Literal
 
 import torch
@@ -53,6 +54,17 @@ class Parameter:
 class Overload:
     parameters: tuple[Parameter, ...]
     takes_any_keyword: bool = False
+    operator: str = ""
+    """torch's name for it, such as `aten::add.Tensor`."""
+
+    @cached_property
+    def is_pointwise(self) -> bool:
+        """Whether torch declares that each element of a result follows from the inputs' elements at its place."""
+        namespace, _, full_name = self.operator.partition("::")
+        if namespace != "aten":
+            return False
+        tags = attrgetter(full_name)(torch.ops.aten).tags
+        return torch.Tag.pointwise in tags and torch.Tag.nondeterministic_seeded not in tags
 
     def __str__(self) -> str:
         def shown(parameter: Parameter) -> str:
@@ -109,7 +121,7 @@ def _from_schema(schema: torch.FunctionSchema) -> Overload:
                 length=argument.N or 1,  # type: ignore[attr-defined]
             )
         )
-    return Overload(tuple(parameters))
+    return Overload(tuple(parameters), operator=f"{schema.name}.{schema.overload_name or 'default'}")
 
 
 def _registered(api: Api) -> Iterator[Overload]:
@@ -129,12 +141,12 @@ def _registered(api: Api) -> Iterator[Overload]:
         rest = [parameter for parameter in overload.parameters if not parameter.is_out] + unlisted
         if is_method:
             if not outs and any(parameter.name == "self" for parameter in rest):
-                yield Overload(tuple(sorted(rest, key=lambda parameter: parameter.name != "self")))
+                yield replace(overload, parameters=tuple(sorted(rest, key=lambda parameter: parameter.name != "self")))
             continue
         rest = [replace(each, name="input") if each.name == "self" and not each.is_list else each for each in rest]
         if outs:
             rest.append(replace(outs[0], name="out", is_list=len(outs) > 1 or outs[0].is_list))
-        yield Overload(tuple(rest))
+        yield replace(overload, parameters=tuple(rest))
 
 
 def _with_variadic_list(overload: Overload) -> Overload:

@@ -1,6 +1,6 @@
 """An E2E case on a device: a Python API called through its framework."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache, partial
 from typing import Any
 from zlib import crc32
@@ -15,22 +15,22 @@ from ttk_mcp.modes.e2e.dtypes import dtypes_of
 from ttk_mcp.modes.e2e.frameworks import Function, framework_for, to_array
 from ttk_mcp.modes.e2e.golden import WIDER, Golden
 from ttk_mcp.modes.e2e.hooks import build_graph, hook_arguments, run_input_hook, run_preprocess
+from ttk_mcp.modes.e2e.loan import Loan
 from ttk_mcp.modes.e2e.plan import Plan
 from ttk_mcp.modes.e2e.planning import setup_for
-from ttk_mcp.modes.e2e.redrawing import Redrawable
 from ttk_mcp.modes.inputs import draw_inputs, fix_values
 from ttk_mcp.modes.trial import Arrays, Context, Execution, Trial, in_c_order, total_bytes
 from ttk_mcp.plugins.calls import Arguments, Hook
 from ttk_mcp.plugins.faults import USER_ERRORS, fault_from
 from ttk_mcp.plugins.loader import load_plugin
 from ttk_mcp.plugins.third_party import run_third_party
-from ttk_mcp.tensors.arrays import dtype_name
+from ttk_mcp.tensors.arrays import Array, dtype_name
+from ttk_mcp.tensors.memory import LARGE_BYTES
 from ttk_mcp.tensors.poison import poisoned
 from ttk_mcp.tensors.spec import TensorSpec
 from ttk_mcp.tensors.views import storage_shape
 
 _WARMUP_CALLS = 5
-_WORTH_REDRAWING = 1 << 26
 _PRIVATE_FORMATS = ("FRACTAL", "NC1", "NDC1")
 _FORMAT_UNUSED = "tensor_formats has no effect: the function is given plain strided tensors"
 _BROKEN_CODE = (NameError, ImportError, SyntaxError)
@@ -56,7 +56,7 @@ class E2eTrial(Trial):
         self._legs = {"eager": (self._api.function, self._plan)}
         self._inputs: Arrays | None = None
         self._outputs: Arrays | None = None
-        self._redrawable: Redrawable | None = None
+        self._loan: Loan | None = None
         self._is_deterministic = bool(context.deterministic_level)
 
         self.legs = _leg_names(legs.eager, legs.const, legs.dynamic)
@@ -78,16 +78,23 @@ class E2eTrial(Trial):
         return inputs
 
     def allow_redrawing(self, inputs: Arrays) -> None:
-        if total_bytes(inputs) >= _WORTH_REDRAWING and not (self._plugin.input or any(self.context.case.input_files)):
-            self._redrawable = Redrawable(inputs, partial(_drawn, self.context, self._plan, None))
+        if total_bytes(inputs) < LARGE_BYTES or self._api.library != "torch" or self._framework.card is not CPU:
+            return
+        if not (self._plugin.input or self._plugin.npu_preprocess or any(self.context.case.input_files)):
+            self._loan = Loan(inputs, self._plan.written, partial(_drawn, self.context, self._plan, None))
 
     def execute(self, inputs: Arrays, leg: str) -> Execution:
         function, plan = self._compiled(leg)
-        call, before = self._prepare(plan, inputs)
+        loan = self._loan if self._loan and inputs is self._loan.inputs else None
+        call, before = self._prepare(plan, inputs, loan.digests if loan else ())
         if self._outputs is None:  # Only once: a repeat that draws other numbers is not deterministic.
             self._framework.seed(self._seed)
-        results = self._launch(call, function)
-        outputs = self._read(results)
+        try:
+            results = self._launch(call, function)
+            outputs = self._read(results)
+        finally:
+            if loan:
+                loan.settle(before)
         if self._is_deterministic:  # A function that reuses its buffer would otherwise always agree with itself.
             outputs = _copies(outputs)
         faults = tuple(breaches(call, before))
@@ -95,8 +102,6 @@ class E2eTrial(Trial):
             step = "Return the result, or name what it writes in output_tensor_indexes or inplace_input_indexes."
             faults += (Fault("wrong_shape", f"{self._api.path} returned no tensor", step),)
         self._inputs, self._outputs = inputs, outputs
-        if self._redrawable and _WORTH_REDRAWING <= 2 * total_bytes(outputs) <= total_bytes(inputs):
-            self._golden.redrawable = self._redrawable  # The promoted results fit where the inputs are.
         self._golden.sources = call.sources(results)
         self.output_groups = (*results.groups, *[None] * len(results.gradients))
         self._framework.release(results.values + results.gradients)
@@ -112,6 +117,9 @@ class E2eTrial(Trial):
         if not self.golden_is_independent and self._outputs and inputs is self._inputs:
             self._golden.check_comparable(goldens, self._outputs)
         return goldens
+
+    def golden_in_blocks(self, inputs: Arrays, output: Array) -> Iterator[tuple[Array, Array]]:
+        return self._golden.in_blocks(inputs, output)
 
     def expected_dtypes(self, inputs: Arrays, goldens: Arrays) -> list[str | None]:
         actual = dtypes_of(self._outputs or [])
@@ -189,20 +197,20 @@ class E2eTrial(Trial):
             self._framework.release(results.values + results.gradients)
         return took
 
-    def _upload(self, plan: Plan, inputs: Arrays) -> tuple[Call, Arrays]:
+    def _upload(self, plan: Plan, inputs: Arrays, lent: Container[int] = ()) -> tuple[Call, Arrays]:
         """Tensors of the call's own, and what their storages hold."""
         before, storages = list(inputs), []
         for index, spec in enumerate(self._specs):
             if spec and index in plan.poisoned:
                 before[index] = poisoned(storage_shape(spec), spec.dtype)
             array = before[index]
-            upload = self._framework.upload if index in plan.written else self._framework.upload_to_read
+            upload = self._framework.adopt if index in lent else self._framework.upload
             storages.append(None if spec is None or array is None else upload(array, spec.dtype))
         return Call(plan, self._framework, self._specs, storages), before
 
-    def _prepare(self, plan: Plan, inputs: Arrays) -> tuple[Call, Arrays]:
+    def _prepare(self, plan: Plan, inputs: Arrays, lent: Container[int] = ()) -> tuple[Call, Arrays]:
         """The operator's own tensors, and what their storages hold as it starts."""
-        call, before = self._upload(plan, inputs)
+        call, before = self._upload(plan, inputs, lent)
         if self._plugin.npu_preprocess:
             run_preprocess(self._plugin.npu_preprocess, call, self.context, self.warnings)
             before = _copies(list(map(to_array, call.storages)))
