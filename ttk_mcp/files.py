@@ -19,6 +19,10 @@ def absolute(path: str | os.PathLike[str], start: Path | None = None) -> Path:
     return (start or Path.cwd()) / os.path.expanduser(text)  # noqa: PTH111
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ttk-mcp"
+
+
 def write_whole(path: Path, data: bytes) -> None:
     """In one step, so that a full disk loses nothing. A link stays a link, and a private file stays private."""
     target = path.resolve()

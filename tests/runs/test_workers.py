@@ -148,6 +148,21 @@ def test_a_worker_gives_up_memory_that_no_case_is_left_to_use(project):
     assert afterwards < holding_its_input - 3 * sizes["large"]
 
 
+def test_a_run_is_the_same_whatever_state_the_cache_of_compiled_code_is_in(project):
+    project.write_cases(row("case"))
+
+    def run(cache):
+        return project.ttk("e2e", "-i", "cases.csv", "--cpu", "--json", env={"XDG_CACHE_HOME": str(cache)}).statuses
+
+    assert run(project.root / "cache") == {"case": "pass"}
+    (file,) = project.root.glob("cache/ttk-mcp/*.bin")
+    whole, written = file.read_bytes(), file.stat().st_mtime_ns
+    assert (run(project.root / "cache"), file.stat().st_mtime_ns) == ({"case": "pass"}, written)
+    file.write_bytes(whole[: len(whole) // 2])
+    assert run(project.root / "cache") == run(project.root / "cases.csv" / "unwritable") == {"case": "pass"}
+    assert file.stat().st_size > len(whole) // 2
+
+
 def test_small_cases_run_in_the_order_of_their_rows(project):
     project.write("sized.py", "def noted(x):\n    print(len(x), file=open('order', 'a'))\n    return x.abs()\n")
     sizes = [3, 900, 1, 40, 7000, 2]

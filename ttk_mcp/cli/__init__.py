@@ -23,7 +23,7 @@ def _run(arguments: list[str]) -> int:
         # Importing torch is most of a short run, so a nursery starts on it before the rest of this program loads.
         if arguments[1:] and arguments[0] in ("kernel", "aclnn", "e2e"):
             pool.warm(arguments[0])
-        gc.set_threshold(100_000, 100)  # Rows and results are many and hold no cycles.
+        gc.set_threshold(1_000_000, 100)  # Rows and results are many and hold no cycles.
         from ttk_mcp.cli.dispatch import dispatch
 
         return dispatch(arguments, pool)

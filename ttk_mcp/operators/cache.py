@@ -14,7 +14,7 @@ from hashlib import blake2b
 from pathlib import Path
 
 from ttk_mcp.errors import CaseError, Fault
-from ttk_mcp.files import locked
+from ttk_mcp.files import cache_folder, locked
 
 _UNUSED_SECONDS = 14 * 24 * 3600
 _SETTLED_NS = 2 * 10**9
@@ -51,7 +51,7 @@ def builds_started() -> int:
 
 
 def cache_root() -> Path:
-    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "ttk-mcp" / "builds"
+    return cache_folder() / "builds"
 
 
 def cached(kind: str, recipe: Iterable[object], build: Build, base: Path = Path("/")) -> Artifact:

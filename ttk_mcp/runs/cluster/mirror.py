@@ -10,8 +10,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO, TypeVar
 
-from ttk_mcp.files import locked
-from ttk_mcp.operators.cache import cache_root
+from ttk_mcp.files import cache_folder, locked
 from ttk_mcp.plugins.hooks import Hooks
 from ttk_mcp.runs.cluster.luggage import Code, Files
 from ttk_mcp.runs.job import Job
@@ -28,7 +27,7 @@ class Mirror:
 
     def __init__(self, code: Code) -> None:
         self._real_paths = code.real_paths
-        home = cache_root().with_name("mirrors")
+        home = cache_folder() / "mirrors"
         home.mkdir(mode=0o700, parents=True, exist_ok=True)
         with locked(home / "lock"):
             roots = (home / str(number) for number in count())

@@ -1,19 +1,15 @@
 """The nursery's own side. It lives as long as its control socket is open, and takes its workers with it."""
 
-import gc
 import importlib
-import inspect
 import os
 import signal
 import socket
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from types import ModuleType
-from typing import Any
+from contextlib import suppress
 
 from ttk_mcp.devices.cann import worker_environment
 from ttk_mcp.runs.workers.nursery import SPAWN, TUNING
+from ttk_mcp.runs.workers.preloading import preload
 
 _SERVE = "ttk_mcp.runs.workers.serve"
 _RESTARTED = "--restarted"
@@ -25,14 +21,14 @@ def main(mode: str) -> None:
         os.execve(sys.executable, [*sys.orig_argv, _RESTARTED], os.environ | toolkit)
     control = socket.socket(fileno=os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    _preload(_SERVE, "ttk_mcp.runs.pipeline", f"ttk_mcp.modes.{mode}.trial")
+    preload(_SERVE, "ttk_mcp.runs.pipeline", f"ttk_mcp.modes.{mode}.trial")
     for name, _ in TUNING.items() & os.environ.items():  # It is not meant for compilers, or for users' programs.
         del os.environ[name]
     workers: set[int] = set()
     with suppress(ConnectionError):
         while (message := socket.recv_fds(control, 32, 8))[0]:
             if not message[0].isdigit():
-                _preload(message[0].decode())
+                preload(message[0].decode())
                 continue
             request = int(message[0])
             if request == SPAWN:
@@ -48,33 +44,6 @@ def main(mode: str) -> None:
     for pid in workers:
         os.waitpid(pid, 0)
     os._exit(0)  # Tearing torch down in order takes longer than most runs.
-
-
-def _preload(*modules: str) -> None:
-    # Libraries make no garbage as they load, and frozen objects stay shared with the forks.
-    gc.disable()
-    for module in modules:
-        # The worker that needs the module meets the same error, and reports it.
-        with suppress(Exception), _frames_looked_up_by_name():
-            importlib.import_module(module)
-    gc.freeze()
-    gc.enable()
-
-
-@contextmanager
-def _frames_looked_up_by_name() -> Iterator[None]:
-    """torch notes where it registers each operator, for which `inspect` would resolve the path of every module."""
-    search = inspect.getmodule
-
-    def getmodule(object: Any, _filename: str | None = None) -> ModuleType | None:
-        named = sys.modules.get(object.f_globals.get("__name__", "")) if inspect.isframe(object) else None
-        return named or search(object, _filename)
-
-    inspect.getmodule = getmodule
-    try:
-        yield
-    finally:
-        inspect.getmodule = search
 
 
 def _fork_worker(mode: str, control: socket.socket, descriptors: list[int]) -> int:
