@@ -2,7 +2,7 @@
 
 import math
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -20,7 +20,7 @@ from ttk_mcp.runs.engine import Engine
 from ttk_mcp.runs.housekeeping import Pruned, Pruning, Stored, list_stored, prune
 from ttk_mcp.runs.request import DeviceChoice, RunRequest, Scheduling
 from ttk_mcp.runs.run import Run, new_run, resumed_run
-from ttk_mcp.runs.store import Record, Store
+from ttk_mcp.runs.store import Record, Store, was_too_slow
 from ttk_mcp.runs.workers.pool import Pool
 from ttk_mcp.settings import Settings
 
@@ -75,14 +75,14 @@ class Workspace:
         with self._store.starting() as run_id:
             return new_run(run_id, request, self.engine, self._store)
 
-    def resume_run(self, run_id: str, asked: RunRequest) -> Run:
+    def resume_run(self, run_id: str, asked: RunRequest, stated: Container[str] = ()) -> Run:
         record = self.open_run(run_id)
         if run_id == "last" and self._store.has_false_start_after(record.run_id):
             raise UsageError(
                 "the latest run did not get as far as storing its rows, so start it anew. "
                 f"To resume the one before it, name it: {record.run_id}"
             )
-        return resumed_run(record, asked, self.engine)
+        return resumed_run(record, asked, stated, self.engine)
 
     def merge_runs(self, shards: Sequence[str]) -> Record:
         """Each shard is a run's id, or the folder of one."""
@@ -99,13 +99,17 @@ class Workspace:
     def open_run(self, run_id: str) -> Record:
         return self._store.open(run_id)
 
-    def open_baseline(self, name: str, record: Record) -> Record:
-        """A run's id or folder. `last` is the latest run of the same input that came before `record`."""
+    def open_baseline(self, name: str, record: Record, *, for_gate: bool = False) -> Record:
+        """A run's id or folder. `last` is the latest run of the same input that came before `record`.
+
+        A gate passes over the runs that failed one, or a mere retry would get a slow operator through.
+        """
         if name != "last":
             return self.open_run_or_folder(name)
         known, path = self._store.run_ids(), record.manifest.request.path
         for run_id in reversed(known[: known.index(record.run_id)] if record.run_id in known else known):
-            if self._store.manifest(self.run_folder(run_id)).request.path == path:
+            folder = self.run_folder(run_id)
+            if self._store.manifest(folder).request.path == path and not (for_gate and was_too_slow(folder)):
                 return self.open_run(run_id)
         raise UsageError(f"there is no earlier run of {path} to compare with")
 

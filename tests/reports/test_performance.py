@@ -116,3 +116,16 @@ def test_a_slowdown_fails_the_run_and_the_comparison(project, run):
     assert project.ttk("show", "--baseline", first, "--slowdown", 60).status == 0
     ungauged = project.ttk("show", "--baseline", untimed)
     assert (ungauged.status, "no speed was compared" in ungauged.stdout) == (3, True)
+
+
+def test_a_retry_does_not_get_a_slow_operator_past_the_gate(project):
+    project.write("sleepy.py", "import time\n\ndef abs(x):\n    time.sleep(0.01)\n    return x.abs()\n")
+    project.write_cases(row("a", "sleepy.abs", golden_api="torch.abs"))
+    quick = project.run("--run", 5).json["run_id"]
+    file = project.root / ".ttk/runs" / quick / "results.jsonl"
+    result = json.loads(file.read_text())
+    result["legs"][0]["times_us"] = [99, 100, 101]
+    file.write_text(f"{json.dumps(result)}\n")
+    assert [project.run("--run", 5, "--baseline", "last").status for _ in range(2)] == [1, 1]
+    project.run("--run", 5)
+    assert project.run("--run", 5, "--baseline", "last", "--slowdown", 1000).status == 0

@@ -50,6 +50,14 @@ def test_kills_at_random_moments_lose_and_double_no_result(project):
     assert sorted(json.loads(line)["position"] for line in stored_lines(project)) == list(range(400))
 
 
+def test_a_flag_that_spells_out_its_default_is_not_ignored(project):
+    suite(project, 2)
+    project.run("--seed", 5, "--compare", "cosine", "--dl", 1)
+    refused = project.run("--resume", "last", "--seed", 0, "--compare", "auto", "--dl", 0, "--input-dist", "uniform")
+    assert (refused.status, "keeps its own seed, method, deterministic_level;" in refused.stderr) == (2, True)
+    assert project.run("--resume", "last", "--seed", 5, "--input-dist", "uniform", "--limit", 30).statuses
+
+
 def test_a_run_that_could_not_write_is_finished_later_unless_its_sources_changed(project):
     expected = suite(project, 100)
     full = on_a_full_disk(project, 50_001, *COMMAND)

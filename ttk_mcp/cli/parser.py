@@ -1,10 +1,10 @@
 """The subcommands of `ttk`. The command-line page of the manual is generated from these definitions."""
 
-from argparse import ArgumentParser
+from argparse import Action, ArgumentParser, Namespace
 from collections.abc import Collection
 from importlib import import_module
 from types import ModuleType
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from ttk_mcp.cli import values
 from ttk_mcp.errors import UsageError
@@ -33,7 +33,20 @@ COMMANDS = {
 """The module and the purpose of each."""
 
 
+class _NotedStore(Action):
+    def __call__(self, parser: ArgumentParser, namespace: Namespace, values: Any, option: str | None = None) -> None:
+        setattr(namespace, self.dest, values)
+        namespace.given |= {self.dest}
+
+
 class Parser(ArgumentParser):
+    """`given` names the flags that were given a value, be it their default."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.register("action", None, _NotedStore)
+        self.set_defaults(given=frozenset())
+
     def error(self, message: str) -> NoReturn:
         raise UsageError(f"{message} (see `{self.prog} --help`)")
 

@@ -23,7 +23,8 @@ class Reports:
 
     def __init__(self, workspace: Workspace, flags: Namespace, record: Record, *, csv_by_default: bool = False) -> None:
         self._workspace, self._flags, self._record = workspace, flags, record
-        self._baseline = workspace.open_baseline(flags.baseline, record) if flags.baseline else None
+        self._is_running_it = "resume" in flags  # Not `show` or `merge`, which report whatever they are given.
+        self._baseline = workspace.open_baseline(flags.baseline, record, for_gate=True) if flags.baseline else None
         header, csv = result_header(record, flags.title), _csv_path(flags, record, csv_by_default)
         self._junit, self._html, progress_file = (
             Path(name) if name else None for name in (flags.junit, flags.html, vars(flags).get("po"))
@@ -53,6 +54,8 @@ class Reports:
         summary = self._workspace.report(
             record, running=is_running(record.folder), baseline=self._baseline, slowdown=flags.slowdown, html=self._html
         )
+        if self._is_running_it and summary.comparison and summary.comparison.slower:
+            record.note_too_slow()
         # A gate that gauged nothing is not passed.
         if summary.comparison and not summary.comparison.counts["measured"]:
             summary = replace(summary, exit_status=summary.exit_status or 3)
@@ -61,8 +64,7 @@ class Reports:
     def _write_csv(self, csv: ResultFile) -> str:
         """However often a run is stopped and resumed, it appends each row once: when it is finished."""
         record, flags = self._record, self._flags
-        is_running_it = "resume" in flags  # `show` and `merge` append whatever they are given.
-        if flags.append and is_running_it and not record.complete:
+        if flags.append and self._is_running_it and not record.complete:
             csv.discard()
             return ""
         if flags.append and vars(flags).get("resume") and record.was_appended_to(csv.path):

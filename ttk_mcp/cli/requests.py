@@ -14,6 +14,13 @@ if TYPE_CHECKING:
     from ttk_mcp.generate.subject import Subject
 
 _BASELINE_REPEATS = 20
+_FIELDS = {
+    "seed": "seed", "compare": "method", "input_dist": "distribution", "golden_mode": "golden_mode",
+    "dl": "deterministic_level", "encoding": "encoding", "fullgraph": "fullgraph", "warmup": "warmup",
+    "run": "repeats", "dump_format": "format", "npu_timeout": "launch_timeout_ms", "proc_timeout": "timeout_s",
+    "limit": "limit_gib",
+}  # fmt: skip
+"""The request's field for each flag that can spell out its default."""
 
 
 def selection(flags: Namespace) -> Selection:
@@ -61,6 +68,10 @@ def run_request(flags: Namespace, seed: int) -> RunRequest:
             flags.skip_over,
         ),
     )
+
+
+def stated_fields(flags: Namespace) -> set[str]:
+    return {field for flag, field in _FIELDS.items() if flag in flags.given}
 
 
 def _settings(flags: Namespace, seed: int) -> Settings:

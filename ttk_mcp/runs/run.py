@@ -5,7 +5,7 @@ import os
 import shutil
 import signal
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import closing
 from dataclasses import fields, is_dataclass, replace
 from pathlib import Path
@@ -99,17 +99,24 @@ def new_run(run_id: str, request: RunRequest, engine: Engine, store: Store) -> R
     return Run(store.create(manifest, [StoredRow.of(row) for row in rows]), planner, engine, input_rows)
 
 
-def resumed_run(record: Record, asked: RunRequest, engine: Engine) -> Run:
-    """`asked` may say where and how to run the rest. Anything else in it must be a default, or as it was."""
+def resumed_run(record: Record, asked: RunRequest, stated: Container[str], engine: Engine) -> Run:
+    """`asked` may say where and how to run the rest. Anything else in it must be as it was.
+
+    A field at its default counts only if it is among the `stated`.
+    """
     stored, blank = record.manifest.request, RunRequest("")
     names_cards = asked.devices != DeviceChoice(asked.devices.backend)
-    rescheduled = {name: value for name, value in vars(asked.scheduling).items() if value != getattr(Scheduling, name)}
+    rescheduled = {
+        name: value
+        for name, value in vars(asked.scheduling).items()
+        if name in stated or value != getattr(Scheduling, name)
+    }
     request = replace(
         stored,
         devices=replace(asked.devices, backend=stored.devices.backend) if names_cards else stored.devices,
         scheduling=replace(stored.scheduling, **rescheduled),
     )
-    if other := list(_departures(replace(asked, mode=None, failed_in=None), request, blank)):
+    if other := list(_departures(replace(asked, mode=None, failed_in=None), request, blank, stated)):
         raise UsageError(f"the run {record.run_id} keeps its own {', '.join(other)}; leave that out, or start anew")
 
     then = record.manifest.hashes
@@ -153,12 +160,12 @@ def _refuse_changes(record: Record, then: dict[str, str], now: dict[str, str]) -
         raise UsageError(f"the run {record.run_id} cannot be resumed: {'; '.join(changes)}")
 
 
-def _departures(asked: Any, stored: Any, default: Any) -> Iterator[str]:
+def _departures(asked: Any, stored: Any, default: Any, stated: Container[str]) -> Iterator[str]:
     for name in (field.name for field in fields(asked)):
-        values = [getattr(request, name) for request in (asked, stored, default)]
-        if is_dataclass(values[0]):
-            yield from _departures(*values)
-        elif values[0] not in values[1:]:
+        value, old, blank = (getattr(request, name) for request in (asked, stored, default))
+        if is_dataclass(value):
+            yield from _departures(value, old, blank, stated)
+        elif value != old and (name in stated or value != blank):
             yield name
 
 

@@ -131,6 +131,9 @@ class Record:
         notes = self.folder / "appended.jsonl"
         return notes.is_file() and result_file.is_file() and str(result_file.resolve()) in _load(notes, str)
 
+    def note_too_slow(self) -> None:
+        (self.folder / "too_slow").touch()
+
     def read_log(self, result: Result) -> str:
         log = self.folder / "logs" / Path(result.log).name
         return log.read_text(encoding="utf-8") if log.is_file() else ""
@@ -232,6 +235,11 @@ class Store:
 def is_running(folder: Path) -> bool:
     with (folder / "results.jsonl").open("rb") as file:
         return not try_lock(file, fcntl.LOCK_SH)
+
+
+def was_too_slow(folder: Path) -> bool:
+    """Whether the run failed against its baseline."""
+    return (folder / "too_slow").exists()
 
 
 def try_lock(file: BinaryIO, kind: int) -> bool:

@@ -52,7 +52,9 @@ def start(workspace: Workspace, flags: Namespace, *, csv_by_default: bool) -> tu
 
 def _prepare(workspace: Workspace, flags: Namespace) -> Run:
     if flags.resume:
-        return workspace.resume_run(flags.resume, requests.run_request(flags, flags.seed or 0))
+        return workspace.resume_run(
+            flags.resume, requests.run_request(flags, flags.seed or 0), requests.stated_fields(flags)
+        )
     if not flags.input:
         raise UsageError("name the cases with -i")
     # Shards on different machines must agree on a seed without talking.
