@@ -3,6 +3,7 @@
 import random
 import re
 from copy import deepcopy
+from pathlib import Path
 
 import pytest
 from e2e.rows import kinds, row
@@ -62,6 +63,13 @@ ROWS = {
     **RIGHT,
     **{name: beside_add(name) for name in WRONG},
     "rough_exp": row("large.rough_exp", (SQUARE,), "bfloat16", golden="torch.exp", ranges=((-40, 10),)),
+    "drifting_mul": row(
+        "large.drifting_mul", (SQUARE, ()), ("float16", "bfloat16"), golden="torch.mul", ranges=((1, 2), (1.3, 1.4))
+    ),
+    "batch_norm": row(
+        "torch.nn.functional.batch_norm", ((2, 1 << 20), *[(1 << 20,)] * 2), attributes={"training": True}
+    ),
+    "zeroes_its_inputs_later": beside_add("zeroes_its_inputs_later"),
     "spoils_then_adds": beside_add("spoils_then_adds"),
 }
 
@@ -93,7 +101,23 @@ def test_right_functions_pass_and_wrong_ones_fail(results):
     assert {name: (results[name]["status"], kinds(results[name])) for name in WRONG} == {
         name: ("fail", found) for name, found in WRONG.items()
     }
-    assert results["rough_exp"]["status"] == "fail"
+    assert results["rough_exp"]["status"] == results["drifting_mul"]["status"] == "fail"
+    assert results["zeroes_its_inputs_later"]["legs"][0]["verdicts"][0]["outcome"] == "fail"
+
+
+def test_a_lent_input_that_was_changed_is_reported_and_drawn_again(project, results):
+    def dumped(folder, *flags):
+        project.ttk("e2e", "-i", "cases.csv", "--cpu", "--seed", 1, *flags, env={"NPU_DUMP_PATH": folder})
+        return [path.read_bytes() for path in sorted((project.root / folder).rglob("input_*"))]
+
+    assert kinds(results["batch_norm"]) == ["input_modified"] * 2
+    project.write_cases({"testcase_name": "batch_norm", **ROWS["batch_norm"]})
+    before_the_call = dumped("before", "--dump", "in")
+    assert (len(before_the_call), dumped("after", "--dump-on-fail") == before_the_call) == (3, True)
+
+
+def test_a_users_function_gets_new_tensors_at_each_call(run_rows):
+    assert run_rows({"kept": beside_add("zeroes_its_last_input")}, "--cpu", "--dl", 1)["kept"]["status"] == "pass"
 
 
 def test_the_golden_is_given_the_inputs_as_they_were_drawn(results):
@@ -104,13 +128,17 @@ def test_the_golden_is_given_the_inputs_as_they_were_drawn(results):
 
 
 def test_a_large_pointwise_case_holds_only_its_inputs_and_output(tmp_path):
-    (tmp_path / "peaks.py").write_text(
-        "def add(x, y):\n    open(__file__ + '.log', 'a').write(open('/proc/self/status').read())\n    return x + y\n"
-    )
-    elements = 10_000_000
+    def peak_after(size):
+        cells = {"testcase_name": "add", **row("torch.add", ((size,),) * 2)}
+        assert list(session.run([cells], cpu=True).status) == ["pass"]
+        (worker,) = (child for nursery in children("self") for child in children(nursery) if child not in others)
+        return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{worker}/status").read_text())[0])
+
+    others = {child for nursery in children("self") for child in children(nursery)}
     with Session(tmp_path) as session:
-        for size in (8, elements, 8):
-            cells = {"testcase_name": "add", **row("peaks.add", ((size,),) * 2, golden="torch.add")}
-            assert list(session.run([cells], cpu=True).status) == ["pass"]
-    before, _, after = map(int, re.findall(r"VmHWM:\s*(\d+)", (tmp_path / "peaks.py.log").read_text()))
-    assert (after - before) * 1024 < 4 * 4 * elements
+        before = peak_after(8)
+        assert peak_after(10_000_000) - before < 4 * 4 * 10_000_000
+
+
+def children(pid):
+    return [child for file in Path(f"/proc/{pid}/task").glob("*/children") for child in file.read_text().split()]

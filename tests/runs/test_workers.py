@@ -144,8 +144,8 @@ def test_a_worker_gives_up_memory_that_no_case_is_left_to_use(project):
         *(row(name, "resident.noted", shapes=f"(({size},),)", golden_api="torch.abs") for name, size in sizes.items())
     )
     assert set(project.run("--pc", 1).statuses.values()) == {"pass"}
-    holding_its_input, afterwards = map(int, (project.root / "sizes").read_text().split())
-    assert afterwards < holding_its_input - 3 * sizes["large"]
+    holding_two_inputs, afterwards = map(int, (project.root / "sizes").read_text().split())
+    assert afterwards < holding_two_inputs - 4 * sizes["large"]
 
 
 def test_a_run_is_the_same_whatever_state_the_cache_of_compiled_code_is_in(project):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from math import hypot, inf, sqrt
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -84,9 +85,14 @@ def auto_in_blocks(blocks: Iterable[Comparison | Verdict], size: int, rule: Rule
         remaining -= block.actual.size
     if remaining:
         return None
-    dtype = _scalar_dtype(rule)
-    absolute = max(FLOAT_LIMITS[dtype].smallest, defaults_for(dtype).mixed_atol * hypot(*weighted))
-    whole = BandTally._make(map(max, zip(*tallies, strict=True)))._replace(absolute=absolute)
+    dtype, rms = _scalar_dtype(rule), hypot(*weighted)
+    absolute = max(FLOAT_LIMITS[dtype].smallest, defaults_for(dtype).mixed_atol * rms)
+    whole = max(tallies, key=attrgetter("largest_error"))._replace(
+        rms=rms,
+        absolute=absolute,
+        largest_golden=max(tally.largest_golden for tally in tallies),
+        largest_excess=max(tally.largest_excess for tally in tallies),
+    )
     if whole.largest_excess >= absolute or _least_for_outliers(rule, whole) < absolute:
         return None
     return _score_of(whole, size, rule)

@@ -14,7 +14,7 @@ from ttk_mcp.tensors.arrays import Array, digest
 from ttk_mcp.tensors.fill import case_key, jittered
 from ttk_mcp.tensors.memory import poisoned_malloc, release_freed_memory
 
-_LARGE_BYTES = 1 << 24
+_WORTH_RELEASING = 1 << 24
 _NOT_REPEATABLE = "the golden gave other values for the same inputs when run again, so its rounding excuses nothing"
 
 
@@ -33,7 +33,7 @@ class GoldenRuns:
         goldens = stored or in_c_order(trial.golden(self._inputs, promote=promote))
         self._dump.offer("golden", goldens)
         self._promote, self._is_stored = promote, bool(stored)
-        self._is_large = total_bytes(goldens) >= _LARGE_BYTES
+        self._is_large = total_bytes(goldens) >= _WORTH_RELEASING
         self.source = "replayed data" if stored else trial.golden_source
         dtypes = (declared_dtypes or None) if stored else trial.expected_dtypes(self._inputs, goldens)
         independent = self._is_stored or trial.golden_is_independent

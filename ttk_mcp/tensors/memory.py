@@ -13,6 +13,8 @@ from ttk_mcp.tensors.spec import Shape
 LARGE_BYTES = 1 << 22
 _HUGE_PAGES_PAY_FROM = 1 << 26
 _ALIGNMENT = 64
+_SLACK = 1 << 17
+"""Without it, any small object that is put in a freed block would spoil the fit."""
 
 
 def keep_freed_memory() -> None:
@@ -34,6 +36,13 @@ def empty(shape: Shape, dtype: np.dtype[Any]) -> Array:
         return np.empty(shape, dtype)
     block = np.empty(size + _ALIGNMENT, np.uint8)
     return np.ndarray(shape, dtype, block.data, -block.ctypes.data % _ALIGNMENT)
+
+
+def copy_with_room(array: Array, room: int) -> Array:
+    """In a block that can hold an array of `room` bytes once it is freed."""
+    copy: Array = np.ndarray(array.shape, array.dtype, empty((room + _SLACK,), np.dtype(np.uint8)).data)
+    copy[...] = array
+    return copy
 
 
 def is_large_and_aligned(array: Array) -> bool:

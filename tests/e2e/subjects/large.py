@@ -1,6 +1,10 @@
 """Functions for tensors that are large enough to be lent, and judged a block at a time."""
 
+import threading
+
 import torch
+
+KEPT = []
 
 
 def add(x, y):
@@ -38,6 +42,28 @@ def flat(x, y):
 def rough_exp(x):
     """Errs by little beside the rms, but by much beside most elements."""
     return x.exp() + 20
+
+
+def drifting_mul(x, y):
+    """Past its first rows it is just within the limit around the unpromoted product, and often outside the true one."""
+    rounded, exact = x * y, x.float() * y.float()
+    limit = 0.97 * 2**-9 * (rounded.float().abs() + exact.square().mean().sqrt())
+    moved = (rounded + torch.where(rounded > exact, limit, -limit)).half()
+    drifts = (moved.float() - rounded).abs() < limit
+    drifts[:100] = False
+    return torch.where(drifts, moved, rounded)
+
+
+def zeroes_its_inputs_later(x, y):
+    threading.Timer(0.002, lambda: (x.zero_(), y.zero_())).start()
+    return torch.zeros_like(x)
+
+
+def zeroes_its_last_input(x, y):
+    while KEPT:
+        KEPT.pop().zero_()
+    KEPT.append(x)
+    return x + y
 
 
 def adds_in_place(x, y):

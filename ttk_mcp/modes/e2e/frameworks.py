@@ -13,7 +13,8 @@ from ttk_mcp.errors import invalid_case
 from ttk_mcp.modes.e2e.values import GeneratorValue
 from ttk_mcp.tensors import arrays
 from ttk_mcp.tensors.arrays import Array
-from ttk_mcp.tensors.memory import poisoned_malloc
+from ttk_mcp.tensors.dtypes import DTYPES
+from ttk_mcp.tensors.memory import LARGE_BYTES, copy_with_room, poisoned_malloc
 from ttk_mcp.tensors.spec import Shape, TensorSpec
 from ttk_mcp.tensors.torch_bridge import TORCH_DTYPES, to_numpy, to_torch
 from ttk_mcp.tensors.views import view_of
@@ -38,6 +39,10 @@ class Framework:
     def upload(self, storage: Array, dtype: str) -> Any:
         """A copy of a storage, on the card."""
         return self.adopt(storage.copy(), dtype)
+
+    def upload_to_read(self, storage: Array, dtype: str) -> Any:
+        """The same, for a tensor that will not be resized."""
+        return self.upload(storage, dtype)
 
     def adopt(self, storage: Array, dtype: str) -> Any:
         """The storage itself, for a call on the CPU."""
@@ -82,6 +87,12 @@ class Torch(Framework):
     def upload(self, storage: Array, dtype: str) -> torch.Tensor:
         tensor = to_torch(storage, dtype)
         return tensor.to(self.card.device, copy=True) if self.card.module else tensor.clone()
+
+    def upload_to_read(self, storage: Array, dtype: str) -> torch.Tensor:
+        if self.card.module or storage.nbytes < LARGE_BYTES:
+            return self.upload(storage, dtype)
+        room = storage.nbytes * (2 if DTYPES[dtype].promoted else 1)  # The golden's input will take its place.
+        return self.adopt(copy_with_room(storage, room), dtype)
 
     def adopt(self, storage: Array, dtype: str) -> torch.Tensor:
         return to_torch(storage, dtype)

@@ -103,9 +103,8 @@ class Golden:
         written = self._operator.written | self._plan.written
         if common_shape(self._specs, self._operator.poisoned, written) != output.shape:
             return
-        self.widened = WIDER
         for block in blocks(output.shape):
-            golden, *others = self._from_api(parts(inputs, block))
+            golden, *others = self._run(parts(inputs, block), WIDER)
             if golden is None or others:
                 return
             yield output[block], golden

@@ -1,4 +1,7 @@
-"""Lets an operator on the CPU read large drawn inputs where they are, since they can always be drawn again."""
+"""Lets an operator on the CPU read large drawn inputs where they are, since they can always be drawn again.
+
+It is only for an operator that is done with them when it returns: a later write would reach the golden.
+"""
 
 from collections.abc import Callable, Collection
 
@@ -11,19 +14,21 @@ class Loan:
     def __init__(self, inputs: Arrays, written: Collection[int], draw: Callable[[], Arrays]) -> None:
         """`draw` must give the `inputs` again, bit for bit."""
         self.inputs, self._draw = inputs, draw
-        self.digests = {
+        self._digests = {
             index: digest(array)
             for index, array in enumerate(inputs)
             if array is not None and index not in written and is_large_and_aligned(array)
         }
-        """Of those that are lent."""
+
+    def __contains__(self, index: object) -> bool:
+        return index in self._digests
 
     def settle(self, before: Arrays) -> None:
-        """The operator keeps what it has changed. Here and in `before`, its place is taken by what was drawn."""
+        """The operator keeps what it has changed. In the inputs and in `before`, that is replaced by a new draw."""
         changed = [
             index
             for index, array in enumerate(self.inputs)
-            if array is not None and index in self.digests and digest(array) != self.digests[index]
+            if array is not None and index in self and digest(array) != self._digests[index]
         ]
         drawn = self._draw() if changed else []
         for index in changed:

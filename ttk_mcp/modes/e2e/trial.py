@@ -78,15 +78,17 @@ class E2eTrial(Trial):
         return inputs
 
     def allow_redrawing(self, inputs: Arrays) -> None:
-        if total_bytes(inputs) < LARGE_BYTES or self._api.library != "torch" or self._framework.card is not CPU:
+        if total_bytes(inputs) < LARGE_BYTES or self._framework.card is not CPU or any(self.context.case.input_files):
             return
-        if not (self._plugin.input or self._plugin.npu_preprocess or any(self.context.case.input_files)):
+        # Users' code may keep a tensor, or write to it from a thread after it has returned.
+        plugin, is_torchs = self._plugin, self._api.is_own and self._api.library == "torch"
+        if is_torchs and not (plugin.input or plugin.npu_preprocess or plugin.torch_graph):
             self._loan = Loan(inputs, self._plan.written, partial(_drawn, self.context, self._plan, None))
 
     def execute(self, inputs: Arrays, leg: str) -> Execution:
         function, plan = self._compiled(leg)
         loan = self._loan if self._loan and inputs is self._loan.inputs else None
-        call, before = self._prepare(plan, inputs, loan.digests if loan else ())
+        call, before = self._prepare(plan, inputs, loan or ())
         if self._outputs is None:  # Only once: a repeat that draws other numbers is not deterministic.
             self._framework.seed(self._seed)
         try:
@@ -199,14 +201,15 @@ class E2eTrial(Trial):
 
     def _upload(self, plan: Plan, inputs: Arrays, lent: Container[int] = ()) -> tuple[Call, Arrays]:
         """Tensors of the call's own, and what their storages hold."""
-        before, storages = list(inputs), []
+        before, storages, framework = list(inputs), [], self._framework
         for index, spec in enumerate(self._specs):
             if spec and index in plan.poisoned:
                 before[index] = poisoned(storage_shape(spec), spec.dtype)
             array = before[index]
-            upload = self._framework.adopt if index in lent else self._framework.upload
+            copy = framework.upload if index in plan.written else framework.upload_to_read
+            upload = framework.adopt if index in lent else copy
             storages.append(None if spec is None or array is None else upload(array, spec.dtype))
-        return Call(plan, self._framework, self._specs, storages), before
+        return Call(plan, framework, self._specs, storages), before
 
     def _prepare(self, plan: Plan, inputs: Arrays, lent: Container[int] = ()) -> tuple[Call, Arrays]:
         """The operator's own tensors, and what their storages hold as it starts."""
