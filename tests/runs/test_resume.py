@@ -16,6 +16,7 @@ from project import BIN, REPOSITORY, row, wait_until
 HELPER = "PAUSE = 0.01"
 OPS = "import time, helper\ndef f(x):\n    time.sleep(helper.PAUSE)\n    print('noise')\n    return x.abs()\n"
 COMMAND = [BIN / "ttk", "e2e", "-i", "cases.csv", "--cpu"]
+APPEND = ["-a", "all.csv", "--title", "testcase_name,status"]
 
 
 def suite(project, count):
@@ -100,18 +101,78 @@ def test_a_run_that_never_stored_its_rows_is_not_mistaken_for_the_one_before(pro
 
 
 def test_a_run_appends_each_row_once_however_it_is_stopped(project):
-    expected, report = suite(project, 100), ["-a", "all.csv", "--title", "testcase_name,status"]
+    expected = suite(project, 100)
     earlier = "testcase_name,status\n" + "old,pass\n" * 20_000 + "unended,pass"
     path = project.write("all.csv", earlier)
-    with subprocess.Popen(COMMAND + report, cwd=project.root) as process:
+    with subprocess.Popen(COMMAND + APPEND, cwd=project.root) as process:
         wait_until(lambda: stored_lines(project))
         process.send_signal(signal.SIGINT)
-    full = on_a_full_disk(project, len(earlier) + 100, *COMMAND, *report, "--resume", "last")
+    full = on_a_full_disk(project, len(earlier) + 100, *COMMAND, *APPEND, "--resume", "last")
     assert (full.returncode, "ttk show" in full.stderr, path.read_text()) == (2, True, earlier)
     for _ in range(2):
-        project.run("--resume", "last", *report)
-        added = [tuple(line.values()) for line in project.read_csv("all.csv")[20_000:]]
-        assert added == [("unended", "pass"), *expected.items()]
+        project.run("--resume", "last", *APPEND)
+        assert appended(project) == [("unended", "pass"), *expected.items()]
+
+
+def killed_at_byte(project, size, *flags):
+    """Python ignores the signal that a file's limit sends. Left alone, it kills in the middle of a write."""
+    program = (
+        "import resource, signal, ttk_mcp.cli; signal.signal(signal.SIGXFSZ, signal.SIG_DFL);"
+        "resource.setrlimit(resource.RLIMIT_CORE, (0, 0)); ttk_mcp.cli.main()"
+    )
+    killed = on_a_full_disk(project, size, BIN / "python", "-Bc", program, *COMMAND[1:], *flags)
+    assert killed.returncode == -signal.SIGXFSZ
+
+
+@pytest.fixture
+def nightly(project):
+    """The rows of a suite, and the size of the file that they are to be appended to."""
+    earlier = project.write("all.csv", "testcase_name,status\n" + "old,pass\n" * 20_000)
+    return list(suite(project, 20).items()), earlier.stat().st_size
+
+
+def appended(project):
+    return [tuple(line.values()) for line in project.read_csv("all.csv")[20_000:]]
+
+
+def test_kills_in_the_middle_of_an_append_lose_and_double_no_row(project, nightly):
+    expected, size = nightly
+    killed_at_byte(project, size + 100, *APPEND)
+    for written in (150, *random.Random(2).sample(range(190), 3)):
+        killed_at_byte(project, size + written, *APPEND, "--resume", "last")
+    project.run("--resume", "last", *APPEND)
+    assert appended(project) == expected
+
+
+def test_an_append_that_was_never_noted_is_not_made_again(project, nightly):
+    first = project.run().json
+    notes = project.root / first["folder"] / "appended.jsonl"
+    notes.symlink_to("nowhere/notes")  # The rows get added, and the note that says so does not.
+    project.run("--resume", "last", *APPEND)
+    notes.unlink()
+    project.run(*APPEND)
+    project.run("--resume", first["run_id"], *APPEND)
+    assert appended(project) == nightly[0] * 2
+
+
+def test_an_append_that_was_killed_spares_the_rows_that_followed_it(project, nightly):
+    killed_at_byte(project, nightly[1] + 100, *APPEND)
+    killed = project.ttk("show", "--json").json["run_id"]
+    project.run(*APPEND)
+    before = appended(project)
+    refused = project.run("--resume", killed, *APPEND)
+    assert (refused.status, f"ttk show {killed}" in refused.stderr, appended(project)) == (2, True, before)
+    (project.root / "all.csv").unlink()
+    project.run("--resume", killed, *APPEND)
+    assert len(project.read_csv("all.csv")) == 20
+
+
+def test_an_append_that_was_taken_back_can_follow_another_run(project, nightly):
+    assert on_a_full_disk(project, nightly[1] + 100, *COMMAND, *APPEND).returncode == 2
+    stopped = project.ttk("show", "--json").json["run_id"]
+    project.run(*APPEND)
+    project.run("--resume", stopped, *APPEND)
+    assert appended(project) == nightly[0] * 2
 
 
 def test_a_live_run_can_be_neither_resumed_nor_pruned(project):

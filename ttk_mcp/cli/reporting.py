@@ -64,15 +64,15 @@ class Reports:
     def _write_csv(self, csv: ResultFile) -> str:
         """However often a run is stopped and resumed, it appends each row once: when it is finished."""
         record, flags = self._record, self._flags
-        if flags.append and self._is_running_it and not record.complete:
-            csv.discard()
-            return ""
-        if flags.append and vars(flags).get("resume") and record.was_appended_to(csv.path):
-            csv.discard()
-        else:
+        if not (flags.append and self._is_running_it):
             csv.write()
             if flags.append:
                 record.note_appended_to(csv.path)
+        elif record.complete:
+            csv.append_once()
+        else:
+            csv.close()
+            return ""
         return str(csv.path)
 
     def outcome(self) -> tuple[RunSummary, int]:

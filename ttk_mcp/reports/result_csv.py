@@ -1,24 +1,25 @@
 """TTK's result file. It holds the rows' own cells too, so it can be run again."""
 
 import csv
-import fcntl
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable
+from contextlib import closing, suppress
+from io import FileIO
 from pathlib import Path
 from shutil import copyfileobj
 from string import ascii_letters, digits
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import TextIO
 
 from ttk_mcp.cases.columns import RESULT_COLUMNS
 from ttk_mcp.cases.formulas import escape_cell
 from ttk_mcp.errors import UsageError
+from ttk_mcp.files import write_whole
 from ttk_mcp.reports.result_columns import NOT_TIMED, result_cells, result_columns
+from ttk_mcp.reports.shared_file import TEXT, agree_from, all_or_nothing, taking_turns
 from ttk_mcp.runs.result import Result
 from ttk_mcp.runs.store import Record
 
-_TEXT: dict[str, Any] = {"newline": "", "encoding": "utf-8", "errors": "backslashreplace"}
 _HARMLESS = frozenset(f"{ascii_letters}{digits}([{{")
 """No formula starts with one of these."""
 
@@ -44,31 +45,75 @@ class ResultFile:
         self.path, self._record, self._header, self._append = path, record, header, append
         self._places = {column: place for place, column in enumerate(header)}
         self._echoed = {column: place for column, place in self._places.items() if column not in RESULT_COLUMNS}
-        self._spool: IO[str] | None = None
+        self._spool: TextIO | None = None
         self._done = 0
 
-    def catch_up(self) -> None:
+    def catch_up(self) -> TextIO:
         """As far as the first row that has no result yet."""
-        self._spool = self._spool or TemporaryFile("w+", dir=self._record.folder, **_TEXT)  # noqa: SIM115
+        self._spool = self._spool or TemporaryFile("w+", dir=self._record.folder, **TEXT)  # noqa: SIM115
         writer = csv.writer(self._spool)
         while result := self._record.finished.get(self._done):
             writer.writerow(self._next_line(result))
+        return self._spool
 
     def write(self) -> None:
-        with _all_or_nothing(self.path, append=self._append) as file:
-            writer = csv.writer(file)
-            if not file.tell():
-                writer.writerow(map(escape_cell, self._header))
-            if self._spool:
-                with self._spool as spool:
-                    spool.seek(0)
-                    copyfileobj(spool, file)
-            writer.writerows(map(self._next_line, self._record.results[self._done :]))
+        with closing(self), taking_turns(self.path) as held:
+            if not self._append:
+                held.truncate(0)
+            with all_or_nothing(held) as file:
+                self._write_header(file)
+                self._write_lines(file)
 
-    def discard(self) -> None:
-        """In place of `write`."""
+    def append_once(self) -> None:
+        """Adds a finished run unless it is there, wherever an earlier call was killed."""
+        record, mark = self._record, self._record.append_mark(self.path)
+        with closing(self), taking_turns(self.path) as held:
+            is_there = (
+                self._settle(held, int(mark.read_bytes())) if mark.exists() else record.was_appended_to(self.path)
+            )
+            if not (is_there and held.seek(0, os.SEEK_END)):
+                self._append_behind(mark, held)
+            record.note_appended_to(self.path)
+
+    def close(self) -> None:
         if self._spool:
             self._spool.close()
+
+    def _append_behind(self, mark: Path, held: FileIO) -> None:
+        try:
+            with all_or_nothing(held) as file:
+                self._write_header(file)
+                write_whole(mark, b"%d" % file.tell())
+                self._write_lines(file)
+        except BaseException:
+            mark.unlink(missing_ok=True)
+            raise
+
+    def _settle(self, held: FileIO, start: int) -> bool:
+        """Whether all the lines of a killed append are there. If only some are, they are taken back."""
+        lines, size = self.catch_up(), held.seek(0, os.SEEK_END)
+        if not size:
+            return False
+        is_whole = size >= start + lines.tell()
+        if size < start or not agree_from(held, start, lines):
+            raise UsageError(
+                f"the run was killed as it added its rows to {self.path}, which has changed since. "
+                f"Remove those of them that are there; then `ttk show {self._record.run_id}` with the same report "
+                "flags adds them all."
+            )
+        if not is_whole:
+            held.truncate(start)
+        return is_whole
+
+    def _write_header(self, file: TextIO) -> None:
+        if not file.tell():
+            csv.writer(file).writerow(map(escape_cell, self._header))
+
+    def _write_lines(self, file: TextIO) -> None:
+        if self._spool:
+            self._spool.seek(0)
+            copyfileobj(self._spool, file)
+        csv.writer(file).writerows(map(self._next_line, self._record.results[self._done :]))
 
     def _next_line(self, result: Result) -> list[str]:
         row, line = self._record.rows[self._done], [""] * len(self._header)
@@ -79,22 +124,6 @@ class ResultFile:
                     line[known[column]] = text if text[0] in _HARMLESS or text is NOT_TIMED else escape_cell(text)
         self._done += 1
         return line
-
-
-@contextmanager
-def _all_or_nothing(path: Path, *, append: bool) -> Iterator[IO[str]]:
-    """Runs that share the file take turns, and one that fails midway, as on a full disk, takes its lines back."""
-    with path.open("a+b", buffering=0) as held:
-        fcntl.flock(held, fcntl.LOCK_EX)
-        start = held.seek(0, os.SEEK_END) if append else held.truncate(0)
-        try:
-            with path.open("a", **_TEXT) as file:
-                if start and os.pread(held.fileno(), 1, start - 1) not in b"\r\n":
-                    file.write("\r\n")
-                yield file
-        except BaseException:
-            held.truncate(start)
-            raise
 
 
 def _check_appendable(path: Path, header: list[str]) -> None:

@@ -7,6 +7,7 @@ import re
 import shutil
 import sys
 import time
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -122,14 +123,19 @@ class Record:
         file.close()
         raise UsageError(f"the run {self.run_id} is still going on in another process")
 
+    def append_mark(self, result_file: Path) -> Path:
+        """While the run is being added to that file, this one holds the offset of its first line."""
+        return self.folder / f"appending-{zlib.crc32(bytes(result_file.resolve())):08x}"
+
     def note_appended_to(self, result_file: Path) -> None:
         if self.complete:
             with suppress(OSError):  # The lines are there, so an error would only get them appended again.
                 _append_lines(self.folder / "appended.jsonl", [str(result_file.resolve())])
+                self.append_mark(result_file).unlink(missing_ok=True)
 
     def was_appended_to(self, result_file: Path) -> bool:
         notes = self.folder / "appended.jsonl"
-        return notes.is_file() and result_file.is_file() and str(result_file.resolve()) in _load(notes, str)
+        return notes.is_file() and str(result_file.resolve()) in _load(notes, str)
 
     def note_too_slow(self) -> None:
         (self.folder / "too_slow").touch()
