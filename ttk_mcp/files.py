@@ -5,6 +5,7 @@ import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import FileIO
 from pathlib import Path
 
 from ttk_mcp.errors import UsageError
@@ -41,9 +42,9 @@ def write_whole(path: Path, data: bytes) -> None:
 
 
 @contextmanager
-def locked(lock_file: Path) -> Iterator[None]:
-    """Waits for its turn. The lock goes with its process, however that ends."""
-    lock_file.parent.mkdir(parents=True, exist_ok=True)
-    with lock_file.open("wb") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        yield
+def locked(path: Path) -> Iterator[FileIO]:
+    """Waits for its turn at a file, which keeps its bytes. The lock goes with its process, however that ends."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a+b", buffering=0) as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        yield held

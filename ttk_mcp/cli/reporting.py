@@ -64,10 +64,11 @@ class Reports:
     def _write_csv(self, csv: ResultFile) -> str:
         """However often a run is stopped and resumed, it appends each row once: when it is finished."""
         record, flags = self._record, self._flags
-        if not (flags.append and self._is_running_it):
+        if not flags.append:
             csv.write()
-            if flags.append:
-                record.note_appended_to(csv.path)
+        elif not self._is_running_it:
+            csv.write()
+            record.note_appended_to(csv.path)
         elif record.complete:
             csv.append_once()
         else:

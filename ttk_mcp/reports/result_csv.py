@@ -14,9 +14,9 @@ from typing import TextIO
 from ttk_mcp.cases.columns import RESULT_COLUMNS
 from ttk_mcp.cases.formulas import escape_cell
 from ttk_mcp.errors import UsageError
-from ttk_mcp.files import write_whole
+from ttk_mcp.files import locked, write_whole
 from ttk_mcp.reports.result_columns import NOT_TIMED, result_cells, result_columns
-from ttk_mcp.reports.shared_file import TEXT, agree_from, all_or_nothing, taking_turns
+from ttk_mcp.reports.shared_file import TEXT, agree_from, all_or_nothing
 from ttk_mcp.runs.result import Result
 from ttk_mcp.runs.store import Record
 
@@ -57,7 +57,7 @@ class ResultFile:
         return self._spool
 
     def write(self) -> None:
-        with closing(self), taking_turns(self.path) as held:
+        with closing(self), locked(self.path) as held:
             if not self._append:
                 held.truncate(0)
             with all_or_nothing(held) as file:
@@ -66,14 +66,11 @@ class ResultFile:
 
     def append_once(self) -> None:
         """Adds a finished run unless it is there, wherever an earlier call was killed."""
-        record, mark = self._record, self._record.append_mark(self.path)
-        with closing(self), taking_turns(self.path) as held:
-            is_there = (
-                self._settle(held, int(mark.read_bytes())) if mark.exists() else record.was_appended_to(self.path)
-            )
-            if not (is_there and held.seek(0, os.SEEK_END)):
+        mark = self._record.append_mark(self.path)
+        with closing(self), locked(self.path) as held:
+            if not self._settle(mark, held):
                 self._append_behind(mark, held)
-            record.note_appended_to(self.path)
+            self._record.note_appended_to(self.path)
 
     def close(self) -> None:
         if self._spool:
@@ -89,11 +86,13 @@ class ResultFile:
             mark.unlink(missing_ok=True)
             raise
 
-    def _settle(self, held: FileIO, start: int) -> bool:
-        """Whether all the lines of a killed append are there. If only some are, they are taken back."""
-        lines, size = self.catch_up(), held.seek(0, os.SEEK_END)
-        if not size:
+    def _settle(self, mark: Path, held: FileIO) -> bool:
+        """Whether all the run's lines are there. If a killed append left only some, they are taken back."""
+        if not (size := held.seek(0, os.SEEK_END)):
             return False
+        if not mark.exists():
+            return self._record.was_appended_to(self.path)
+        start, lines = int(mark.read_bytes()), self.catch_up()
         is_whole = size >= start + lines.tell()
         if size < start or not agree_from(held, start, lines):
             raise UsageError(

@@ -1,6 +1,5 @@
 """A file of lines that several runs add to. It is written in place, since it may be a mount or another user's."""
 
-import fcntl
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,13 +10,6 @@ from typing import Any, TextIO
 
 TEXT: dict[str, Any] = {"newline": "", "encoding": "utf-8", "errors": "backslashreplace"}
 _BLOCK_BYTES = 1 << 16
-
-
-@contextmanager
-def taking_turns(path: Path) -> Iterator[FileIO]:
-    with path.open("a+b", buffering=0) as held:
-        fcntl.flock(held, fcntl.LOCK_EX)
-        yield held
 
 
 @contextmanager

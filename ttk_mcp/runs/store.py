@@ -7,7 +7,6 @@ import re
 import shutil
 import sys
 import time
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
@@ -125,7 +124,7 @@ class Record:
 
     def append_mark(self, result_file: Path) -> Path:
         """While the run is being added to that file, this one holds the offset of its first line."""
-        return self.folder / f"appending-{zlib.crc32(bytes(result_file.resolve())):08x}"
+        return self.folder / f"appending-{file_name(str(result_file.resolve()))}"
 
     def note_appended_to(self, result_file: Path) -> None:
         if self.complete:

@@ -84,7 +84,7 @@ def pages_of(request: RunRequest, files: set[str], workspace: Path) -> dict[str,
     return pages
 
 
-def all_pages_locked(workspace: Path) -> AbstractContextManager[None]:
+def all_pages_locked(workspace: Path) -> AbstractContextManager[object]:
     return locked(workspace / _FOLDER / "lock")
 
 
